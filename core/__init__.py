@@ -1,0 +1,1 @@
+"""Cohortlens without the dashboard."""

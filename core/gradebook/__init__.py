@@ -1,0 +1,1 @@
+"""Gradebooks: the type, its readers, and preparation for analysis."""
