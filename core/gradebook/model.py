@@ -1,16 +1,23 @@
 """The one table that every reader produces and every method consumes."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints, Labels
 
 ItemKind = Literal["marks", "binary", "ordinal", "counts", "categories"]
+
+IdentityRole = Literal["name", "first_name", "last_name", "id", "email", "username"]
+# What the columns of a long table (a row for each student and item) can be, besides identity and attributes.
+LongRole = Literal["item_name", "item_id", "mark", "maximum", "category", "time"]
+Role = Literal["item", "attribute", "total", "ignored", IdentityRole, LongRole]
+IDENTITY_ROLES: tuple[Role, ...] = get_args(IdentityRole)
 
 
 class Blank(IntEnum):
@@ -20,23 +27,97 @@ class Blank(IntEnum):
     EMPTY = 1
     EXCUSED = 2
     UNGRADED = 3
+    ABSENT = 4
+    NOT_ASSIGNED = 5
+    UNREADABLE = 6
 
 
 @dataclass(frozen=True)
 class Item:
-    """A column of marks. `key` is unique and stable; `name` may repeat."""
+    """A column of marks. `key` is unique and stable; `name` may repeat.
+
+    A binary item holds only 0 and 1. `levels` pairs each word that the item was read from with its value.
+    `date` is an ISO day. `interval` marks a variable that a CHIC file wants cut into intervals.
+    """
 
     key: str
     name: str
     max_points: float | None = None
     kind: ItemKind = "marks"
+    category: str | None = None
+    date: str | None = None
+    levels: tuple[tuple[str, float], ...] = ()
+    interval: bool = False
 
 
 @dataclass(frozen=True)
 class LeftOut:
-    """A row or column of the file that is neither a student nor an item, and why."""
+    """A row or column of the file that is neither a student nor an item, and why.
+
+    `key` names it in `Choices.students` or `Choices.roles`, and is empty if it cannot be brought back.
+    """
 
     what: Literal["row", "column"]
+    name: str
+    reason: str
+    key: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the file and the part it plays. An item has the key of its column."""
+
+    key: str
+    heading: str
+    role: Role
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The decisions taken in reading a file, each of which `Choices` can overrule.
+
+    `heading_row` counts from 1, and is 0 for a table without headings.
+    `word_values` holds the letters and words met among the marks; None means read as a blank.
+    """
+
+    sheets: tuple[str, ...] = ()
+    sheet: str = ""
+    heading_row: int = 1
+    swapped: bool = False
+    layout: Literal["wide", "long"] = "wide"
+    columns: tuple[Column, ...] = ()
+    word_values: Mapping[str, float | None] = field(default_factory=dict)
+    decimal_mark: Literal[".", ","] = "."
+    blanks: Literal["not_assessed", "zero"] = "not_assessed"
+
+
+@dataclass(frozen=True, eq=False)
+class Events:
+    """The rows of a log or long table, oldest first, as indexes into the gradebook's students and items.
+
+    `marks` is None for a log of visits. `seconds` counts from 1970, and is None if the file has no clock times.
+    """
+
+    students: Labels
+    items: Labels
+    marks: Floats | None = None
+    seconds: Floats | None = None
+
+    def renumbered(self, students: Ints, items: Ints) -> "Events":
+        """The events under new indexes, without those whose student or item maps to -1."""
+        who, what = students.astype(np.int32)[self.students], items.astype(np.int32)[self.items]
+        kept = (who >= 0) & (what >= 0)
+        marks, seconds = (None if values is None else values[kept] for values in (self.marks, self.seconds))
+        return Events(who[kept], what[kept], marks, seconds)
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """A student of one joined file (numbered from 0) who was not found in every other, and why."""
+
+    file: int
+    key: str
     name: str
     reason: str
 
@@ -46,6 +127,7 @@ class Gradebook:
     """Students by items, in the file's own units, with NaN for a blank.
 
     Everything about students is stored by column, an entry a student, so that a large class stays cheap.
+    `reading` is None unless the gradebook comes from one file.
     """
 
     student_keys: tuple[str, ...]
@@ -58,6 +140,46 @@ class Gradebook:
     source: str = "Table"
     left_out: tuple[LeftOut, ...] = ()
     cautions: tuple[str, ...] = ()
+    reading: Reading | None = None
+    events: Events | None = None
+    unmatched: tuple[Unmatched, ...] = ()
+
+    def describe(self) -> str:
+        """One line on how the file was read."""
+        source = self.source
+        if self.reading and len(self.reading.sheets) > 1:
+            source += f", sheet “{self.reading.sheet}”"
+        if self.reading and self.reading.swapped:
+            source += ", students across the top"
+        sizes = {"student": len(self.students), "item": len(self.items), "blank": np.count_nonzero(self.blanks)}
+        line = f"{source}: {', '.join(counted(int(size), noun) for noun, size in sizes.items())}."
+        tally = Counter(entry.what for entry in self.left_out)
+        if tally:
+            line += f" Left out: {', '.join(counted(tally[what], what) for what in sorted(tally, reverse=True))}."
+        if self.unmatched:
+            line += f" Not in every file: {counted(len(self.unmatched), 'student')}."
+        return line
+
+    def select(self, rows: Sequence[int] | NDArray[np.integer]) -> "Gradebook":
+        """The students at these row indexes, in that order."""
+        indexes = np.asarray(rows, dtype=np.int64)
+        wanted = indexes.tolist()
+
+        def pick(values: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple([values[row] for row in wanted])
+
+        places = np.full(len(self.students), -1)
+        places[indexes] = np.arange(len(indexes))
+        return replace(
+            self,
+            student_keys=pick(self.student_keys),
+            students=pick(self.students),
+            scores=self.scores[indexes],
+            blanks=self.blanks[indexes],
+            identifiers={heading: pick(values) for heading, values in self.identifiers.items()},
+            attributes={heading: pick(values) for heading, values in self.attributes.items()},
+            events=self.events and self.events.renumbered(places, np.arange(len(self.items))),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
@@ -67,8 +189,30 @@ class Gradebook:
             "student_keys": list(self.student_keys),
             "items": [item.name for item in self.items],
             "item_keys": [item.key for item in self.items],
+            "item_kinds": [item.kind for item in self.items],
             "max_points": [item.max_points for item in self.items],
             "scores": np.where(np.isnan(self.scores), None, self.scores).tolist(),  # type: ignore[call-overload]
-            "left_out": [vars(entry) for entry in self.left_out],
+            "attributes": {heading: list(values) for heading, values in self.attributes.items()},
+            "left_out": [dict(vars(entry)) for entry in self.left_out],
             "cautions": list(self.cautions),
         }
+
+
+def counted(number: int, noun: str) -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def unique_keys(labels: Sequence[str]) -> list[str]:
+    """The labels, with ` #2`, ` #3` and so on after those that came before."""
+    taken = set(labels)
+    if len(taken) == len(labels):
+        return list(labels)
+    seen: Counter[str] = Counter()
+    keys = []
+    for label in labels:
+        seen[label] += 1
+        while seen[label] > 1 and f"{label} #{seen[label]}" in taken:
+            seen[label] += 1
+        keys.append(label if seen[label] == 1 else f"{label} #{seen[label]}")
+    return keys

@@ -1,0 +1,97 @@
+"""A gradebook from a DataFrame or an array, taken as it is: no heading is interpreted."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Mask
+from core.errors import InputError
+from core.gradebook.model import Gradebook, Item, unique_keys
+from core.gradebook.sizes import check_class_size
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_NUMERIC_KINDS = "biuf"
+
+
+def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
+    """A row a student, NaN for a blank. Numeric and boolean columns are items, the rest attributes.
+
+    A DataFrame's index names the students; an array's rows and columns are numbered from 1.
+    """
+    if getattr(table, "ndim", None) != 2:
+        raise InputError("The data must be a table with a row for each student and a column for each item.")
+    check_class_size(*table.shape)
+    if isinstance(table, np.ndarray):
+        if table.dtype.kind not in _NUMERIC_KINDS:
+            raise InputError("The array does not hold numbers. Convert it to floats, with NaN for a blank.")
+        students = _numbered(1, len(table) + 1, 1)
+        names = [f"Item {number}" for number in range(1, table.shape[1] + 1)]
+        return _gradebook(students, students, names, np.ma.filled(table.astype(np.float64, order="C"), np.nan), {})
+
+    import pandas as pd
+
+    attributes: dict[str, tuple[str, ...]] = {}
+    if not all(dtype.kind in _NUMERIC_KINDS for dtype in table.dtypes.tolist()):
+        table, attributes = _without_text(table)
+    if isinstance(table.index, pd.RangeIndex):
+        keys = students = _numbered(table.index.start, table.index.stop, table.index.step)
+    else:
+        students = tuple(map(str, table.index.tolist()))
+        keys = students if table.index.is_unique and table.index.dtype != object else tuple(unique_keys(students))
+    scores = np.array(table.to_numpy(dtype=np.float64), order="C")
+    return _gradebook(keys, students, [str(name) for name in table.columns.tolist()], scores, attributes)
+
+
+def binary_columns(scores: Floats) -> Mask:
+    """Which columns hold nothing but 0, 1 and blanks."""
+
+    def binary(part: Floats) -> Mask:
+        return np.asarray(((part == 0) | (part == 1) | np.isnan(part)).all(axis=0))
+
+    # The first rows rule out most columns.
+    found = binary(scores[:32])
+    if found.any():
+        found[found] = binary(scores if found.all() else scores[:, found])
+    return found
+
+
+@lru_cache(maxsize=4)
+def _numbered(start: int, stop: int, step: int) -> tuple[str, ...]:
+    return tuple(map(str, range(start, stop, step)))
+
+
+def _without_text(table: "pd.DataFrame") -> tuple["pd.DataFrame", dict[str, tuple[str, ...]]]:
+    # Numbers or booleans with None among them arrive as objects.
+    table = table.convert_dtypes(convert_string=False) if (table.dtypes == "object").any() else table
+    numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in table.dtypes])
+    text = table.loc[:, ~numeric]
+    cells = text.astype(object).where(text.notna(), "").to_numpy().T.tolist()
+    headings = unique_keys([str(name) for name in text.columns])
+    return table.loc[:, numeric], {h: tuple(map(str, values)) for h, values in zip(headings, cells, strict=True)}
+
+
+def _gradebook(
+    keys: tuple[str, ...],
+    students: tuple[str, ...],
+    names: list[str],
+    scores: Floats,
+    attributes: dict[str, tuple[str, ...]],
+) -> Gradebook:
+    if not scores.size:
+        lacking = "rows" if names else "numeric column"
+        raise InputError(f"The table has no {lacking}. Give a row for each student, with marks as numbers.")
+    blanks = ~np.isfinite(scores)
+    if blanks.any() and np.isinf(scores).any():
+        row, column = np.argwhere(np.isinf(scores))[0]
+        raise InputError(
+            f"Column “{names[column]}” is infinite in row {row + 1}. Replace it with a mark, or NaN for a blank."
+        )
+    items = tuple(
+        Item(key, name, kind="binary" if binary else "marks")
+        for key, name, binary in zip(unique_keys(names), names, binary_columns(scores).tolist(), strict=True)
+    )
+    return Gradebook(keys, students, items, scores, blanks.view(np.uint8), attributes=attributes)
