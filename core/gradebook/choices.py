@@ -19,7 +19,9 @@ class Choices(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     sheet: str | None = Field(default=None, description="The name of the sheet to read.")
-    heading_row: int | None = Field(default=None, ge=0, description="The row of headings, from 1; 0 for none.")
+    heading_row: int | None = Field(
+        default=None, ge=0, description="The row of headings, from 1; 0 for none."
+    )
     swapped: bool | None = Field(default=None, description="Whether students run across the top.")
     layout: Literal["wide", "long"] | None = Field(
         default=None, description="A row for each student (wide), or for each student and item (long)."
@@ -29,7 +31,9 @@ class Choices(BaseModel):
         default={}, description="Item key -> its maximum, or None for unknown."
     )
     kinds: dict[str, ItemKind] = Field(default={}, description="Item key -> its kind.")
-    students: dict[str, bool] = Field(default={}, description="Student or row key -> whether it is in the class.")
+    students: dict[str, bool] = Field(
+        default={}, description="Student or row key -> whether it is in the class."
+    )
     repeats: Literal["best", "separate"] | None = Field(
         default=None, description="Rows of the same student: keep the best, or take each as its own student."
     )

@@ -30,7 +30,9 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
             raise InputError("The array does not hold numbers. Convert it to floats, with NaN for a blank.")
         students = _numbered(1, len(table) + 1, 1)
         names = [f"Item {number}" for number in range(1, table.shape[1] + 1)]
-        return _gradebook(students, students, names, np.ma.filled(table.astype(np.float64, order="C"), np.nan), {})
+        return _gradebook(
+            students, students, names, np.ma.filled(table.astype(np.float64, order="C"), np.nan), {}
+        )
 
     import pandas as pd
 
@@ -41,7 +43,11 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
         keys = students = _numbered(table.index.start, table.index.stop, table.index.step)
     else:
         students = tuple(map(str, table.index.tolist()))
-        keys = students if table.index.is_unique and table.index.dtype != object else tuple(unique_keys(students))
+        keys = (
+            students
+            if table.index.is_unique and table.index.dtype != object
+            else tuple(unique_keys(students))
+        )
     scores = np.array(table.to_numpy(dtype=np.float64), order="C")
     return _gradebook(keys, students, [str(name) for name in table.columns.tolist()], scores, attributes)
 
@@ -71,7 +77,9 @@ def _without_text(table: "pd.DataFrame") -> tuple["pd.DataFrame", dict[str, tupl
     text = table.loc[:, ~numeric]
     cells = text.astype(object).where(text.notna(), "").to_numpy().T.tolist()
     headings = unique_keys([str(name) for name in text.columns])
-    return table.loc[:, numeric], {h: tuple(map(str, values)) for h, values in zip(headings, cells, strict=True)}
+    return table.loc[:, numeric], {
+        h: tuple(map(str, values)) for h, values in zip(headings, cells, strict=True)
+    }
 
 
 def _gradebook(

@@ -151,11 +151,17 @@ class Gradebook:
             source += f", sheet “{self.reading.sheet}”"
         if self.reading and self.reading.swapped:
             source += ", students across the top"
-        sizes = {"student": len(self.students), "item": len(self.items), "blank": np.count_nonzero(self.blanks)}
+        sizes = {
+            "student": len(self.students),
+            "item": len(self.items),
+            "blank": np.count_nonzero(self.blanks),
+        }
         line = f"{source}: {', '.join(counted(int(size), noun) for noun, size in sizes.items())}."
         tally = Counter(entry.what for entry in self.left_out)
         if tally:
-            line += f" Left out: {', '.join(counted(tally[what], what) for what in sorted(tally, reverse=True))}."
+            line += (
+                f" Left out: {', '.join(counted(tally[what], what) for what in sorted(tally, reverse=True))}."
+            )
         if self.unmatched:
             line += f" Not in every file: {counted(len(self.unmatched), 'student')}."
         return line

@@ -23,7 +23,9 @@ def check_sheet_size(rows: int, columns: int) -> None:
     if rows > limits.MAX_LONG_ROWS + 100:
         check_limit(rows, limits.MAX_LONG_ROWS, "rows", remedy)
     if columns > 4 * limits.MAX_ITEMS + 100:
-        raise InputError(f"There are {columns:,} columns, and the limit is {limits.MAX_ITEMS:,} items. {remedy}")
+        raise InputError(
+            f"There are {columns:,} columns, and the limit is {limits.MAX_ITEMS:,} items. {remedy}"
+        )
     if rows * columns > 4 * limits.MAX_CELLS:
         check_limit(rows * columns, limits.MAX_CELLS, "cells", remedy)
 

@@ -1,0 +1,177 @@
+"""Each column's role as far as its heading, the format and the teacher settle it."""
+
+import re
+from collections import defaultdict
+
+import numpy as np
+
+from core.gradebook.choices import Choices
+from core.gradebook.dates import looks_like_date
+from core.gradebook.declaration import OWN_SHEET, Format, Plan, Rule
+from core.gradebook.model import Role, unique_keys
+from core.gradebook.numbers import parse_number
+from core.gradebook.table import Table
+from core.gradebook.text import column_letters, fold, narrow
+from core.gradebook.vocabulary import heading_meaning
+
+_NAME_ROLES = ("name", "first_name", "last_name")
+_REASONS: dict[Role | None, str] = {
+    "item": "Marks",
+    "attribute": "Describes the student",
+    "id": "Student id",
+    "item_name": "Names the item",
+    "item_id": "Tells items apart",
+    "mark": "Holds the marks",
+    "maximum": "A maximum",
+    "category": "The item's category",
+    "time": "Orders the rows",
+}
+_POINTS = r"(?P<max>\d+(?:[.,]\d+)?) ?(?:pts?\.?|points?|marks?|p\.?|punkte|puntos)?"
+_STATED_MAXIMA = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"(?P<name>.+?) ?[(\[](?:/|out of|max\.?:?|sur)? ?{_POINTS}[)\]]",
+        # Not `Quiz 3/10`, which may be a date.
+        rf"(?P<name>.+?)(?: /|(?<=[^\W\d])/|(?<=[^\W\d]\d)/|(?<=[^\W\d]\d\d)/| out of) ?{_POINTS}",
+    )
+]
+
+
+def plan_columns(table: Table, declared: Format) -> list[Plan]:
+    """A plan for every column."""
+    rules = [(re.compile(rule.pattern, re.IGNORECASE), rule) for rule in declared.columns]
+    plans = []
+    for index, (heading, topic) in enumerate(zip(table.headings, table.topics, strict=True)):
+        full = f"{topic} {heading}".strip() or f"Column {column_letters(index)}"
+        plan = Plan(index, full, full, key=narrow(full).lower(), category=topic or None)
+        plain = table.plain_headings[index]
+        found, rule = next(
+            ((m, rule) for pattern, rule in rules if (m := pattern.fullmatch(plain))), (None, None)
+        )
+        if found and rule:
+            _apply(plan, rule, found, heading)
+        else:
+            _apply_general_rules(plan, heading, table.sample(index))
+        plans.append(plan)
+    if declared.refine:
+        declared.refine(table, plans)
+    for plan, key in zip(plans, unique_keys([plan.key for plan in plans]), strict=True):
+        plan.key = key
+    _pair_names(plans)
+    if declared is not OWN_SHEET:
+        _set_answers_aside(plans)
+    return plans
+
+
+def apply_chosen_roles(plans: list[Plan], choices: Choices) -> None:
+    """The teacher's roles win, and a chosen name, mark or item column displaces the detected ones."""
+    chosen = {
+        choices.roles[plan.key] for plan in plans if choices.roles.get(plan.key, plan.role) != plan.role
+    }
+    displaced: set[Role] = chosen & {"first_name", "last_name", "mark", "time", "category"}
+    if "name" in chosen:
+        displaced |= set(_NAME_ROLES)
+    if "item_name" in chosen:
+        displaced |= {"item_name", "item_id"}
+    for plan in plans:
+        if plan.key in choices.roles:
+            plan.settle(choices.roles[plan.key], "Your choice")
+            plan.chosen = True
+        elif plan.role in displaced:
+            plan.settle("ignored", "You chose another column for this")
+
+
+def owners_of_maxima(plans: list[Plan]) -> dict[Plan, Plan]:
+    """For a wide table: each column that has a column of maxima beside it, and that column."""
+    by_name = defaultdict(list)
+    for plan in plans:
+        if plan.role != "maximum":
+            by_name[plan.name.lower()].append(plan)
+    owners = {}
+    for plan in plans:
+        if plan.role == "maximum" and plan.name != plan.heading and by_name[plan.name.lower()]:
+            owners[by_name[plan.name.lower()].pop(0)] = plan
+        elif plan.role == "maximum" and plan.index:
+            owners[plans[plan.index - 1]] = plan
+    return owners
+
+
+def reason_for(role: Role) -> str:
+    """The plain reason for a role that needs no other."""
+    return _REASONS.get(role, role.replace("_", " ").capitalize())
+
+
+def _apply(plan: Plan, rule: Rule, found: re.Match[str], heading: str) -> None:
+    # Cut from the heading itself: the match ran on its ASCII twin.
+    parts = {
+        group: heading[slice(*found.span(group))].strip() for group, text in found.groupdict().items() if text
+    }
+    plan.role, plan.rank = rule.role, rule.rank
+    plan.reason = rule.reason or (reason_for(rule.role) if rule.role else "")
+    plan.name = parts.get("name", plan.name)
+    plan.category = parts.get("category")
+    plan.maximum = parse_number(narrow(parts["max"])) if "max" in parts else rule.maximum
+    if "id" in parts:
+        plan.key = f"item {narrow(parts['id'])}"
+
+
+def _apply_general_rules(plan: Plan, heading: str, sample: list[str]) -> None:
+    numbers = (
+        [number for cell in sample if (number := parse_number(cell)) is not None]
+        if _may_need(heading)
+        else []
+    )
+    stated = next(
+        (found for pattern in _STATED_MAXIMA if (found := pattern.fullmatch(narrow(heading)))), None
+    )
+    maximum = parse_number(stated["max"]) if stated else None
+    # `Test (2024)` and `Essay (2)` state no maximum if the marks do not fit under it.
+    if stated and maximum and maximum <= 1000 and (not numbers or np.median(numbers) <= maximum):
+        cut = len(heading) - stated.end("name")
+        heading, plan.name, plan.maximum = heading[:-cut], plan.name[:-cut].strip(), maximum
+    meaning = heading_meaning(heading)
+    if meaning is None or (plan.maximum and meaning[0] != "total"):
+        return
+    if fold(heading) == "grade" and not plan.maximum and _are_school_years(numbers, sample):
+        meaning = "attribute", "The school year"
+    elif (meaning[1] == "A running number" and len(set(numbers)) < 0.8 * len(numbers)) or (
+        meaning[0] == "maximum" and len(set(numbers)) > 1 and not fold(heading).startswith(("out of", "max"))
+    ):
+        return
+    plan.settle(*meaning)
+
+
+def _may_need(heading: str) -> bool:
+    """Whether the reading of this heading can depend on the numbers under it."""
+    return (
+        any(sign in heading for sign in "([/（")
+        or "out of" in heading.lower()
+        or bool(heading_meaning(heading))
+    )
+
+
+def _are_school_years(numbers: list[float], sample: list[str]) -> bool:
+    return len(numbers) > len(sample) / 2 and set(numbers) <= set(range(14)) and len(set(numbers)) <= 4
+
+
+def _pair_names(plans: list[Plan]) -> None:
+    """`Name` or `Nom` beside a first name is the last name; `Nombre` beside a last name is the first."""
+    roles = [plan.role for plan in plans]
+    if roles.count("name") and ("first_name" in roles) != ("last_name" in roles):
+        plan = plans[roles.index("name")]
+        if fold(plan.heading) in ("name", "nom", "nombre", "nombres", "naam", "nome"):
+            role: Role = "last_name" if "first_name" in roles else "first_name"
+            plan.settle(role, reason_for(role))
+
+
+def _set_answers_aside(plans: list[Plan]) -> None:
+    """A quiz repeats each question as the heading of the answers given, which may be numbers too."""
+    questions = {plan.name.lower() for plan in plans if plan.role == "item" and plan.name != plan.heading}
+    for plan in plans:
+        if plan.role is None and plan.heading.lower() in questions:
+            plan.reason = "The answers given, not marks"
+
+
+def holds_dates(sample: list[str]) -> bool:
+    """Whether most of these cells are dates or times."""
+    return 2 * sum(map(looks_like_date, sample)) > len(sample)

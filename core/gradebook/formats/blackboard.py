@@ -1,0 +1,88 @@
+"""Blackboard Original and Ultra: the Grade Center download and a test's results."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.gradebook.declaration import TOTAL, Format, RowRule, Rule
+from core.gradebook.sheet import Sheet
+from core.gradebook.sizes import check_sheet_size
+from core.gradebook.table import Table
+
+
+def _column(points: str) -> str:
+    return rf"(?P<name>.*?) ?\[(?:Total )?Pts: ?{points}\](?: ?\|(?P<id>\d+))?"
+
+
+_MAXIMUM = r"(?P<max>\d[\d.,]*)"
+_PREVIEW_USER = RowRule(r"Username|Last Name", r"_previewuser$", "Blackboard's preview user")
+
+GRADE_CENTER = Format(
+    "Blackboard grades",
+    signature=(_column(r".*"),),
+    columns=(
+        Rule(_column(r"up to .*"), "total", TOTAL),
+        Rule(_column(r"[\d.,]+ Text"), "ignored", "A text column"),
+        Rule(_column(r"[\d.,]+ Percentage"), "item", maximum=100),
+        Rule(_column(rf"{_MAXIMUM}(?: .*)?"), "item"),
+        Rule(r"Availability|Child Course ID", "attribute"),
+    ),
+    rows=(_PREVIEW_USER,),
+)
+
+_PER_QUESTION = ("Question ID", "Question", "Answer", "Possible Points", "Auto Score", "Manual Score")
+
+
+def _a_row_a_question(table: Table) -> Table:
+    """Stack the questions, since a test in random order puts a different one in each student's column."""
+    numbers = [table.headings[index][len("Auto Score") :] for index in table.find(r"Auto Score( \d+)?")]
+    size = len(table.rows)
+    check_sheet_size(size * len(numbers), len(_PER_QUESTION))
+
+    def stacked(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+        cells = pa.chunked_array([chunk for column in columns for chunk in column.chunks], pa.string())
+        return cells.take(np.arange(len(cells)).reshape(len(numbers), size).T.ravel())
+
+    def each(heading: str) -> pa.ChunkedArray:
+        found = [table.find(heading + number) for number in numbers]
+        return stacked(
+            [table.column(at[0]) if at else pa.chunked_array([pa.repeat("", size)]) for at in found]
+        )
+
+    questions = set(table.find(rf"({'|'.join(_PER_QUESTION)})( \d+)?"))
+    shared = [index for index in range(len(table.headings)) if index not in questions]
+    manual = pc.utf8_trim_whitespace(each("Manual Score"))
+    # Questions that read alike are told apart by their place, provided that it is the same for everyone.
+    fixed = all(len(set(table.texts(index)) - {""}) <= 1 for index in table.find(r"Question( \d+)?"))
+    places = [pa.chunked_array([pa.repeat(f"Question{number}" if fixed else "", size)]) for number in numbers]
+    columns = [stacked([table.column(index)] * len(numbers)) for index in shared]
+    columns += [each("Question"), stacked(places), each("Possible Points")]
+    columns += [pc.if_else(pc.equal(manual, ""), each("Auto Score"), manual)]
+    headings = [table.headings[index] for index in shared] + ["Question", "Place", "Possible Points", "Score"]
+    sheet = Sheet(table.sheet.name, tuple(columns), table.sheet.separator)
+    rows = np.arange(size * len(numbers))
+    return replace(
+        table,
+        sheet=sheet,
+        headings=headings,
+        topics=[""] * len(headings),
+        rows=rows,
+        top=sheet.rows(rows[:40]),
+    )
+
+
+TEST_RESULTS = Format(
+    "Blackboard test results",
+    signature=(r"Auto Score( 1)?", r"Possible Points( 1)?"),
+    columns=(
+        Rule("Question", "item_name"),
+        Rule("Place", "item_id"),
+        Rule("Possible Points", "maximum"),
+        Rule("Score", "mark", "The manual score, or else the automatic one"),
+    ),
+    rows=(_PREVIEW_USER,),
+    layout="long",
+    prepare=_a_row_a_question,
+)

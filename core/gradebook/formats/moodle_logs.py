@@ -1,0 +1,97 @@
+"""Moodle's logs: how often each person used each activity."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.gradebook.declaration import Format, RowRule, Rule
+from core.gradebook.sheet import Encoded
+from core.gradebook.table import Table
+
+_HEADINGS = (
+    "Time",
+    "User full name",
+    "Affected user",
+    "Event context",
+    "Component",
+    "Event name",
+    "Description",
+    "Origin",
+    "IP address",
+)
+_DESCRIPTION = _HEADINGS.index("Description")
+
+
+def _first_column(table: Table) -> int:
+    return next(index for index, heading in enumerate(table.headings) if heading)
+
+
+def _is_translated_log(table: Table) -> bool:
+    """Translations keep the order of the columns, and the descriptions stay English."""
+    index = _first_column(table) + _DESCRIPTION
+    return index < len(table.headings) and any(
+        cell.startswith("The user with id") for cell in table.sample(index)
+    )
+
+
+def _in_english(table: Table) -> Table:
+    headings = list(table.headings)
+    first = _first_column(table)
+    count = min(len(_HEADINGS), len(headings) - first)
+    headings[first : first + count] = _HEADINGS[:count]
+    return _with_user_ids(replace(table, headings=headings))
+
+
+def _with_user_ids(table: Table) -> Table:
+    """Add the id that the descriptions give each name, which tells two people of one name apart."""
+    names = table.encoded(table.find("User full name")[0])
+    descriptions = table.encoded(table.find("Description")[0])
+    # The id is the first thing in quotes: "The user with id '7' viewed ...".
+    openings = Encoded.of(pa.chunked_array([pc.binary_slice(descriptions.distinct.cast(pa.binary()), 0, 30)]))
+    found = [re.match(rb"\s*The user with id '(\d+)'", opening) for opening in openings.distinct.to_pylist()]
+    ids, id_of_opening = np.unique(
+        [match[1].decode() if match else "" for match in found], return_inverse=True
+    )
+    pairs = Encoded.of(
+        names.codes.astype(np.int64) * len(ids) + id_of_opening[openings.codes][descriptions.codes]
+    )
+    name, user = np.divmod(pairs.distinct.to_numpy(), len(ids))
+    # An id met under several names is the subject of someone else's action, and proves nothing.
+    own = (np.bincount(user)[user] == 1) & (ids[user] != "")
+    usual = np.full(len(names.distinct), "", dtype=object)
+    usual[name[own][::-1]] = ids[user[own][::-1]]
+    id_of_pair = pa.array(np.where(own, ids[user], usual[name]), pa.string())
+    return table.with_column("Moodle user id", id_of_pair, pairs.codes)
+
+
+LOGS = Format(
+    "Moodle log",
+    signature=("User full name", "Event context", "Description"),
+    columns=(
+        Rule("Time", "time"),
+        Rule("User full name", "name"),
+        Rule("Moodle user id", "id"),
+        Rule("Event context", "item_name"),
+        Rule("Component", "category"),
+    ),
+    rows=(
+        RowRule(
+            "Description",
+            "viewed the log report|has graded the submission",
+            "Taken for staff: viewed the logs or graded work",
+        ),
+        RowRule("User full name", "^-$", "Moodle itself, not a person"),
+        RowRule("Description", "course module id", "Not about an activity", "no_marks", negated=True),
+    ),
+    layout="long",
+    newest_first=True,
+    day_first=True,
+    prepare=_with_user_ids,
+)
+
+TRANSLATED_LOGS = replace(
+    LOGS, signature=(r".+\n.+\n.+\n.+\n.+\n.+\n.+",), confirm=_is_translated_log, prepare=_in_english
+)

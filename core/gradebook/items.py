@@ -1,0 +1,133 @@
+"""Which columns of a wide table are items, judged by their cells."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from core.gradebook.cells import Marks
+from core.gradebook.columns import holds_dates
+from core.gradebook.declaration import Plan
+from core.gradebook.frames import binary_columns
+from core.gradebook.model import Blank
+from core.gradebook.scales import Scale, blank_reason
+from core.gradebook.table import Table
+from core.gradebook.text import as_word, fold, quoted
+from core.gradebook.totals import set_totals_aside
+from core.gradebook.vocabulary import TASK
+
+_UNIX_TIMES = 10**9
+
+
+class ItemJudge:
+    """Gives every column that still lacks one its role."""
+
+    def __init__(self, table: Table, plans: list[Plan], columns: dict[Plan, Marks]) -> None:
+        self._table, self._plans, self._columns = table, plans, columns
+        self._unread: list[str] = []
+        self._dated: list[str] = []
+
+    def settle(self, *, own_sheet: bool) -> list[str]:
+        """Settle the roles, and return cautions about columns that may have been meant as marks."""
+        for plan, marks in self._columns.items():
+            self._judge(plan, marks)
+        for plan in self._plans:
+            if plan.role is None:
+                self._judge_text(plan)
+        self._drop_twins()
+        cautions = []
+        if own_sheet:
+            cautions = set_totals_aside(
+                {p: marks.values for p, marks in self._columns.items() if p.role == "item"}
+            )
+            self._drop_background()
+        if self._unread:
+            cautions.append(
+                f"Left out, because too few entries can be read as marks: {quoted(self._unread)}. "
+                "On the Data page you can make a column an item and say what its words are worth."
+            )
+        if self._dated:
+            cautions.append(
+                f"Left out, because they hold dates: {quoted(self._dated)}. If these were marks such as 7/10 "
+                "that Excel has turned into dates, type them again or export the file afresh."
+            )
+        return cautions
+
+    def _judge(self, plan: Plan, marks: Marks) -> None:
+        expected = plan.role == "item" or plan.maximum is not None
+        least_share = marks.scale.least_share if marks.scale else 0.5
+        if plan.chosen:
+            return
+        if marks.count and (marks.share >= least_share or expected or self._only_dates_are_unread(marks)):
+            highest = np.fmax.reduce(marks.values)
+            if plan.maximum == 0 or marks.maximum == 0:
+                worthless = not highest > 0
+                plan.settle(*(("ignored", "Worth 0 points") if worthless else ("item", "Extra credit")))
+            elif not expected and np.fmin.reduce(marks.values) >= _UNIX_TIMES:
+                plan.settle("ignored", "Numbers too long for marks, like ids or times")
+            else:
+                plan.settle("item", marks.scale.description if marks.scale else "Marks")
+        elif not (marks.strays or marks.dates):
+            plan.settle("ignored", "No marks for anyone")
+        elif marks.dates.total() > marks.strays.total():
+            plan.settle("ignored", "Dates or times")
+            if expected or not any(":" in text for text in marks.dates):
+                self._dated.append(plan.name)
+        else:
+            if expected or marks.share >= 0.25 or TASK.search(fold(plan.name)):
+                self._unread.append(plan.name)
+            self._judge_text(plan)
+
+    @staticmethod
+    def _only_dates_are_unread(marks: Marks) -> bool:
+        return not marks.strays and not marks.scale
+
+    def _judge_text(self, plan: Plan) -> None:
+        sample = self._table.sample(plan.index)
+        if not sample and not self._table.encoded(plan.index).matches(r"\S").any():
+            plan.settle("ignored", "Empty")
+        elif plan.reason.startswith("The answers") and plan.role is None:
+            plan.settle("ignored", plan.reason)
+        elif holds_dates(sample):
+            plan.settle("ignored", "Dates or times")
+        elif 2 * len(sample) > len(self._table.top) and len(set(sample)) <= max(len(sample) // 2, 2):
+            plan.settle("attribute", "A few values that repeat, like groups")
+        else:
+            plan.settle("ignored", "Not marks")
+
+    def _drop_twins(self) -> None:
+        """Of the several ways in which an LMS shows one item, keep the most exact."""
+        ranked = defaultdict(list)
+        for plan in self._plans:
+            if plan.rank is not None:
+                ranked[plan.name.lower()].append(plan)
+        for twins in ranked.values():
+            best = min((plan.rank or 0 for plan in twins if plan.role == "item"), default=None)
+            for plan in twins:
+                if best is not None and plan.rank != best:
+                    plan.settle("ignored", "The same item, shown another way")
+                    self._unread = [name for name in self._unread if name != plan.name]
+
+    def _drop_background(self) -> None:
+        """After a right/wrong test, a lone number between a total and facts about the student is one more fact."""
+        items = [plan for plan in self._columns if plan.role == "item"]
+        if len(items) < 6 or not 0 < items[-1].index < len(self._plans) - 1:
+            return
+        *test, last = items
+        neighbours = {self._plans[last.index + side].role for side in (-1, 1)}
+        if neighbours <= {"attribute", "total"} and "attribute" in neighbours and last.maximum is None:
+            right_or_wrong = binary_columns(np.stack([self._columns[plan].values for plan in items], axis=1))
+            if right_or_wrong[: len(test)].all() and not right_or_wrong[-1] and not self._columns[last].scale:
+                last.settle("attribute", "Stands among the facts about the student, apart from the test")
+
+
+def as_categories(texts: list[str]) -> Marks:
+    """Answers without an order, numbered from 0 in alphabetical order."""
+    words = [as_word(text) for text in texts]
+    codes = {word: float(code) for code, word in enumerate(sorted({w for w in words if not blank_reason(w)}))}
+    return Marks(
+        np.array([codes.get(word, np.nan) for word in words]),
+        np.array([blank_reason(word) or Blank.NOT_BLANK for word in words], dtype=np.uint8),
+        count=len(words),
+        scale=Scale("Categories", "categories", codes, 0),
+        words=dict(codes),
+    )

@@ -1,0 +1,98 @@
+"""Recognising a long table that no format declares: a row for each student and item."""
+
+import re
+
+import numpy as np
+
+from core.gradebook.columns import reason_for
+from core.gradebook.declaration import Plan
+from core.gradebook.model import IDENTITY_ROLES, Role
+from core.gradebook.numbers import parse_number
+from core.gradebook.sheet import Encoded
+from core.gradebook.table import Table
+from core.gradebook.text import fold
+
+_ITEM = (
+    r"(item|question|problem|exercise|frage|pregunta)s?",
+    r"(assignment|task|assessment|activity|resource|aufgabe|tarea|devoir|exercice|actividad)s?",
+    r"(quiz|test|exam|subject|skill|standard|outcome|topic|module|variable|event|fach|matiere|asignatura)s?",
+)
+# For each role, headings in order of preference.
+_LONG_HEADINGS: dict[Role, tuple[str, ...]] = {
+    "item_name": tuple(
+        pattern
+        for word in _ITEM
+        for pattern in (rf"{word}( ?(name|title|text))?", rf"{word} ?(id|no|number|code|#)|id {word}")
+    ),
+    "mark": (
+        r"(raw |item )?(score|marks?|points|punkte|puntos)( (earned|awarded|received))?|(is )?correct",
+        r"grade|result|value|rating|percent(age)?|%|note|nota|calificacion|bewertung",
+        r"response|answer",
+    ),
+    "maximum": (r"out of|max(imum)?( (points|score|marks?))?|points possible|possible( points)?",),
+    "category": (r"category|topic|skill( name)?",),
+    "time": (r"time ?stamp|(date ?)?time|order( id)?", r"date( submitted)?|submitted( at| on)?"),
+}
+
+
+def _find_long_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
+    """The columns that would make this a long table, by their headings or else by its shape."""
+    free = [
+        plan
+        for plan in plans
+        if plan.role not in IDENTITY_ROLES and not plan.chosen and table.sample(plan.index)
+    ]
+    found: dict[Role, Plan] = {}
+    for role, patterns in _LONG_HEADINGS.items():
+        matches = (plan for pattern in patterns for plan in free if re.fullmatch(pattern, fold(plan.name)))
+        if plan := next((plan for plan in matches if plan not in found.values()), None):
+            found[role] = plan
+    rest = [plan for plan in free if plan.role is None and plan not in found.values()]
+    numeric = [plan for plan in rest if holds_numbers(table, plan)]
+    if "mark" not in found and len(numeric) == 1:
+        found["mark"] = numeric[0]
+    if "item_name" not in found and "mark" in found and len(rest) - len(numeric) == 1 and len(numeric) < 2:
+        found["item_name"] = next(plan for plan in rest if plan not in numeric)
+    if "mark" in found and found["mark"].maximum is None and "maximum" not in found:
+        found |= {"maximum": plan for plan in free if plan.role == "maximum"}
+    return found
+
+
+def is_long(table: Table, plans: list[Plan]) -> bool:
+    """Whether students come back row after row, with another item each time."""
+    people = [plan for plan in plans if plan.role in IDENTITY_ROLES]
+    if not people or table.swapped or len(plans) > 100:
+        return False
+    found = _find_long_columns(table, plans)
+    item = found.get("item_name")
+    if item is None or len(table.encoded(item.index).distinct) < 2:
+        return False
+    # Marks under `Quiz` or `Exam` are not the names of items.
+    if holds_numbers(table, item) and not re.search(
+        rf"\b({_ITEM[0]}|id|no|number|code)\b|id$", fold(item.name)
+    ):
+        return False
+    if "mark" not in found and sum(plan.role is None and holds_numbers(table, plan) for plan in plans) > 1:
+        return False
+    return len(row_groups(table, people).distinct) <= 0.75 * len(table.rows)
+
+
+def holds_numbers(table: Table, plan: Plan) -> bool:
+    """Whether most of a column's first cells are numbers."""
+    sample = table.sample(plan.index)[:12]
+    return 2 * sum(parse_number(cell.rstrip("% ")) is not None for cell in sample) > len(sample)
+
+
+def row_groups(table: Table, plans: list[Plan]) -> Encoded:
+    """Rows numbered by what they hold in these columns, in order of first appearance."""
+    groups = table.encoded(plans[0].index)
+    for plan in plans[1:]:
+        more = table.encoded(plan.index)
+        groups = Encoded.of(groups.codes.astype(np.int64) * len(more.distinct) + more.codes)
+    return groups
+
+
+def settle_long_columns(table: Table, plans: list[Plan]) -> None:
+    """Give the long roles to the columns of a table that no format declares."""
+    for role, plan in _find_long_columns(table, plans).items():
+        plan.settle(role, reason_for(role))

@@ -1,0 +1,56 @@
+"""Numbers as people and exporters spell them."""
+
+import math
+import re
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Floats
+from core.gradebook.sheet import as_mask
+
+DecimalMark = Literal[".", ","]
+
+# One mark before exactly three digits: 1,250 is either a thousand and more, or one and a quarter.
+AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
+_AMBIGUOUS = re.compile(AMBIGUOUS)
+_SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
+    mark: re.compile(
+        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?",
+        re.ASCII,
+    )
+    for mark, group in zip((".", ","), ",.", strict=True)
+}
+
+
+def parse_number(text: str, decimal_mark: DecimalMark = ".") -> float | None:
+    """The number in a tidy, lower-case text. `decimal_mark` decides only where both readings are possible."""
+    for mark in (decimal_mark, "," if decimal_mark == "." else "."):
+        if _SPELLINGS[mark].fullmatch(text):
+            number = float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
+            return number if math.isfinite(number) else None
+    return None
+
+
+def is_ambiguous(text: str) -> bool:
+    """Whether the value depends on the decimal mark."""
+    return _AMBIGUOUS.fullmatch(text) is not None
+
+
+def shown_decimal_mark(text: str) -> DecimalMark | None:
+    """The decimal mark that this number proves, if it proves one."""
+    marks = [mark for mark, spelling in _SPELLINGS.items() if spelling.fullmatch(text)]
+    return marks[0] if len(marks) == 1 else None
+
+
+def plain_numbers(texts: pa.Array | pa.ChunkedArray) -> Floats:
+    """The values of texts such as `12` and `-7.5`, all at once, with NaN for any other spelling."""
+    unsigned = pc.ascii_ltrim(texts, "-")
+    lengths = pc.binary_length(texts).to_numpy()
+    plain = as_mask(pc.ascii_is_decimal(pc.replace_substring(unsigned, ".", "", max_replacements=1)))
+    plain = plain & (lengths - pc.binary_length(unsigned).to_numpy() <= 1) & (lengths < 40)
+    numbers = np.full(len(texts), np.nan)
+    numbers[plain] = pc.cast(texts if plain.all() else texts.filter(plain), pa.float64()).to_numpy()
+    return numbers

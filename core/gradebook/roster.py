@@ -1,0 +1,175 @@
+"""Who each row is about."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Ints
+from core.gradebook.columns import holds_dates, reason_for
+from core.gradebook.declaration import Plan
+from core.gradebook.model import IDENTITY_ROLES, Role, unique_keys
+from core.gradebook.numbers import parse_number
+from core.gradebook.scales import SCALE_OF, blank_reason
+from core.gradebook.table import Table
+from core.gradebook.text import as_word
+
+_EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
+_ANONYMOUS = {"anonymous", "Anonymous", "anonyme", "anonym", "anónimo"}
+_NO_ID = {"-", "--", "?", "N/A", "n/a", "NA", "#N/A", "null", "NULL", "nan", "none", "None"} | _ANONYMOUS
+_WHOLE_WITH_POINT = re.compile(r"(?<=\d)[.,]0+$", re.MULTILINE)
+# What Excel leaves of a long id: no longer that of one person.
+_ROUNDED = re.compile(r"^\d[.,]\d+E\+\d+$", re.MULTILINE | re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Roster:
+    """An entry a row. Rows of one person share a label; both name and label are "" if the row names nobody."""
+
+    names: list[str]
+    labels: list[str]
+    name_parts: list[list[str]]
+    identifiers: dict[Plan, list[str]]
+
+    def has_id(self, at: int) -> bool:
+        """Whether something surer than a name identifies the row."""
+        return bool(self.labels[at]) and not self.labels[at].startswith("name:")
+
+    def filled(self, at: int) -> list[str]:
+        """The row's name and id cells that hold anything."""
+        return [cells[at] for cells in (*self.name_parts, *self.identifiers.values()) if cells[at]]
+
+
+def read_roster(table: Table, plans: list[Plan], positions: Ints | None = None) -> Roster:
+    """The people at these ascending positions, or in every row."""
+    size = len(table.rows if positions is None else positions)
+
+    def having(role: Role) -> list[Plan]:
+        return [plan for plan in plans if plan.role == role]
+
+    first, last, whole = (
+        [table.texts(plan.index, positions) for plan in having(role)]
+        for role in ("first_name", "last_name", "name")
+    )
+    identifiers = {
+        plan: _ids(table.texts(plan.index, positions))
+        for plan in plans
+        if plan.role in ("id", "email", "username")
+    }
+    parts = first[:1] + last[:1]
+    split = (
+        [[f"{given} {family}".strip() for given, family in zip(*parts, strict=True)]]
+        if len(parts) == 2
+        else parts
+    )
+    whole = [_without(_ANONYMOUS, names) for names in whole]
+    spellings = split + whole if len(parts) == 2 else whole + split
+    fallbacks = [identifiers[plan] for role in ("username", "email", "id") for plan in having(role)]
+    names = _first_filled(spellings + fallbacks, size)
+
+    labels = [""] * size
+    sources = [(role, identifiers[plan]) for role in ("id", "email", "username") for plan in having(role)]
+    for prefix, values in [*sources, ("name", names)]:
+        if all(labels):
+            break
+        labels = [
+            label or (value and f"{prefix}:{value.lower()}")
+            for label, value in zip(labels, values, strict=True)
+        ]
+    return Roster(names, labels, parts + whole, identifiers)
+
+
+def by_heading(columns: dict[Plan, list[str]], entries: Ints) -> dict[str, tuple[str, ...]]:
+    """These entries of each column that has any, under headings made unique."""
+    picked = {plan: pick_entries(values, entries) for plan, values in columns.items()}
+    filled = [plan for plan, values in picked.items() if any(values)]
+    return dict(
+        zip(unique_keys([plan.name for plan in filled]), (picked[plan] for plan in filled), strict=True)
+    )
+
+
+def pick_entries(values: list[str], entries: Ints) -> tuple[str, ...]:
+    """The values at these indexes."""
+    return tuple(np.array(values, dtype=object)[entries])
+
+
+def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
+    """Recognise names, e-mail addresses and ids under headings that say nothing known."""
+    for plan in plans:
+        if plan.role is not None or plan.maximum or plan.reason or not (sample := table.sample(plan.index)):
+            continue
+        known = {other.role for other in plans[:50]} if plan.index < 50 else set(IDENTITY_ROLES)
+        named = bool(known & {"name", "first_name", "last_name"})
+        if table.swapped and plan.index == 0:
+            plan.settle("name", reason_for("name"))
+        elif len(set(sample)) < 0.7 * len(sample):
+            continue
+        elif _mostly([bool(_EMAIL.fullmatch(cell)) for cell in sample]):
+            plan.settle("attribute" if "email" in known else "email", "E-mail addresses")
+        elif _are_id_numbers(sample):
+            plan.settle("ignored" if "id" in known else "id", "Long numbers, all different, like ids")
+        elif _count_up(sample) and plan.index < 2:
+            plan.settle("ignored", "A running number")
+        elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, known):
+            plan.settle("name", "Text that differs from row to row, like names")
+        elif not named and plan.index == 0 and not table.headings[0] and table.heading_row:
+            if len(set(sample)) == len(sample):
+                plan.settle("name", "A first column without a heading labels the rows")
+
+
+def _ids(texts: list[str]) -> list[str]:
+    """Ids without Brightspace's `#`, a spreadsheet's `.0`, or placeholders."""
+    joined = "\n" + "\n".join(texts)
+    if "\n#" in joined or ".0" in joined or ",0" in joined or "E+" in joined or "e+" in joined:
+        cleaned = _ROUNDED.sub(
+            "", _WHOLE_WITH_POINT.sub("", joined.replace("\n#N/A", "\n").replace("\n#", "\n"))
+        )
+        texts = cleaned[1:].split("\n")
+    return _without(_NO_ID, texts)
+
+
+def _without(placeholders: set[str], texts: list[str]) -> list[str]:
+    return (
+        texts if placeholders.isdisjoint(texts) else ["" if text in placeholders else text for text in texts]
+    )
+
+
+def _first_filled(columns: list[list[str]], size: int) -> list[str]:
+    merged = columns[0] if columns else [""] * size
+    for column in columns[1:]:
+        if not all(merged):
+            merged = [kept or other for kept, other in zip(merged, column, strict=True)]
+    return merged
+
+
+def _mostly(flags: list[bool]) -> bool:
+    return sum(flags) >= 0.7 * len(flags)
+
+
+def _are_id_numbers(sample: list[str]) -> bool:
+    digits = [
+        cell for cell in sample if cell.isdigit() and (len(cell) >= 5 or (len(cell) > 2 and cell[0] == "0"))
+    ]
+    return len(digits) >= max(3, 0.8 * len(sample)) and len(set(digits)) == len(digits)
+
+
+def _count_up(sample: list[str]) -> bool:
+    numbers = [cell.rstrip(".") for cell in sample if cell[0].isdigit()]
+    return len(numbers) > 5 and any(
+        numbers == [str(start + n) for n in range(len(numbers))] for start in (0, 1)
+    )
+
+
+def _are_names(sample: list[str], plan: Plan, known: set[Role | None]) -> bool:
+    if not any(cell[0].isalpha() or cell[0] in "<=" for cell in sample) and sample[0][0] in "0123456789-":
+        return False
+    words = [as_word(cell) for cell in sample]
+    if holds_dates(sample) or not _mostly(
+        [w not in SCALE_OF and not blank_reason(w) and parse_number(w.rstrip("% ")) is None for w in words]
+    ):
+        return False
+    # Further right, or beside an id, free text is likelier than names.
+    like_people = _mostly([cell.istitle() and 1 < len(cell.split()) < 5 for cell in sample])
+    return like_people or (
+        plan.index < 3 and not known & set(IDENTITY_ROLES) and _mostly([len(w) < 40 for w in words])
+    )

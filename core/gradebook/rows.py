@@ -1,0 +1,225 @@
+"""Telling the students of a wide table from its rows of maxima, dates, averages and notes."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.gradebook.cells import Cells
+from core.gradebook.columns import holds_dates
+from core.gradebook.declaration import Format, Plan, RowRule
+from core.gradebook.model import IDENTITY_ROLES
+from core.gradebook.roster import Roster
+from core.gradebook.table import Table
+from core.gradebook.text import fold
+from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, row_label
+
+_REASONS: dict[RowLabel, str] = {
+    "maxima": "The maximum of each item",
+    "summary": "A summary of the class",
+    "dates": "The date of each item",
+    "categories": "The topic of each item",
+    "weights": "The weight of each item",
+}
+_EDGE_ROWS = 12
+_NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
+
+
+@dataclass
+class SortedRows:
+    """By position: why rows are not students, what they are called, and where the item details are."""
+
+    reasons: dict[int, str] = field(default_factory=dict)
+    labels: dict[int, str] = field(default_factory=dict)
+    details: dict[RowLabel, int] = field(default_factory=dict)
+    cautions: list[str] = field(default_factory=list)
+
+
+def matching_rows(table: Table, rule: RowRule) -> Mask:
+    """The positions to which a format's rule applies."""
+    found = np.zeros(len(table.rows), dtype=np.bool_)
+    columns = table.find(rule.column)
+    for index in columns:
+        found |= table.encoded(index).matches(rule.cell)
+    return ~found if rule.negated and columns else found
+
+
+class RowSorter:
+    """Judges only rows that are at an edge, lack an id, or have a telling label, so a long class stays cheap."""
+
+    def __init__(
+        self, table: Table, plans: list[Plan], declared: Format, roster: Roster, cells: Cells
+    ) -> None:
+        self._table, self._declared, self._roster, self._cells = table, declared, roster, cells
+        self._columns = [plan.index for plan in plans if plan.role in (None, "item") and plan.index in cells]
+        self._identity = [plan.index for plan in plans if plan.role in IDENTITY_ROLES]
+        # A label may stand in a column of running numbers or groups rather than under the names.
+        first = next((plan.index for plan in plans if table.sample(plan.index)), 0)
+        self._margin = [] if first in self._identity else [first]
+        self._size = len(table.rows)
+        middle = range(self._size // 4, self._size, max(self._size // 20, 1))
+        self._usual_cells = int(np.median([len(roster.filled(at)) for at in middle]))
+        self._labels = self._suspects()
+
+    def sort(self) -> SortedRows:
+        found = SortedRows()
+        heading = True
+        for at, label in self._labels.items():
+            heading = heading and at == len(found.reasons)
+            if kind := self._kind(at, label, heading, found):
+                found.reasons[at] = _REASONS[kind]
+                found.details.setdefault(kind, at)
+            elif reason := self._other_reason(at, label, heading):
+                found.reasons[at] = reason
+            else:
+                continue
+            found.labels[at] = label
+        for rule in self._declared.rows:
+            if rule.effect == "leave_out":
+                for at in np.flatnonzero(matching_rows(self._table, rule)).tolist():
+                    found.reasons.setdefault(at, rule.reason)
+        return found
+
+    def _suspects(self) -> dict[int, str]:
+        suspect = np.zeros(self._size, dtype=np.bool_)
+        suspect[:_EDGE_ROWS] = suspect[-_EDGE_ROWS:] = True
+        if self._size > 2 * _EDGE_ROWS:
+            for index in self._identity + self._margin:
+                heading = re.sub(r"[^\w ]", ".", self._table.headings[index])
+                suspect |= self._table.encoded(index).matches(f"{ROW_LABEL_HINT}|^{heading or '%'}$")
+            if self._identity:
+                suspect |= np.array([not label for label in self._roster.labels])
+                suspect |= ~self._has_marks
+        positions = np.flatnonzero(suspect)
+        margins = [self._table.texts(index, positions) for index in self._margin]
+        labels = {}
+        for slot, at in enumerate(positions.tolist()):
+            margin = [cells[slot] for cells in margins if not cells[slot][:1].isdigit()]
+            labels[at] = " ".join(dict.fromkeys(self._roster.filled(at) or margin))
+        return labels
+
+    @cached_property
+    def _has_marks(self) -> Mask:
+        lacking = np.arange(self._size)
+        for column in self._columns:
+            if lacking.size:
+                lacking = lacking[self._cells.are_empty(column, lacking)]
+        return ~np.isin(np.arange(self._size), lacking)
+
+    def _is_sparse(self, at: int) -> bool:
+        """Whether the row says less about who it is than a student's row does."""
+        filled = len(self._roster.filled(at))
+        return filled < min(self._usual_cells, 2) and not (filled and self._has_real_id(at))
+
+    def _has_real_id(self, at: int) -> bool:
+        return any(
+            re.search(r"[\d@]", ids[at]) and " " not in ids[at] for ids in self._roster.identifiers.values()
+        )
+
+    def _kind(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
+        if self._has_real_id(at):
+            return None
+        kind = row_label(label)
+        sparse = self._is_sparse(at)
+        if kind is None and not sparse:
+            return "summary" if SUMMARY_WORD.search(fold(label)) and self._is_statistic(at) else None
+        if fold(label) in ("max", "min") and not sparse:
+            return self._name_or_label(at, label, heading, found)
+        if (
+            kind == "maxima"
+            and not heading
+            and re.match(r"max|total", fold(label))
+            and self._is_statistic(at)
+        ):
+            return "summary"
+        if kind == "summary" and heading and fold(label) == "total" and not self._is_statistic(at):
+            return "maxima" if self._tops_the_class(at) else kind
+        if kind:
+            return kind
+        if heading and holds_dates(self._cells.words_in_row(at, self._columns)):
+            return "dates"
+        if self._is_statistic(at) and not (heading and self._tops_the_class(at)):
+            return "summary"
+        unnamed = not self._roster.filled(at) or self._declared.labels_lack_ids
+        if heading and unnamed and "maxima" not in found.details and self._tops_the_class(at):
+            return "maxima"
+        return None
+
+    def _name_or_label(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
+        """Max and Min are people's names too: the place and the numbers decide."""
+        closing = all(row_label(self._labels.get(later, "?")) for later in range(at + 1, self._size))
+        kind: RowLabel | None = None
+        if closing and self._is_statistic(at):
+            kind = "summary"
+        elif (heading or closing) and fold(label) == "max" and self._tops_the_class(at):
+            kind = "maxima"
+        if kind and not any(" " in name for name in self._roster.names[:50]):
+            found.cautions.append(
+                f"“{label}” in {self._table.place(at)} was read as {_REASONS[kind].lower()}. "
+                "If this is a student, bring them back on the Data page."
+            )
+        return kind
+
+    def _other_reason(self, at: int, label: str, heading: bool) -> str | None:
+        if not self._identity:
+            return None
+        if label and sorted(self._roster.filled(at)) == sorted(
+            self._table.headings[i] for i in self._identity
+        ):
+            return "The headings again"
+        sparse = self._is_sparse(at)
+        if sparse and self._declared.labels_lack_ids and self._roster.identifiers:
+            return "Has no e-mail address or id, so not a student"
+        if not self._has_marks[at]:
+            if not self._roster.filled(at):
+                return "No name and no marks"
+            alone = len(self._roster.filled(at)) == 1 and not self._has_real_id(at)
+            if alone and (_NOTE.fullmatch(label) or (sparse and self._is_footnote(at))):
+                return "A note, not a student"
+        elif heading and sparse and np.isnan(self._cells.row(at, self._columns)).all():
+            if self._cells.words_in_row(at, self._columns):
+                return "Describes the columns, not a student"
+        return None
+
+    def _is_footnote(self, at: int) -> bool:
+        """Whether the row lies below a gap under the last marks."""
+        marked = np.flatnonzero(self._has_marks)
+        rows = self._table.rows
+        return bool(marked.size and at > marked[-1] and rows[at] - rows[marked[-1]] > at - marked[-1])
+
+    @cached_property
+    def _statistics(self) -> Floats:
+        """Rows of the highest, lowest, mean and sum of each column, over those who are plainly students."""
+        students = np.ones(self._size, dtype=np.bool_)
+        students[[at for at, label in self._labels.items() if self._is_doubtful(at, label)]] = False
+        statistics = np.full((4, len(self._columns)), np.nan)
+        for slot, column in enumerate(self._columns):
+            values = self._cells.numbers(column, students)
+            if (values := values[~np.isnan(values)]).size:
+                statistics[:, slot] = values.max(), values.min(), values.mean(), values.sum()
+        return statistics
+
+    def _is_doubtful(self, at: int, label: str) -> bool:
+        return self._is_sparse(at) or bool(row_label(label) or SUMMARY_WORD.search(fold(label)))
+
+    def _beside_statistics(self, at: int) -> tuple[Floats, Floats]:
+        values = self._cells.row(at, self._columns)
+        if np.isnan(values).all():
+            return np.empty(0), np.empty((4, 0))
+        shared = ~np.isnan(values + self._statistics[0])
+        return values[shared], self._statistics[:, shared]
+
+    def _is_statistic(self, at: int) -> bool:
+        values, statistics = self._beside_statistics(at)
+        return values.size > 1 and bool((np.abs(statistics - values) <= 0.051).all(axis=1).any())
+
+    def _tops_the_class(self, at: int) -> bool:
+        """Whether the row could be the maxima, allowing for a little extra credit."""
+        values, statistics = self._beside_statistics(at)
+        return (
+            values.size > 0
+            and (values >= statistics[0]).mean() >= 0.75
+            and bool((values >= statistics[2]).all())
+        )

@@ -1,0 +1,81 @@
+"""Finding the columns of a teacher's own sheet that are worked out from other columns."""
+
+import numpy as np
+
+from core.arrays import Floats
+from core.gradebook.declaration import Plan
+from core.gradebook.text import fold
+from core.gradebook.vocabulary import SUMMARY_WORD
+
+_ROWS = 60
+_LEAST_ROWS = 6
+
+
+def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
+    """Give the role of total to sums and averages of neighbouring items, and return cautions."""
+    plans = list(columns)
+    if len(plans) < 3:
+        return []
+    step = max(len(columns[plans[0]]) // _ROWS, 1)
+    sample = np.array([values[::step] for values in columns.values()])
+    filled = np.nan_to_num(sample)
+    words = [fold(plan.name) for plan in plans]
+    is_item = np.ones(len(plans), dtype=np.bool_)
+    cautions = []
+    for slot in _suspects(filled, words):
+        plan, announced = plans[slot], bool(SUMMARY_WORD.search(words[slot]))
+        if plan.chosen:
+            continue
+        before, after = (np.flatnonzero(is_item[:slot]), slot + 1 + np.flatnonzero(is_item[slot + 1 :]))
+        runs = (before[::-1], before, after)
+        if any(_is_worked_out(sample[slot], sample[run], announced) for run in runs):
+            plan.settle("total", "The sum or average of other columns")
+        elif announced and _sums_up_namesakes(words[slot], words):
+            plan.settle("total", "Named as the total or average of other columns")
+        elif announced and SUMMARY_WORD.fullmatch(words[slot].split()[-1]):
+            cautions.append(
+                f"“{plan.name}” is read as an item, since it is not the sum or average of the columns beside it. "
+                "If it is a total, say so on the Data page."
+            )
+        is_item[slot] = plan.role == "item"
+    return cautions
+
+
+def _suspects(filled: Floats, words: list[str]) -> list[int]:
+    """Columns with a telling name, or whose own sum is that of a run of other columns."""
+    sums = filled.sum(axis=1)
+    running = np.concatenate([[0.0], np.cumsum(sums)])
+    # With subtotals in between, a grand total is half of all that comes before it.
+    ends = np.concatenate([running[:-1] - sums, running[1:] + sums, sums, 2 * sums])
+    nearest = np.clip(np.searchsorted(ordered := np.sort(running), ends - 1e-6), 0, len(running) - 1)
+    fits = (np.abs(ordered[nearest] - ends) < 1e-5).reshape(4, -1).any(axis=0)
+    varied = (np.diff(np.sort(filled, axis=1), axis=1) > 0).sum(axis=1) >= 2
+    return [
+        slot for slot, word in enumerate(words) if (fits[slot] and varied[slot]) or SUMMARY_WORD.search(word)
+    ]
+
+
+def _is_worked_out(column: Floats, run: Floats, announced: bool) -> bool:
+    """Whether the column is the sum of the first two or more of `run`, or their average if its name says so."""
+    rows = ~np.isnan(column)
+    if len(run) < 2 or rows.sum() < (2 if announced else _LEAST_ROWS):
+        return False
+    column, run = column[rows], run[:, rows]
+    sums = np.nancumsum(run, axis=0)
+    # A copy of one column plus columns of zeros is no sum.
+    several = np.cumsum((np.nan_to_num(run) != 0).any(axis=1)) >= 2
+    if (several & (np.abs(sums - column) < 1e-6).all(axis=1)).any():
+        return True
+    divisors = (np.maximum(np.cumsum(~np.isnan(run), axis=0), 1), np.arange(1, len(run) + 1)[:, None])
+    rounding = 0.5 if (column % 1 == 0).all() and len(column) >= _LEAST_ROWS else 0.051
+    return announced and any(
+        (several & (np.abs(sums / d - column) <= rounding).all(axis=1)).any() for d in divisors
+    )
+
+
+def _sums_up_namesakes(name: str, names: list[str]) -> bool:
+    """`Quiz average` beside `Quiz 1` and `Quiz 2`."""
+    stem = " ".join(SUMMARY_WORD.sub("", name).split()).removesuffix("s")
+    return (
+        bool(stem) and sum(other.startswith(stem) and not SUMMARY_WORD.search(other) for other in names) >= 2
+    )

@@ -1,0 +1,171 @@
+"""What headings and row labels mean in any file, in English, German, Spanish and French.
+
+Patterns match whole labels after `fold`: lower case, no accents, no punctuation.
+"""
+
+import re
+from typing import Literal
+
+from core.gradebook.model import IDENTITY_ROLES, Role
+from core.gradebook.text import fold
+
+_PERSON = (
+    r"(student|pupil|learner|user|candidate|participant|respondent|child|person|examinee|schuler(in| in)?|"
+    r"eleve|etudiant|alumn[oa]|estudiante|teilnehmer)(s| s)?"
+)
+_YOUR = r"((please )?(what is|what s|enter|type|write|select|choose) )?(your )?"
+_SUMMARY = (
+    r"(sub ?)?totals?|sum|overall|average|avg|mean|median|%|percent(age)?|pct|grade|gpa|rank|moyenne|promedio|"
+    r"media|durchschnitt|schnitt|mittelwert|summe|gesamt(punkte|punktzahl|note)?|prozent|pourcentage|porcentaje"
+)
+_SUMMARY_FILLER = (
+    r"final|course|class|term|semester|weighted|current|grand|running|letter|points?|pts|marks?|scores?|raw|in|"
+    r"general|generale|note|nota|de|des|du|del|la|curso|cours|puntos|punkte"
+)
+_MAXIMUM = (
+    r"out of|(marks?|points|score) out of|max(imum)?( possible)?( (points?|pts|marks?|scores?|grade|punkte|punktzahl))?|"
+    r"(total )?((points?|pts|marks?) )?(possible|available)|(possible|available|full) (points|marks|score)|"
+    r"bareme|(note )?sur|note max(imale)?|maximale? punkt(e|zahl)|maximalpunkt(e|zahl)|(puntuacion|nota) maxima|maximo"
+)
+
+_HEADINGS: list[tuple[Role, str, str]] = [
+    (
+        "first_name",
+        rf"{_YOUR}({_PERSON} )?((first|given|fore) ?names?|first|vorname|prenoms?|voornaam)",
+        "First name",
+    ),
+    (
+        "last_name",
+        rf"{_YOUR}({_PERSON} )?((last|family|sur) ?names?|last|nachname|familienname|nom de famille|"
+        r"apellidos?( s)?|achternaam|cognome|sobrenome)",
+        "Last name",
+    ),
+    (
+        "username",
+        r"user ?name|(sis )?login( id| name)?|net ?id|anmeldename|benutzername|nombre de usuario|nom d utilisateur",
+        "Username",
+    ),
+    (
+        "name",
+        rf"{_YOUR}({_PERSON} ?)?(full ?|display )?names?( first( and)? last| last first)?|{_PERSON}|"
+        rf"{_YOUR}(first( name)?( and)? last name|last( name)? first name|surname (first name|forename)|"
+        rf"name (and )?(surname|vorname))|name of {_PERSON}|(votre )?nom( complet| (et )?prenom| de l eleve)?|"
+        r"nombres?( completo| y apellidos?| del alumno)?|apellidos y nombre|vollstandiger name|naam|nome",
+        "Name",
+    ),
+    (
+        "email",
+        rf"{_YOUR}({_PERSON} |school )?e ?mail( ?(address|adresse|id))?|mail|(adresse (de )?)?courriel|"
+        r"adresse (e ?)?mail|(direccion de )?correo( electronico)?",
+        "E-mail address",
+    ),
+    (
+        "id",
+        rf"{_YOUR}((unique|anon|sis) )?({_PERSON} ?(id|no|nr|num|number|code|#)|s?id( ?(number|no|nummer))?|uid)|"
+        rf"id {_PERSON}|(roll|admission|registration|reg|matric|matriculation|enrol?lment) (no|number)|upn|"
+        r"matrikel ?(nummer|nr)|matricule|matricula|numero (de id|d identification|(d )?etudiant)|identifiant|dni",
+        "Student id",
+    ),
+    (
+        "ignored",
+        r"#|n|no|nr|num|number|numero|s no|sl no|sr no|lfd nr|row|index|unnamed \d+",
+        "A running number",
+    ),
+    (
+        "ignored",
+        r"((teacher|general|other|any) (s )?)?(comments?|notes|remarks?|feedback)( \d+)?|anything else|"
+        r".* (comments?|remarks)|kommentare?|bemerkung(en)?|commentaires?|appreciations?|comentarios?|observaciones",
+        "Comments",
+    ),
+    (
+        "ignored",
+        r"date|time ?stamp|horodateur|zeitstempel|marca temporal|datum|fecha|dob|date of .*|birth ?(date|day)|"
+        r"(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?|duration( in seconds)?|"
+        r"last (access|login|modified.*)|submitted( at| on)?|(tele)?phone( number)?|mobile|(zip|post|postal) ?code|zip",
+        "A date, a time or a contact detail",
+    ),
+    (
+        "attribute",
+        rf"{_YOUR}({_PERSON} )?(sex|gender|age( ?(yrs?|years?|mo|months?|group|band|in years))?|how old are you|"
+        r"(school|section|group|class|team|course|cohort|campus|teacher|tutor)( (name|id|no|number|code))?|sections|"
+        r"(which|what) (class|section|group|year|year group|grade) are you in|(year|tutor|lab|study) group|year|yr|"
+        r"(grade|year) level|(birth|school|academic) year|year of (birth|study)|form|set|period|house|homeroom|room|"
+        r"seat|semester|term|attempt|(exam |test )?version|major|program(me)?|degree|study|education|faculty|"
+        r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|religion|"
+        r"(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|absences|health|"
+        r"geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|abteilung|sexe|genre|classe|groupe|ecole|departement|"
+        r"sexo|genero|edad|grupo|curso|clase|seccion|escuela|institucion|departamento)",
+        "Describes the student",
+    ),
+    ("maximum", _MAXIMUM, "A maximum"),
+    (
+        "total",
+        rf"(({_SUMMARY_FILLER}) )*({_SUMMARY})( ({_SUMMARY}|{_SUMMARY_FILLER}))*|(note|nota) finale?|endnote",
+        "A total or an average",
+    ),
+    ("ignored", r".+ id|id .+", "An id of something other than the student"),
+]
+_HEADING = re.compile(
+    "|".join(f"(?P<_{number}>{pattern})" for number, (_, pattern, _) in enumerate(_HEADINGS))
+)
+
+
+def heading_meaning(heading: str) -> tuple[Role, str] | None:
+    """The role that a heading gives its column, and the reason, if the heading alone settles it."""
+    found = _HEADING.fullmatch(fold(heading)) if len(heading) < 80 else None
+    if not (found and found.lastgroup):
+        return None
+    role, _, reason = _HEADINGS[int(found.lastgroup[1:])]
+    return role, reason
+
+
+def names_identity(heading: str) -> bool:
+    """Whether this heads a column of names, ids or e-mail addresses."""
+    meaning = heading_meaning(heading)
+    return meaning is not None and meaning[0] in IDENTITY_ROLES
+
+
+PERSON = re.compile(_PERSON)
+TASK = re.compile(
+    r"\b(assessment|assignment|task|question|item|problem|exercise|activity|quiz|test|exam|homework|hw|lab|essay|"
+    r"project|midterm|worksheet|unit|week|chapter|topic|subject|q|aufgabe|klausur|devoir|exercice|controle|"
+    r"evaluation|tarea|examen|pregunta|actividad)(s|\d+[a-z]?)?\b"
+)
+SUMMARY_WORD = re.compile(
+    r"\b((sub)?total|sum|average|avg|mean|overall|gesamt|summe|moyenne|promedio|durchschnitt)\b"
+)
+
+RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
+
+_STATISTIC = (
+    r"averages?|avg|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|mediane|"
+    r"promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt"
+)
+# These are people's names too, so no initial or short word may stand beside them.
+_STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
+_ROW_FILLER = (
+    r"class|group|section|set|year|course|cohort|grand|standard|dev|score|scores|marks|grade|points|correct|of|the|"
+    r"de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|klasse"
+)
+_ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
+    "maxima": re.compile(rf"{_MAXIMUM}|(total )?(points|pts|marks)|punkte|puntos|punti|pontos|punten"),
+    "dates": re.compile(r"(due )?dates?|due|date (due|set)|deadline|fecha( de entrega)?|datum"),
+    "categories": re.compile(r"topics?|category|skills?|strand|thema|theme|tema"),
+    "weights": re.compile(r"weights?|weighting|coef|coeff|coefficient|gewichtung|peso"),
+    "summary": re.compile(
+        rf"(({_ROW_FILLER}|\w|\w*\d\w*) )*({_STATISTIC})( ({_STATISTIC}|{_ROW_FILLER}|mark|%|\w|\w*\d\w*))*|"
+        rf"(({_ROW_FILLER}) )*({_STATISTIC_OR_NAME})( ({_ROW_FILLER}|mark))*"
+    ),
+}
+# Found in every row label, and in few names: a quick first sieve for a long column.
+ROW_LABEL_HINT = (
+    r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|categ|skill|"
+    r"strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|deviat|overall|moyenne|"
+    r"schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed"
+)
+
+
+def row_label(label: str) -> RowLabel | None:
+    """What a row so labelled holds, if it is not a student."""
+    folded = fold(label)
+    return next((kind for kind, pattern in _ROW_LABELS.items() if pattern.fullmatch(folded)), None)
