@@ -1,0 +1,21 @@
+"""k-means."""
+
+from core.clustering.method import ClusteringMethod, ClusteringOptions
+from core.options import option
+
+
+class KMeansOptions(ClusteringOptions):
+    """k-means adds the number of restarts."""
+
+    restarts: int = option(20, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+
+
+KMEANS = ClusteringMethod(
+    name="kmeans",
+    title="k-means",
+    summary="Puts each student with the average profile that is nearest to their own marks.",
+    options=KMeansOptions,
+    sweep="core.clustering.kmeans.search:sweep",
+    replay="core.clustering.kmeans.search:replay",
+    version=1,
+)

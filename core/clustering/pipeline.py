@@ -1,0 +1,129 @@
+"""What every clustering of students shares: preparation, the k range, numbering, criteria and checks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Floats, Ints, Labels
+from core.clustering.method import ClusteringOptions, Fit, Sweep
+from core.clustering.quality import random_baseline, silhouettes
+from core.clustering.result import Clustering, Solution, best_k
+from core.errors import InputError
+from core.gradebook.model import Gradebook
+from core.gradebook.preparation import Prepared, prepare
+from core.kernels import kernel
+from core.progress import Listener, Progress, stage
+from core.results import Recipe
+
+
+def cluster_students(
+    recipe: Recipe, sweep: Sweep, book: Gradebook, options: ClusteringOptions, progress: Listener
+) -> Clustering:
+    """Run a method's sweep on a gradebook."""
+    prepared = prepare(book, options)
+    distinct = _distinct_rows(prepared.matrix, enough=options.k[-1])
+    ks = [k for k in options.k if k <= distinct]
+    report = stage(progress, "Finding clusters", 0.0, 0.6 if options.checks else 1.0)
+    fits = sweep(prepared.matrix, ks, options, report) if ks else []
+    candidates = (_solution(fit, prepared, len(book.students)) for fit in fits)
+    # With blanks, rows can differ and yet agree on every mark that they share, which leaves a cluster empty.
+    solutions = tuple(solution for solution in candidates if all(solution.sizes))
+    if not solutions:
+        raise InputError(
+            f"{options.k[0]} clusters cannot be made: only {min(distinct, options.k[0] - 1)} students have "
+            f"marks that differ from each other's. Choose a k below {min(distinct + 1, options.k[0])}."
+        )
+
+    cautions = prepared.cautions
+    if len(solutions) < len(options.k):
+        cautions += (f"k stops at {solutions[-1].k}: too few students have marks that differ to try more.",)
+    result = Clustering(
+        recipe=recipe,
+        student_keys=book.student_keys,
+        item_keys=tuple([book.items[column].key for column in prepared.columns.tolist()]),
+        solutions=solutions,
+        k=_by_bic(solutions, len(prepared.rows)),
+        set_aside=prepared.set_aside,
+        cautions=cautions,
+    )
+    if not options.checks:
+        return result
+    progress(Progress(0.6, "Checking the clusters", partial=result))
+    return _checked(result, prepared, options, progress)
+
+
+def _checked(
+    result: Clustering, prepared: Prepared, options: ClusteringOptions, progress: Listener
+) -> Clustering:
+    labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
+    widths = silhouettes(
+        prepared.matrix, labels, options.seed, stage(progress, "Checking the clusters", 0.6, 1.0)
+    )
+    baseline = random_baseline(prepared.matrix, result.solutions[-1].k, options.seed)
+    solutions = tuple(
+        replace(solution, silhouette=width, baseline=baseline[solution.k - 1])
+        for solution, width in zip(result.solutions, widths, strict=True)
+    )
+    return replace(result, solutions=solutions)
+
+
+def _distinct_rows(matrix: Floats, enough: int) -> int:
+    seen = set()
+    for row in matrix:
+        seen.add((row + 0.0).tobytes())  # -0.0 becomes 0.0
+        if len(seen) == enough:
+            break
+    return len(seen)
+
+
+def _by_bic(solutions: Sequence[Solution], students: int) -> int:
+    """BIC falls without end as clusters shrink to single students, so those values of k come last."""
+    roomy = tuple(solution for solution in solutions if solution.k * 2 <= students)
+    exact = [solution.k for solution in roomy if solution.distortion == 0]
+    return exact[0] if exact else best_k(roomy, "bic") or solutions[0].k
+
+
+def _solution(fit: Fit, prepared: Prepared, students: int) -> Solution:
+    labels, sizes = _number_by_level(fit.labels, fit.k, prepared.levels, prepared.rows, students)
+    bic = aic = None
+    if fit.log_likelihood is not None:
+        bic = fit.parameters * math.log(len(prepared.rows)) - 2 * fit.log_likelihood
+        aic = fit.parameters * 2 - 2 * fit.log_likelihood
+    return Solution(
+        fit.k,
+        labels,
+        tuple(sizes.tolist()),
+        fit.distortion,
+        fit.log_likelihood,
+        bic,
+        aic,
+        restarts=fit.restarts,
+    )
+
+
+@kernel
+def _number_by_level(
+    labels: Labels, k: int, levels: Floats, rows: Ints, students: int
+) -> tuple[Labels, Ints]:
+    """Labels for the whole gradebook with 0 for the highest mean score, and the clusters' sizes."""
+    means, counts = np.zeros(k), np.zeros(k, np.int64)
+    for row in range(len(labels)):
+        if labels[row] >= 0:
+            means[labels[row]] += levels[row]
+            counts[labels[row]] += 1
+    for cluster in range(k):
+        means[cluster] /= max(counts[cluster], 1)
+    numbers, sizes = np.zeros(k, np.int32), np.zeros(k, np.int64)
+    for cluster in range(k):
+        for other in range(k):
+            numbers[cluster] += means[other] > means[cluster] or (
+                means[other] == means[cluster] and other < cluster
+            )
+        sizes[numbers[cluster]] = counts[cluster]
+    numbered = np.full(students, -1, np.int32)
+    for row in range(len(labels)):
+        if labels[row] >= 0:
+            numbered[rows[row]] = numbers[labels[row]]
+    return numbered, sizes

@@ -1,0 +1,87 @@
+"""What each cluster looks like, in the file's own units and in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Floats, Labels
+from core.clustering.result import Clustering, Solution
+from core.gradebook.model import Gradebook, Item
+
+# In standard deviations of the class.
+_NOTABLE = 0.45
+_LEANING = 0.25
+_NAMED_ITEMS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """A row a cluster and a column an item. A mean is NaN where nobody in the cluster has a mark.
+
+    `gaps` is the distance from the class's mean in its standard deviations.
+    """
+
+    items: tuple[Item, ...]
+    sizes: tuple[int, ...]
+    means: Floats
+    counts: Floats
+    class_means: Floats
+    gaps: Floats
+    descriptions: tuple[str, ...]
+
+
+def default_name(cluster: int) -> str:
+    """People count from 1."""
+    return f"Cluster {cluster + 1}"
+
+
+def cluster_profiles(book: Gradebook, result: Clustering, solution: Solution) -> Profiles:
+    """The profiles of one solution, on the items that it used."""
+    used = set(result.item_keys)
+    columns = [column for column, item in enumerate(book.items) if item.key in used]
+    items = tuple(book.items[column] for column in columns)
+    scores = book.scores[:, columns]
+    means, counts = cluster_means(scores, solution.labels, solution.k)
+    (class_means,), class_counts = cluster_means(scores, np.minimum(solution.labels, 0), 1)
+    squares = np.nansum((scores[solution.labels >= 0] - class_means) ** 2, axis=0)
+    deviations = np.sqrt(squares / np.maximum(class_counts[0] - 1, 1))
+    gaps = (means - class_means) / np.where(deviations > 0, deviations, np.inf)
+    descriptions = tuple(_describe(items, row) for row in gaps) if solution.k > 1 else ("The whole class.",)
+    return Profiles(items, solution.sizes, means, counts, class_means, gaps, descriptions)
+
+
+def cluster_means(values: Floats, labels: Labels, k: int) -> tuple[Floats, Floats]:
+    """Each cluster's mean of each column over the cells that exist, and the number of those cells."""
+    sums, counts = np.empty((2, k, values.shape[1]))
+    for cluster in range(k):
+        members = values[labels == cluster]
+        sums[cluster], counts[cluster] = np.nansum(members, axis=0), (~np.isnan(members)).sum(axis=0)
+    return sums / np.where(counts > 0, counts, np.nan), counts
+
+
+def _describe(items: Sequence[Item], gaps: Floats) -> str:
+    """Words about the work, never about the children."""
+    known = gaps[~np.isnan(gaps)]
+    higher = [items[column].name for column in np.argsort(-gaps, kind="stable") if gaps[column] >= _NOTABLE]
+    lower = [items[column].name for column in np.argsort(gaps, kind="stable") if gaps[column] <= -_NOTABLE]
+    for word, sign, ahead, behind in (("Higher", 1, higher, lower), ("Lower", -1, lower, higher)):
+        leaning = int((sign * known >= _LEANING).sum())
+        if not behind and len(known) > _NAMED_ITEMS and leaning >= 0.8 * len(known):
+            extent = "every item" if leaning == len(gaps) else "most items"
+            if not ahead:
+                return f"A little {word.lower()} than the class average on {extent}."
+            return f"{word} than the class average on {extent}, most of all on {_listed(ahead[:2])}."
+    if not higher and not lower:
+        return "Close to the class average on every item."
+    if higher and lower:
+        return f"Higher than the class average on {_listed(higher)}; lower on {_listed(lower)}."
+    rest = "; close to it on the rest" if len(higher + lower) < len(known) else ""
+    return f"{'Higher' if higher else 'Lower'} than the class average on {_listed(higher + lower)}{rest}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = list(names[:_NAMED_ITEMS])
+    if len(names) > len(shown):
+        shown.append(f"{len(names) - len(shown)} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
