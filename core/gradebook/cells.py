@@ -22,6 +22,7 @@ from core.gradebook.numbers import (
     plain_numbers,
     shown_decimal_mark,
 )
+from core.gradebook.parallel import each, thread_count
 from core.gradebook.scales import SCALE_OF, Scale, blank_reason, without_aside
 from core.gradebook.sheet import Encoded, as_mask
 from core.gradebook.table import Table
@@ -62,10 +63,7 @@ class Cells:
     """Some columns of a table, as codes into one list of distinct texts."""
 
     def __init__(self, table: Table, columns: Sequence[int], choices: Choices) -> None:
-        chunks = [chunk for index in columns for chunk in table.column(index).chunks]
-        encoded = Encoded.of(pa.chunked_array(chunks, pa.string()))
-        self._codes = dict(zip(columns, encoded.codes.reshape(len(columns), len(table.rows)), strict=True))
-        self._texts = encoded.distinct
+        self._codes, self._texts = _encode(table, columns)
         self._chosen = {as_word(word): value for word, value in choices.word_values.items()}
         self._numbers = plain_numbers(self._texts)
         self._blanks = np.zeros(len(self._texts), dtype=np.uint8)
@@ -89,11 +87,12 @@ class Cells:
         self.decimal_mark = self._settle_decimal_mark(spelt, table.sheet.separator, choices.decimal_mark)
         for code, found in spelt.items():
             self._parse(code, found)
+        self._has_large_numbers = bool((self._numbers >= _DAY_SERIALS[0]).any())
 
     def __contains__(self, column: int) -> bool:
         return column in self._codes
 
-    def numbers(self, column: int, positions: Ints | Mask) -> Floats:
+    def numbers(self, column: int, positions: Ints | Mask | slice) -> Floats:
         """The cells that are numbers, with NaN for the rest."""
         return self._numbers[self._codes[column][positions]]
 
@@ -122,29 +121,30 @@ class Cells:
         unread = [code for code in codes if self._blanks[code] == Blank.UNREADABLE and code in self._words]
         return [self._shown[code] for code in unread if self._words[code] not in SCALE_OF]
 
-    def stated_maxima(self, column: int, positions: Mask) -> list[Floats]:
+    def stated_maxima(self, column: int, positions: Ints | slice) -> list[Floats]:
         """The maximum in each cell such as `7 / 10`, as a list of one array; empty if no cell states one."""
         return [] if self._out_of is None else [self._out_of[self._codes[column][positions]]]
 
     def read(
         self,
         column: int,
-        positions: Ints,
+        positions: Ints | slice,
         stated_maximum: float | None = None,
         *,
         per_cell_maxima: bool = False,
     ) -> Marks:
         """The column at these ascending positions, on the scale that most of its entries are on."""
-        codes = self._codes[column]
-        codes = codes if len(positions) == len(codes) else codes.take(positions)
-        marks = Marks(self._numbers.take(codes), self._blanks.take(codes))
-        wordy = np.flatnonzero(marks.blanks)
+        codes = self._codes[column][positions]
+        indexes = codes.astype(np.intp)
+        marks = Marks(self._numbers.take(indexes, mode="wrap"), self._blanks.take(indexes, mode="wrap"))
+        wordy = np.flatnonzero(marks.blanks != 0)
         marks.count = len(codes) - len(wordy)
         if self._ambiguous.any() and (doubtful := codes[self._ambiguous[codes]]).size:
             marks.ambiguous = tidy(self._texts[doubtful[0]].as_py())
         if self._out_of is not None and not per_cell_maxima:
             self._read_maximum(marks, codes, self._out_of[codes])
-        self._drop_day_serials(marks, stated_maximum)
+        if self._has_large_numbers:
+            self._drop_day_serials(marks, stated_maximum)
         if wordy.size:
             self._read_words(marks, codes[wordy], wordy)
         unread = marks.strays.total() + marks.dates.total()
@@ -258,6 +258,24 @@ class Cells:
                 values[slot], blanks[slot] = value, Blank.NOT_BLANK
                 marks.count += count
         marks.values[at], marks.blanks[at] = values[inverse], blanks[inverse]
+
+
+def _encode(table: Table, columns: Sequence[int]) -> tuple[dict[int, Labels], pa.Array]:
+    """The codes of each column, and the texts. Each thread lists its own columns' texts, so some repeat."""
+    cells = len(columns) * len(table.rows)
+    shares = [share.tolist() for share in np.array_split(columns, thread_count(cells))]
+
+    def encode(share: list[int]) -> Encoded:
+        chunks = [chunk for index in share for chunk in table.column(index).chunks]
+        return Encoded.of(pa.chunked_array(chunks, pa.string()))
+
+    parts = each(encode, shares, cells)
+    codes, offset = {}, 0
+    for share, part in zip(shares, parts, strict=True):
+        part.codes[:] += offset
+        codes |= dict(zip(share, part.codes.reshape(len(share), len(table.rows)), strict=True))
+        offset += len(part.distinct)
+    return codes, pa.concat_arrays([part.distinct for part in parts])
 
 
 def _discard(marks: Marks, at: Ints) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.gradebook.choices import Choices
 from core.gradebook.dates import looks_like_date
-from core.gradebook.declaration import OWN_SHEET, Format, Plan, Rule
+from core.gradebook.declaration import FEEDBACK, OWN_SHEET, Format, Plan, Rule
 from core.gradebook.model import Role, unique_keys
 from core.gradebook.numbers import parse_number
 from core.gradebook.table import Table
@@ -92,7 +92,8 @@ def owners_of_maxima(plans: list[Plan]) -> dict[Plan, Plan]:
         if plan.role == "maximum" and plan.name != plan.heading and by_name[plan.name.lower()]:
             owners[by_name[plan.name.lower()].pop(0)] = plan
         elif plan.role == "maximum" and plan.index:
-            owners[plans[plan.index - 1]] = plan
+            left, *_, right = plans[plan.index - 1 : plan.index + 2]
+            owners[right if left.reason == FEEDBACK else left] = plan
     return owners
 
 

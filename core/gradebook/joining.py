@@ -1,6 +1,6 @@
 """Several files as one class."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -32,7 +32,7 @@ def join(books: Sequence[Gradebook]) -> Gradebook:
     scores = np.full((len(origins), len(items)), np.nan)
     blanks = np.full(scores.shape, Blank.EMPTY, dtype=np.uint8)
     present = np.zeros((len(origins), len(books)), dtype=np.bool_)
-    events: list[Events] = []
+    logs: list[Callable[[], Events]] = []
     start = 0
     for number, (book, rows) in enumerate(zip(books, places, strict=True)):
         end = start + len(book.items)
@@ -41,8 +41,8 @@ def join(books: Sequence[Gradebook]) -> Gradebook:
             book.blanks,
             True,
         )
-        if book.events:
-            events.append(book.events.renumbered(rows, np.arange(start, end)))
+        if log := book.events_under(rows, np.arange(start, end)):
+            logs.append(log)
         start = end
 
     keys = unique_keys([books[file].student_keys[row] for file, row in origins])
@@ -59,7 +59,7 @@ def join(books: Sequence[Gradebook]) -> Gradebook:
             f"Not found in every file, and left blank where absent: {counted(len(unmatched), 'student')}, "
             "listed on the Data page. Ids or e-mail addresses in each file match best."
         )
-    if len(events) > 1 and _merged_events(events) is events[0]:
+    if len(logs) > 1 and any(book.events and book.events.seconds is None for book in books):
         cautions.append(
             "The logs cannot be put in one order, so the order of events is that of the first log alone."
         )
@@ -74,7 +74,7 @@ def join(books: Sequence[Gradebook]) -> Gradebook:
         source=" + ".join(book.source for book in books),
         left_out=tuple(entry for book in books for entry in book.left_out),
         cautions=tuple(cautions),
-        events=_merged_events(events) if events else None,
+        make_events=(lambda: _merged_events([log() for log in logs])) if logs else None,
         unmatched=tuple(unmatched),
     )
 

@@ -12,9 +12,8 @@ from core.gradebook import findings
 from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
 from core.gradebook.damage import check_names_whole, ends_in_mid_row
-from core.gradebook.dates import parse_times
 from core.gradebook.declaration import Format, Plan
-from core.gradebook.long_detection import holds_numbers, row_groups
+from core.gradebook.long_detection import row_groups
 from core.gradebook.model import (
     IDENTITY_ROLES,
     Blank,
@@ -26,34 +25,35 @@ from core.gradebook.model import (
     Role,
     counted,
 )
-from core.gradebook.numbers import plain_numbers
+from core.gradebook.numbers import without_zero_decimals
 from core.gradebook.roster import by_heading, pick_entries, read_roster
 from core.gradebook.rows import matching_rows
 from core.gradebook.sheet import Encoded
 from core.gradebook.sizes import check_class_size, check_limit
 from core.gradebook.table import Table
-from core.gradebook.text import tidy_all
-from core.gradebook.vocabulary import heading_meaning, row_label
+from core.gradebook.text import fold, tidy_all
+from core.gradebook.timeline import Timeline
+from core.gradebook.vocabulary import SUMMARY_WORD, heading_meaning, row_label
 
 
 def _merged(labels: list[str], groups: Encoded) -> tuple[Labels, Ints]:
     """Each row's number once groups with one label are one, and the first group of each number."""
     numbers: dict[str, int] = {}
     merged = np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.int32)
-    return merged[groups.codes], np.unique(merged, return_index=True)[1]
+    codes = groups.codes if len(numbers) == len(labels) else merged[groups.codes]
+    return codes, np.unique(merged, return_index=True)[1]
 
 
-def _in_order_of_appearance(codes: Labels, size: int) -> Ints:
-    """The codes that occur, first come first."""
-    first = np.full(size, len(codes))
-    first[codes[::-1]] = np.arange(len(codes))[::-1]
-    return np.argsort(first, kind="stable")[: np.count_nonzero(first < len(codes))]
+def _renumbered(codes: Labels, rows: Ints | slice, size: int) -> tuple[Labels, Ints]:
+    """The codes of some rows, numbered afresh by first appearance, and the old code of each new one."""
+    if isinstance(rows, slice) and len(codes[rows]) == len(codes):
+        return codes, np.arange(size)
+    encoded = Encoded.of(codes[rows])
+    return encoded.codes, encoded.distinct.to_numpy().astype(np.int64)
 
 
-def _places(order: Ints, size: int) -> Ints:
-    places = np.full(size, -1)
-    places[order] = np.arange(len(order))
-    return places
+def _is_summary(name: str) -> bool:
+    return bool(SUMMARY_WORD.search(fold(name))) and row_label(name) == "summary"
 
 
 class LongReader:
@@ -85,6 +85,9 @@ class LongReader:
 
     def read(self) -> Gradebook:
         table = self._table
+        ruled = [index for rule in self._declared.rows for index in table.find(rule.column)]
+        named = [plan.index for plan in self._having(*IDENTITY_ROLES, "item_name", "item_id")]
+        table.encode_together(list(dict.fromkeys(ruled + named)))
         groups = row_groups(table, self._having(*IDENTITY_ROLES))
         first_rows = groups.first_rows()
         roster = read_roster(table, self._plans, first_rows)
@@ -93,30 +96,26 @@ class LongReader:
         keys, names = pick_entries(roster.labels, entries), pick_entries(roster.names, entries)
         what, items = self._items()
         in_class = self._in_class(who, keys, names)
-        used = self._rows_used(who, keys, what, items) & in_class[who]
+        rows = self._rows_used(who, keys, in_class, what, items)
 
+        row_students, students = _renumbered(who, rows, len(keys))
         # Those who appear only in rows that do not count are still in the class.
-        students = _in_order_of_appearance(who[used], len(keys))
         students = np.concatenate([students, np.setdiff1d(np.flatnonzero(in_class), students)])
-        columns = _in_order_of_appearance(what[used], len(items))
+        row_items, columns = _renumbered(what, rows, len(items))
         check_class_size(len(students), len(columns))
-        marks = self._marks(used)
-        events, order = self._events(who, what, marks, used)
-        events = events.renumbered(_places(students, len(keys)), _places(columns, len(items)))
-        shape = len(students), len(columns)
-        scores, blanks = _pivot(events, None if marks is None else marks.blanks[order], shape)
+        marks = self._marks(rows)
+        events = Events(row_students, row_items, marks.values if marks else None)
+        scores, blanks = _pivot(events, marks.blanks if marks else None, (len(students), len(columns)))
 
-        items = self._described(
-            [items[column] for column in columns], _places(columns, len(items))[what], used, marks
-        )
+        items = self._described([items[column] for column in columns], row_items, rows, marks)
         kept = self._kept_items(items, blanks)
         if len(kept) < len(items):
-            scores, blanks, items = (
-                scores[:, kept].copy(),
-                blanks[:, kept].copy(),
-                [items[slot] for slot in kept],
-            )
-            events = events.renumbered(np.arange(len(students)), _places(kept, len(columns)))
+            scores, blanks = scores.take(kept, axis=1), blanks.take(kept, axis=1)
+            items = [items[slot] for slot in kept]
+        timeline = Timeline(table, self._having("time"), rows, self._declared, self._choices)
+        self._cautions += timeline.cautions
+        places = np.full(len(columns), -1)
+        places[kept] = np.arange(len(kept))
         if not scores.size:
             raise NoMarksError(
                 "No row has a student, an item and a mark or a visit. Export a longer period, or choose the columns.",
@@ -135,7 +134,7 @@ class LongReader:
             left_out=(*self._left_out, *findings.columns_left_out(self._plans)),
             cautions=tuple(self._cautions),
             reading=replace(self._reading, columns=findings.columns_as_read(self._plans)),
-            events=events,
+            make_events=lambda: timeline.in_order(events).renumbered(np.arange(len(students)), places),
         )
 
     def _having(self, *roles: Role) -> list[Plan]:
@@ -150,7 +149,7 @@ class LongReader:
         first_rows = groups.first_rows()
 
         def joined(plans: list[Plan]) -> list[str]:
-            parts = [self._table.texts(plan.index, first_rows) for plan in plans]
+            parts = [without_zero_decimals(self._table.texts(plan.index, first_rows)) for plan in plans]
             return [" ".join(filter(None, texts)) for texts in zip(*parts, strict=True)] or [""] * len(
                 first_rows
             )
@@ -169,17 +168,13 @@ class LongReader:
                 reasons |= dict.fromkeys(
                     np.unique(who[matching_rows(self._table, rule)]).tolist(), rule.reason
                 )
-        rows = np.bincount(who, minlength=len(keys))
         for student, (key, name) in enumerate(zip(keys, names, strict=True)):
             if self._choices.students.get(key):
                 reasons.pop(student, None)
             elif key in self._choices.students:
                 reasons[student] = "Your choice"
-            elif not name[:1].isdigit() and " ".join(name.lower().split()) not in ("max", "min"):
-                if row_label(name) == "summary" or (
-                    rows[student] < 50 and name in self._table.headings and name
-                ):
-                    reasons[student] = "A summary or a heading, not a student"
+            elif name[:1].isalpha() and (name in self._table.headings or _is_summary(name)):
+                reasons[student] = "A summary or a heading, not a student"
         self._left_out += [
             LeftOut("row", names[at], reasons[at], keys[at]) for at in sorted(reasons) if keys[at]
         ]
@@ -187,20 +182,25 @@ class LongReader:
         in_class[list(reasons)] = False
         return in_class
 
-    def _rows_used(self, who: Labels, keys: tuple[str, ...], what: Labels, items: list[Item]) -> Mask:
-        unused = [(np.array([not key for key in keys])[who], "No student is named")]
-        unused += [
-            (matching_rows(self._table, r), r.reason) for r in self._declared.rows if r.effect == "no_marks"
+    def _rows_used(
+        self, who: Labels, keys: tuple[str, ...], in_class: Mask, what: Labels, items: list[Item]
+    ) -> Ints | slice:
+        unused = [
+            (matching_rows(self._table, rule), rule.reason)
+            for rule in self._declared.rows
+            if rule.effect == "no_marks"
         ]
-        unused += [(np.array([not item.name for item in items])[what], "No item is named")]
-        used = np.ones(len(who), dtype=np.bool_)
+        if "" in keys:
+            unused.append((who == keys.index(""), "No student is named"))
+        unused += [(what == at, "No item is named") for at, item in enumerate(items) if not item.name]
+        used = np.ones(len(who), dtype=np.bool_) if in_class.all() else in_class[who]
         for rows, reason in unused:
-            if count := int(np.count_nonzero(rows & used)):
+            if count := int(np.count_nonzero(rows)):
                 self._left_out.append(LeftOut("row", counted(count, "row"), reason))
                 used &= ~rows
-        return used
+        return slice(None) if used.all() else np.flatnonzero(used)
 
-    def _marks(self, used: Mask) -> Marks | None:
+    def _marks(self, rows: Ints | slice) -> Marks | None:
         """The marks of the rows in use, in the file's order."""
         plans = self._having("mark")[:1]
         if not plans:
@@ -208,45 +208,15 @@ class LongReader:
         self._cells = Cells(
             self._table, [plan.index for plan in plans + self._having("maximum")], self._choices
         )
-        marks = self._cells.read(plans[0].index, np.flatnonzero(used), per_cell_maxima=True)
+        marks = self._cells.read(plans[0].index, rows, per_cell_maxima=True)
         words, mark = findings.words_met([marks]), self._cells.decimal_mark
         self._reading = replace(self._reading, word_values=words, decimal_mark=mark)
         findings.ask_what_is_open({plans[0]: marks}, self._choices, self._reading)
         self._cautions += findings.cell_cautions({plans[0]: marks})
         return marks
 
-    def _events(self, who: Labels, what: Labels, marks: Marks | None, used: Mask) -> tuple[Events, Ints]:
-        """The rows in use, oldest first, and the order that puts them so."""
-        order = np.arange(np.count_nonzero(used))[:: -1 if self._declared.newest_first else 1]
-        times, on_the_clock = self._times()
-        if times is not None:
-            times = times[used][order]
-            if (times[1:] < times[:-1]).any():
-                by_time = np.argsort(times, kind="stable")
-                order, times = order[by_time], times[by_time]
-        values = None if marks is None else marks.values[order]
-        return Events(who[used][order], what[used][order], values, times if on_the_clock else None), order
-
-    def _times(self) -> tuple[Floats | None, bool]:
-        for plan in self._having("time")[:1]:
-            column = self._table.column(plan.index)
-            if holds_numbers(self._table, plan):
-                return plain_numbers(column), False
-            day_first = (
-                self._declared.day_first if self._choices.day_first is None else self._choices.day_first
-            )
-            seconds = parse_times(column, day_first)
-            if seconds is not None and not np.isnan(seconds).all():
-                return seconds, True
-            self._cautions.append(
-                f"The dates under “{plan.heading}” "
-                + ("could be day first or month first" if seconds is None else "could not be read")
-                + ", so events keep the order of the file."
-            )
-        return None, False
-
     def _described(
-        self, items: list[Item], column_of_row: Ints, used: Mask, marks: Marks | None
+        self, items: list[Item], row_items: Labels, rows: Ints | slice, marks: Marks | None
     ) -> list[Item]:
         """The items with their kind and the highest maximum stated for each."""
         if marks is None:
@@ -255,9 +225,9 @@ class LongReader:
             return [replace(item, kind=marks.scale.kind, levels=findings.levels_of(marks)) for item in items]
         mark = self._having("mark")[0]
         maxima = np.full(len(items), np.nan)
-        stated = [self._cells.numbers(plan.index, used) for plan in self._having("maximum")[:1]]
-        for values in stated or self._cells.stated_maxima(mark.index, used):
-            np.fmax.at(maxima, column_of_row[used], values)
+        stated = [self._cells.numbers(plan.index, rows) for plan in self._having("maximum")[:1]]
+        for values in stated or self._cells.stated_maxima(mark.index, rows):
+            np.fmax.at(maxima, row_items, values)
         return [
             replace(item, max_points=mark.maximum if np.isnan(maximum) else maximum)
             for item, maximum in zip(items, maxima.tolist(), strict=True)
@@ -300,13 +270,15 @@ def _pivot(
     events: Events, reasons: NDArray[np.uint8] | None, shape: tuple[int, int]
 ) -> tuple[Floats, NDArray[np.uint8]]:
     size = shape[0] * shape[1]
-    cells = events.students * np.int32(shape[1]) + events.items
+    cells = np.multiply(events.students, shape[1], dtype=np.int64)
+    cells += events.items
     if events.marks is None or reasons is None:
-        return np.bincount(cells, minlength=size).astype(np.float64).reshape(shape), np.zeros(
-            shape, dtype=np.uint8
-        )
-    scores, blanks = np.full(size, np.nan), np.full(size, Blank.EMPTY, dtype=np.uint8)
+        counts = np.bincount(cells, minlength=size).astype(np.float64)
+        return counts.reshape(shape), np.zeros(shape, dtype=np.uint8)
+    scores = np.full(size, np.nan)
     np.fmax.at(scores, cells, events.marks)
-    blanks[cells] = reasons
-    blanks[~np.isnan(scores)] = Blank.NOT_BLANK
+    blanks = np.isnan(scores).view(np.uint8)
+    explained = np.flatnonzero(reasons > Blank.EMPTY)
+    explained = explained[blanks[cells[explained]] > 0]
+    blanks[cells[explained]] = reasons[explained]
     return scores.reshape(shape), blanks.reshape(shape)

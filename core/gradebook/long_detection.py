@@ -53,8 +53,8 @@ def _find_long_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
         found["mark"] = numeric[0]
     if "item_name" not in found and "mark" in found and len(rest) - len(numeric) == 1 and len(numeric) < 2:
         found["item_name"] = next(plan for plan in rest if plan not in numeric)
-    if "mark" in found and found["mark"].maximum is None and "maximum" not in found:
-        found |= {"maximum": plan for plan in free if plan.role == "maximum"}
+    if "maximum" not in found and (stated := [plan for plan in free if plan.role == "maximum"]):
+        found["maximum"] = stated[0]
     return found
 
 

@@ -1,9 +1,10 @@
 """The one table that every reader produces and every method consumes."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -141,8 +142,18 @@ class Gradebook:
     left_out: tuple[LeftOut, ...] = ()
     cautions: tuple[str, ...] = ()
     reading: Reading | None = None
-    events: Events | None = None
     unmatched: tuple[Unmatched, ...] = ()
+    make_events: Callable[[], Events] | None = field(default=None, repr=False)
+
+    @cached_property
+    def events(self) -> Events | None:
+        """The order of events, if the file was a log or a long table. Worked out on first use."""
+        return self.make_events() if self.make_events else None
+
+    def events_under(self, students: Ints, items: Ints) -> Callable[[], Events] | None:
+        """A maker of the events under new indexes, for a gradebook derived from this one."""
+        make = self.make_events
+        return None if make is None else lambda: make().renumbered(students, items)
 
     def describe(self) -> str:
         """One line on how the file was read."""
@@ -184,7 +195,7 @@ class Gradebook:
             blanks=self.blanks[indexes],
             identifiers={heading: pick(values) for heading, values in self.identifiers.items()},
             attributes={heading: pick(values) for heading, values in self.attributes.items()},
-            events=self.events and self.events.renumbered(places, np.arange(len(self.items))),
+            make_events=self.events_under(places, np.arange(len(self.items))),
         )
 
     def to_dict(self) -> dict[str, Any]:

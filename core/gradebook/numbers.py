@@ -19,17 +19,17 @@ _AMBIGUOUS = re.compile(AMBIGUOUS)
 _SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
     mark: re.compile(
         rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?",
-        re.ASCII,
+        re.ASCII | re.IGNORECASE,
     )
     for mark, group in zip((".", ","), ",.", strict=True)
 }
 
 
 def parse_number(text: str, decimal_mark: DecimalMark = ".") -> float | None:
-    """The number in a tidy, lower-case text. `decimal_mark` decides only where both readings are possible."""
+    """The number in a tidy text. `decimal_mark` decides only where both readings are possible."""
     for mark in (decimal_mark, "," if decimal_mark == "." else "."):
         if _SPELLINGS[mark].fullmatch(text):
-            number = float(re.sub(rf"[^\de+\-{mark}]", "", text).replace(",", "."))
+            number = float(re.sub(rf"[^\deE+\-{mark}]", "", text).replace(",", "."))
             return number if math.isfinite(number) else None
     return None
 
@@ -54,3 +54,11 @@ def plain_numbers(texts: pa.Array | pa.ChunkedArray) -> Floats:
     numbers = np.full(len(texts), np.nan)
     numbers[plain] = pc.cast(texts if plain.all() else texts.filter(plain), pa.float64()).to_numpy()
     return numbers
+
+
+def without_zero_decimals(ids: list[str]) -> list[str]:
+    """Ids that a program has saved as `1042.0`, as `1042`."""
+    joined = "\n".join(ids)
+    if ".0" not in joined and ",0" not in joined:
+        return ids
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", joined, flags=re.MULTILINE).split("\n")

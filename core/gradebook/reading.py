@@ -1,5 +1,6 @@
 """From a file to a gradebook: choose the sheet, the headings and the format, then read the table."""
 
+import mmap
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -11,18 +12,20 @@ from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Opt
 from core.gradebook.columns import apply_chosen_roles, plan_columns
 from core.gradebook.damage import check_rows_fit
 from core.gradebook.declaration import OWN_SHEET, Format
+from core.gradebook.delimited import FileBytes
 from core.gradebook.formats import FORMATS
 from core.gradebook.long import LongReader
 from core.gradebook.long_detection import is_long, settle_long_columns
 from core.gradebook.model import IDENTITY_ROLES, Gradebook, Reading
 from core.gradebook.sheet import Sheet
-from core.gradebook.sizes import check_class_size, check_file_size
+from core.gradebook.sizes import check_class_size
 from core.gradebook.table import Grid, Table, students_run_across, swapped_table
 from core.gradebook.text import narrow, quoted
 from core.gradebook.wide import WideReader
 from core.gradebook.workbook import Workbook
 
 _AS_DETECTED = Choices()
+_WORTH_MAPPING = 1 << 22
 
 
 def read_gradebook(
@@ -67,7 +70,7 @@ def _merit(book: Gradebook) -> tuple[bool, bool]:
     return min(book.scores.shape) > 1, any(column.role in IDENTITY_ROLES for column in columns)
 
 
-def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:
+def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> FileBytes:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if not isinstance(source, str | os.PathLike):
@@ -76,8 +79,10 @@ def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:
             raise InputError("The file was opened as text. Open it in binary mode, or give its path.")
         return data
     try:
-        check_file_size(Path(source).stat().st_size)
-        return Path(source).read_bytes()
+        with Path(source).open("rb") as file:
+            if os.fstat(file.fileno()).st_size > _WORTH_MAPPING:
+                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return file.read(limits.MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"“{source}” cannot be opened: {error.strerror}. Check the name and the folder."

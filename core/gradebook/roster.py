@@ -3,21 +3,19 @@
 import re
 from dataclasses import dataclass
 
-import numpy as np
-
 from core.arrays import Ints
 from core.gradebook.columns import holds_dates, reason_for
 from core.gradebook.declaration import Plan
 from core.gradebook.model import IDENTITY_ROLES, Role, unique_keys
-from core.gradebook.numbers import parse_number
+from core.gradebook.numbers import parse_number, without_zero_decimals
 from core.gradebook.scales import SCALE_OF, blank_reason
+from core.gradebook.sheet import as_run
 from core.gradebook.table import Table
 from core.gradebook.text import as_word
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _ANONYMOUS = {"anonymous", "Anonymous", "anonyme", "anonym", "anónimo"}
 _NO_ID = {"-", "--", "?", "N/A", "n/a", "NA", "#N/A", "null", "NULL", "nan", "none", "None"} | _ANONYMOUS
-_WHOLE_WITH_POINT = re.compile(r"(?<=\d)[.,]0+$", re.MULTILINE)
 # What Excel leaves of a long id: no longer that of one person.
 _ROUNDED = re.compile(r"^\d[.,]\d+E\+\d+$", re.MULTILINE | re.IGNORECASE)
 
@@ -90,7 +88,9 @@ def by_heading(columns: dict[Plan, list[str]], entries: Ints) -> dict[str, tuple
 
 def pick_entries(values: list[str], entries: Ints) -> tuple[str, ...]:
     """The values at these indexes."""
-    return tuple(np.array(values, dtype=object)[entries])
+    if (entries[1:] > entries[:-1]).all() and isinstance(run := as_run(entries), slice):
+        return tuple(values[run])
+    return tuple([values[entry] for entry in entries.tolist()])
 
 
 def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
@@ -112,20 +112,20 @@ def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
             plan.settle("ignored", "A running number")
         elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, known):
             plan.settle("name", "Text that differs from row to row, like names")
-        elif not named and plan.index == 0 and not table.headings[0] and table.heading_row:
-            if len(set(sample)) == len(sample):
-                plan.settle("name", "A first column without a heading labels the rows")
+        elif not named and plan.index == 0 and _labels_rows(table, sample):
+            plan.settle("name", "A first column without a heading labels the rows")
+
+
+def _labels_rows(table: Table, sample: list[str]) -> bool:
+    return bool(table.heading_row) and not table.headings[0] and len(set(sample)) == len(sample)
 
 
 def _ids(texts: list[str]) -> list[str]:
     """Ids without Brightspace's `#`, a spreadsheet's `.0`, or placeholders."""
     joined = "\n" + "\n".join(texts)
-    if "\n#" in joined or ".0" in joined or ",0" in joined or "E+" in joined or "e+" in joined:
-        cleaned = _ROUNDED.sub(
-            "", _WHOLE_WITH_POINT.sub("", joined.replace("\n#N/A", "\n").replace("\n#", "\n"))
-        )
-        texts = cleaned[1:].split("\n")
-    return _without(_NO_ID, texts)
+    if "\n#" in joined or "+" in joined:
+        texts = _ROUNDED.sub("", joined.replace("\n#N/A", "\n").replace("\n#", "\n"))[1:].split("\n")
+    return _without(_NO_ID, without_zero_decimals(texts))
 
 
 def _without(placeholders: set[str], texts: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from core.gradebook.columns import holds_dates
 from core.gradebook.declaration import Format, Plan, RowRule
 from core.gradebook.model import IDENTITY_ROLES
 from core.gradebook.roster import Roster
+from core.gradebook.sheet import holds_pattern
 from core.gradebook.table import Table
 from core.gradebook.text import fold
 from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, row_label
@@ -88,10 +89,11 @@ class RowSorter:
         if self._size > 2 * _EDGE_ROWS:
             for index in self._identity + self._margin:
                 heading = re.sub(r"[^\w ]", ".", self._table.headings[index])
-                suspect |= self._table.encoded(index).matches(f"{ROW_LABEL_HINT}|^{heading or '%'}$")
+                suspect |= holds_pattern(self._table.column(index), f"{ROW_LABEL_HINT}|^{heading or '%'}$")
             if self._identity:
-                suspect |= np.array([not label for label in self._roster.labels])
                 suspect |= ~self._has_marks
+                if not all(self._roster.labels):
+                    suspect |= np.array([not label for label in self._roster.labels])
         positions = np.flatnonzero(suspect)
         margins = [self._table.texts(index, positions) for index in self._margin]
         labels = {}
@@ -106,7 +108,9 @@ class RowSorter:
         for column in self._columns:
             if lacking.size:
                 lacking = lacking[self._cells.are_empty(column, lacking)]
-        return ~np.isin(np.arange(self._size), lacking)
+        marked = np.ones(self._size, dtype=np.bool_)
+        marked[lacking] = False
+        return marked
 
     def _is_sparse(self, at: int) -> bool:
         """Whether the row says less about who it is than a student's row does."""
@@ -120,7 +124,9 @@ class RowSorter:
 
     def _kind(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
         if self._has_real_id(at):
-            return None
+            # A row of totals may add up the ids as well.
+            name = self._roster.names[at]
+            return "summary" if SUMMARY_WORD.fullmatch(fold(name)) and self._is_statistic(at) else None
         kind = row_label(label)
         sparse = self._is_sparse(at)
         if kind is None and not sparse:
@@ -164,7 +170,8 @@ class RowSorter:
 
     def _other_reason(self, at: int, label: str, heading: bool) -> str | None:
         if not self._identity:
-            return None
+            note = _NOTE.fullmatch(label) and sum(map(bool, self._table.row(at))) == 1
+            return "A note, not a student" if note else None
         if label and sorted(self._roster.filled(at)) == sorted(
             self._table.headings[i] for i in self._identity
         ):
@@ -178,10 +185,13 @@ class RowSorter:
             alone = len(self._roster.filled(at)) == 1 and not self._has_real_id(at)
             if alone and (_NOTE.fullmatch(label) or (sparse and self._is_footnote(at))):
                 return "A note, not a student"
-        elif heading and sparse and np.isnan(self._cells.row(at, self._columns)).all():
-            if self._cells.words_in_row(at, self._columns):
-                return "Describes the columns, not a student"
+        elif heading and sparse and self._is_all_words(at):
+            return "Describes the columns, not a student"
         return None
+
+    def _is_all_words(self, at: int) -> bool:
+        no_numbers = np.isnan(self._cells.row(at, self._columns)).all()
+        return bool(no_numbers and self._cells.words_in_row(at, self._columns))
 
     def _is_footnote(self, at: int) -> bool:
         """Whether the row lies below a gap under the last marks."""

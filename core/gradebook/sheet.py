@@ -40,12 +40,13 @@ class Sheet:
 
     def filled_rows(self) -> Ints:
         """The indexes of the rows that hold anything but spaces."""
-        empty = np.arange(self.height)
-        for column in self.columns:
-            if not len(empty):
-                break
-            empty = empty[~as_mask(pc.binary_length(pc.utf8_trim_whitespace(pick(column, empty))))]
-        return np.delete(np.arange(self.height), empty)
+        if not self.columns:
+            return np.arange(0)
+        empty = np.flatnonzero(_are_blank(self.columns[0]))
+        for column in self.columns[1:]:
+            if len(empty):
+                empty = empty[_are_blank(pick(column, empty))]
+        return np.delete(np.arange(self.height), empty) if len(empty) else np.arange(self.height)
 
     def transposed(self, rows: Ints) -> "Sheet":
         """These rows as the columns of a new sheet."""
@@ -54,6 +55,10 @@ class Sheet:
         width = len(self.columns)
         columns = tuple(pa.chunked_array([cells.slice(row * width, width)]) for row in range(len(rows)))
         return Sheet(self.name, columns, self.separator)
+
+
+def _are_blank(cells: pa.ChunkedArray) -> Mask:
+    return as_mask(pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells)))
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> tuple[pa.ChunkedArray, ...]:
@@ -65,8 +70,21 @@ def pick(column: pa.ChunkedArray, rows: Ints) -> pa.ChunkedArray:
     """The cells at ascending row indexes; a run of neighbours is not copied."""
     if not len(rows):
         return column.slice(0, 0)
+    if len(rows) * 100 < rows[-1] - rows[0]:
+        # `take` would first join the chunks of the whole column.
+        starts = np.cumsum([0, *map(len, column.chunks)])
+        shares = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+        pieces = zip(column.chunks, shares, starts, strict=False)
+        return pa.chunked_array([chunk.take(share - start) for chunk, share, start in pieces], column.type)
     span = column.slice(rows[0], rows[-1] - rows[0] + 1)
     return span if len(span) == len(rows) else span.take(rows - rows[0])
+
+
+def as_run(positions: Ints) -> Ints | slice:
+    """Ascending positions as a slice if they have no gaps, since a slice copies nothing."""
+    if len(positions) and positions[-1] - positions[0] + 1 == len(positions):
+        return slice(int(positions[0]), int(positions[-1]) + 1)
+    return positions
 
 
 def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
@@ -76,13 +94,13 @@ def as_mask(flags: pa.Array | pa.ChunkedArray) -> Mask:
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
-    """Values as codes into their distinct values, which are in order of first appearance."""
+    """Values as codes into a list of values, which is in order of first appearance."""
 
     codes: Labels
     distinct: pa.Array
 
     @classmethod
-    def of(cls, values: pa.ChunkedArray | Ints) -> "Encoded":
+    def of(cls, values: pa.ChunkedArray | Ints | Labels) -> "Encoded":
         chunks = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
         if not len(chunks):
             return cls(np.empty(0, np.int32), pa.array([], chunks.type))
@@ -92,10 +110,21 @@ class Encoded:
 
     def first_rows(self) -> Ints:
         """Where each distinct value first appears."""
-        highest = np.maximum.accumulate(self.codes)
+        # Most values have appeared early on, so look at ever longer beginnings.
+        length = 4 * len(self.distinct)
+        while length < len(self.codes) and self.codes[:length].max() < len(self.distinct) - 1:
+            length *= 4
+        highest = np.maximum.accumulate(self.codes[:length])
         return np.flatnonzero(np.concatenate([highest[:1] == 0, highest[1:] > highest[:-1]]))
 
     def matches(self, pattern: str) -> Mask:
         """Which values hold this RE2 pattern, in any letter case."""
-        texts = pc.utf8_trim_whitespace(self.distinct)
-        return as_mask(pc.match_substring_regex(texts, pattern, ignore_case=True))[self.codes]
+        found = holds_pattern(self.distinct, pattern)
+        if found.all() or not found.any():
+            return np.full(len(self.codes), found.any())
+        return found.take(self.codes)
+
+
+def holds_pattern(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
+    """Which texts, once trimmed, hold this RE2 pattern in any letter case."""
+    return as_mask(pc.match_substring_regex(pc.utf8_trim_whitespace(texts), pattern, ignore_case=True))

@@ -11,8 +11,9 @@ from core.arrays import Ints, Labels
 from core.errors import InputError
 from core.gradebook.model import LeftOut
 from core.gradebook.numbers import parse_number
+from core.gradebook.parallel import each
 from core.gradebook.scales import SCALE_OF, blank_reason
-from core.gradebook.sheet import Encoded, Sheet, pick
+from core.gradebook.sheet import Encoded, Sheet, as_run, pick
 from core.gradebook.text import as_word, column_letters, fold, narrow, tidy_all
 from core.gradebook.vocabulary import PERSON, TASK, heading_meaning, names_identity, row_label
 
@@ -46,6 +47,10 @@ class Table:
             self._encoded[index] = Encoded.of(self.column(index))
         return self._encoded[index]
 
+    def encode_together(self, indexes: list[int]) -> None:
+        """Encode these columns side by side, ahead of their use."""
+        each(self.encoded, indexes, len(self.rows))
+
     def texts(self, index: int, positions: Ints | None = None) -> list[str]:
         """The tidy cells of a column, at ascending positions or at all."""
         rows = self.rows if positions is None else self.rows[positions]
@@ -76,7 +81,7 @@ class Table:
     def with_column(self, heading: str, distinct: pa.Array, codes: Labels) -> "Table":
         """The table with one more column, given as a code for each position."""
         every_row = np.full(self.sheet.height, len(distinct), dtype=np.int32)
-        every_row[self.rows] = codes
+        every_row[as_run(self.rows)] = codes
         column = pa.chunked_array([pa.concat_arrays([distinct, pa.array([""])]).take(every_row)])
         first = distinct.take(codes[: len(self.top)]).to_pylist()
         wider = replace(
@@ -86,7 +91,7 @@ class Table:
             topics=[*self.topics, ""],
             top=[[*row, cell] for row, cell in zip(self.top, first, strict=True)],
         )
-        wider._encoded.update(self._encoded)
+        wider._encoded.update(self._encoded | {len(self.headings): Encoded(codes, distinct)})
         return wider
 
     def without_first(self, count: int, reason: str) -> "Table":

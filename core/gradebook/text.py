@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
+_RUN = 1000
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _TO_ASCII = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys(
     map(ord, "‐‑–—−"), ord("-")
@@ -21,6 +23,9 @@ def tidy(text: str) -> str:
 
 def tidy_all(texts: list[str]) -> list[str]:
     """`tidy` for a whole column, which most often needs nothing."""
+    if len(texts) > _RUN:
+        runs = (tidy_all(texts[start : start + _RUN]) for start in range(0, len(texts), _RUN))
+        return list(chain.from_iterable(runs))
     joined = f" {' '.join(filter(None, texts))} "
     if joined.isprintable() and "  " not in joined and unicodedata.is_normalized("NFC", joined):
         return texts

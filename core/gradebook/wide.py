@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core import limits
 from core.arrays import Floats, Ints
@@ -16,13 +18,16 @@ from core.gradebook.dates import parse_days
 from core.gradebook.declaration import OWN_SHEET, Format, Plan
 from core.gradebook.items import ItemJudge, as_categories
 from core.gradebook.model import Blank, Gradebook, Item, LeftOut, Reading, counted, unique_keys
+from core.gradebook.parallel import both, each
 from core.gradebook.roster import by_heading, find_identity_by_content, pick_entries, read_roster
 from core.gradebook.rows import RowSorter, matching_rows
+from core.gradebook.sheet import as_run
 from core.gradebook.sizes import check_class_size
 from core.gradebook.table import Table
 from core.gradebook.text import quoted
 
 _SPARE_ROWS = 100
+_BAND_BYTES = 1 << 20
 
 
 class WideReader:
@@ -46,8 +51,11 @@ class WideReader:
         ]
         self._check_size_early()
         columns = [plan.index for plan in (*self._candidates, *self._maxima_columns.values())]
-        self._cells = Cells(table, columns, choices)
-        self._roster = read_roster(table, plans)
+        self._cells, self._roster = both(
+            lambda: Cells(table, columns, choices),
+            lambda: read_roster(table, plans),
+            len(table.rows) * len(plans),
+        )
         check_names_whole(table, self._roster.names)
         self._rows = RowSorter(table, plans, declared, self._roster, self._cells).sort()
         self._cautions += self._rows.cautions
@@ -56,7 +64,7 @@ class WideReader:
         keys = self._student_keys()
         names = self._names()
         positions = self._students(keys, names)
-        self._read_item_details()
+        self._read_item_details(positions)
         columns = self._read_marks(positions)
         reading = replace(
             self._reading,
@@ -69,8 +77,8 @@ class WideReader:
         self._cautions += findings.cell_cautions(columns)
 
         items = [self._item(plan, marks) for plan, marks in columns.items()]
-        scores = np.stack([marks.values for marks in columns.values()], axis=1)
-        blanks = np.stack([marks.blanks for marks in columns.values()], axis=1)
+        scores = _side_by_side([marks.values for marks in columns.values()])
+        blanks = _side_by_side([marks.blanks for marks in columns.values()])
         columns.clear()
         if (best := self._best_attempts(keys, names, positions, scores, reading)) is not None:
             scores, blanks, positions = scores[best], blanks[best], positions[best]
@@ -188,7 +196,7 @@ class WideReader:
                 ],
             )
 
-    def _read_item_details(self) -> None:
+    def _read_item_details(self, positions: Ints) -> None:
         """Maxima, dates and topics from their rows and columns."""
         plans, details = self._candidates, self._rows.details
 
@@ -197,7 +205,7 @@ class WideReader:
             return [row[plan.index] for plan in plans]
 
         for owner, column in self._maxima_columns.items():
-            stated = self._cells.numbers(column.index, np.arange(len(self._table.rows)))
+            stated = self._cells.numbers(column.index, positions)
             owner.maximum = owner.maximum if np.isnan(stated).all() else float(np.nanmax(stated))
         if "maxima" in details:
             maxima = self._cells.maxima_in_row(details["maxima"], [plan.index for plan in plans])
@@ -223,15 +231,18 @@ class WideReader:
             if rule.effect == "no_marks":
                 void |= matching_rows(self._table, rule)
         self._void = void[positions]
-        columns = {}
-        for plan in self._candidates:
-            marks = self._cells.read(plan.index, positions, plan.maximum)
-            if plan.chosen and (
-                self._choices.kinds.get(plan.key) == "categories" or (marks.strays and not marks.count)
-            ):
+        rows, void_rows = as_run(positions), np.flatnonzero(self._void)
+
+        def read(plan: Plan) -> Marks:
+            marks = self._cells.read(plan.index, rows, plan.maximum)
+            unordered = self._choices.kinds.get(plan.key) == "categories"
+            if unordered or (plan.chosen and marks.strays and not marks.count):
                 marks = as_categories(self._table.texts(plan.index, positions))
-            marks.values[self._void], marks.blanks[self._void] = np.nan, Blank.UNGRADED
-            columns[plan] = marks
+            marks.values[void_rows], marks.blanks[void_rows] = np.nan, Blank.UNGRADED
+            return marks
+
+        every = each(read, self._candidates, len(positions) * len(self._candidates))
+        columns = dict(zip(self._candidates, every, strict=True))
         judge = ItemJudge(self._table, self._plans, columns)
         self._cautions += judge.settle(own_sheet=self._declared.other_items)
         return {plan: marks for plan, marks in columns.items() if plan.role == "item"}
@@ -278,6 +289,8 @@ class WideReader:
         self, keys: list[str], names: list[str], positions: Ints, scores: Floats, reading: Reading
     ) -> Ints | None:
         """For each student in order, the index of the attempt with the highest total; None if nobody has two."""
+        if keys is self._roster.labels:
+            return None
         if len(set(keys)) == len(keys):
             self._check_repeats(len(set(self._roster.labels) - {""}), reading)
             return None
@@ -319,3 +332,15 @@ class WideReader:
                 ],
                 reading,
             )
+
+
+def _side_by_side(columns: list[NDArray[Any]]) -> NDArray[Any]:
+    """Columns as a table in C order, filled in bands that fit the processor's cache."""
+    table = np.empty((len(columns[0]), len(columns)), dtype=columns[0].dtype)
+    band = max(_BAND_BYTES // table.strides[0], 256)
+
+    def fill(start: int) -> None:
+        table[start : start + band] = np.array([column[start : start + band] for column in columns]).T
+
+    each(fill, range(0, len(table), band), table.size)
+    return table

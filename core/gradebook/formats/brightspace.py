@@ -2,9 +2,7 @@
 
 from core.gradebook.declaration import DETAIL, TOTAL, Format, Rule
 
-_DETAILS = (
-    r"(?: ?<(?:(?=.*?MaxPoints:(?P<max>[\d.,]+)))?(?:(?=.*?Category:(?P<category>.*?)(?: \w+:|>)))?.*>)?"
-)
+_DETAILS = r"(?: ?<(?:(?=.*?Max ?Points:(?P<max>[\d.,]+)))?(?:(?=.*?Category:(?P<category>.*?)(?: (?:Category )?\w+:|>)))?.*>)?"
 _ID = Rule(r"Org ?Defined ?Id", "id")
 
 GRADES = Format(

@@ -2,15 +2,15 @@
 
 from core.gradebook.declaration import DETAIL, TOTAL, Format, Rule
 
-_MAX_POINTS = r"(?P<name>.*) - Max Points"
+_MAX_POINTS = r"(?P<name>.+?) (- )?Max Points"
 _QUESTION = r"(?P<name>.*?) ?\((?P<max>\d+([.,]\d+)?) pts?\)"
 
 COURSE = Format(
     "Gradescope course",
-    signature=(_MAX_POINTS,),
+    signature=(_MAX_POINTS, r"SID|.* Lateness \(H:M:S\)|.* - Max Points"),
     columns=(
         Rule(_MAX_POINTS, "maximum"),
-        Rule(r".* - Submission Time|.*Lateness \(H:M:S\)", "ignored", DETAIL),
+        Rule(r".* Submission Time|.*Lateness \(H:M:S\)", "ignored", DETAIL),
     ),
 )
 

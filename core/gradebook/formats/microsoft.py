@@ -3,22 +3,27 @@
 from core.gradebook.declaration import DETAIL, FEEDBACK, TOTAL, Format, Rule
 from core.gradebook.table import Table
 
-_POINTS = r"(Points|Punkte|Puntos) ?[-:] (?P<name>.*)"
+_MAXIMUM = r"Points(\.\d+)?"
+_FEEDBACK = r"Feedback(\.\d+)?"
+_POINTS = r"(Points|Punkte|Puntos) (?:[-:] )?(?P<name>.*)"
 
 
-def _points_follow_titles(table: Table) -> bool:
-    """Each `Points` has `Feedback` beside it and one value throughout: a maximum, not a mark."""
-    feedback = set(table.find(r"Feedback(\.\d+)?"))
-    points = table.find(r"Points(\.\d+)?")
-    paired = all(index + 1 in feedback for index in points)
-    return paired and (len(points) > 1 or len(set(table.sample(points[0]))) == 1)
+def _points_are_maxima(table: Table) -> bool:
+    """`Points` has one value throughout, and repeats or stands beside `Feedback`."""
+    points = table.find(_MAXIMUM)
+    # A row of totals may add a second value.
+    steady = all(len(set(table.sample(index)[:-1])) <= 1 for index in points)
+    lone = len(points) == 1
+    return steady and (
+        not lone or (table.find(_FEEDBACK) == [points[0] + 1] and not table.find("Max Points"))
+    )
 
 
 TEAMS = Format(
     "Microsoft Teams grades",
-    signature=("Points", "Feedback"),
-    confirm=lambda table: _points_follow_titles(table) and not table.find(r"Assignments?( name)?|Max Points"),
-    columns=(Rule(r"Points(\.\d+)?", "maximum"), Rule(r"Feedback(\.\d+)?", "ignored", FEEDBACK)),
+    signature=(_MAXIMUM, "Email( Address)?|First Name"),
+    confirm=_points_are_maxima,
+    columns=(Rule(_MAXIMUM, "maximum"), Rule(_FEEDBACK, "ignored", FEEDBACK)),
 )
 
 _RESPONSE_COLUMNS = (
@@ -29,10 +34,11 @@ _RESPONSE_COLUMNS = (
 
 FORMS_QUIZ = Format(
     "Microsoft Forms quiz",
-    signature=(_POINTS, r"Total points|Start time|(Feedback|Comentarios|Commentaires) ?[-:] .*"),
+    signature=(_POINTS, r"Total points|(Feedback|Comentarios|Commentaires) .*"),
+    confirm=lambda table: bool(table.find(r"Start time|Quiz feedback|(Points|Punkte|Puntos) [-:] .*"),
     columns=(
         Rule(_POINTS, "item"),
-        Rule(r"(Feedback|Comentarios|Commentaires) ?[-:] .*|Quiz feedback", "ignored", FEEDBACK),
+        Rule(r"(Feedback|Comentarios|Commentaires) .*|Quiz feedback", "ignored", FEEDBACK),
         Rule(r"Total points", "total", TOTAL),
         *_RESPONSE_COLUMNS,
     ),

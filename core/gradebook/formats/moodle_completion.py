@@ -8,15 +8,24 @@ from core.gradebook.text import as_word
 
 
 def _state_columns(table: Table) -> list[int]:
-    """Columns of completion states, each with a column of dates beside it that has no name."""
+    """The columns whose first cells are completion states, which are longer words than Yes and No."""
     return [
         index
-        for index, (heading, beside) in enumerate(zip(table.headings, [*table.headings[1:], ""], strict=True))
+        for index, heading in enumerate(table.headings)
         if heading
-        and (not beside or looks_like_date(beside))
         and (sample := table.sample(index)[:3])
         and all(len(cell) > 6 and without_aside(as_word(cell)) in TWO_STATES.values for cell in sample)
     ]
+
+
+def _is_completion(table: Table) -> bool:
+    """The names have no heading, and neither have the dates after a state, unless it is a due date."""
+    if table.headings[0] or not (states := _state_columns(table)):
+        return False
+    beside = [*table.headings[1:], ""]
+    return all(index + 1 not in states for index in states) and any(
+        not beside[index] or looks_like_date(beside[index]) for index in states
+    )
 
 
 def _pair_dates(table: Table, plans: list[Plan]) -> None:
@@ -33,7 +42,7 @@ def _pair_dates(table: Table, plans: list[Plan]) -> None:
 COMPLETION = Format(
     "Moodle activity completion",
     signature=("",),
-    confirm=lambda table: not table.headings[0] and len(_state_columns(table)) > 1,
+    confirm=_is_completion,
     refine=_pair_dates,
     other_items=True,
 )

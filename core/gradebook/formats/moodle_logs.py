@@ -47,8 +47,9 @@ def _in_english(table: Table) -> Table:
 
 def _with_user_ids(table: Table) -> Table:
     """Add the id that the descriptions give each name, which tells two people of one name apart."""
-    names = table.encoded(table.find("User full name")[0])
-    descriptions = table.encoded(table.find("Description")[0])
+    columns = [table.find(heading)[0] for heading in ("Description", "User full name", "Event context")]
+    table.encode_together(columns)
+    descriptions, names, _ = map(table.encoded, columns)
     # The id is the first thing in quotes: "The user with id '7' viewed ...".
     openings = Encoded.of(pa.chunked_array([pc.binary_slice(descriptions.distinct.cast(pa.binary()), 0, 30)]))
     found = [re.match(rb"\s*The user with id '(\d+)'", opening) for opening in openings.distinct.to_pylist()]

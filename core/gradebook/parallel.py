@@ -1,0 +1,36 @@
+"""Spreading the work on a large table over the cores. Arrow and NumPy release the interpreter's lock."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import pyarrow as pa
+
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
+Other = TypeVar("Other")
+
+_WORTH_THREADS = 200_000
+
+
+def thread_count(cells: int) -> int:
+    """How many threads a job on this many cells deserves."""
+    return min(int(pa.cpu_count()), 8) if cells >= _WORTH_THREADS else 1
+
+
+def each(work: Callable[[Task], Outcome], tasks: Sequence[Task], cells: int) -> list[Outcome]:
+    """`work` on every task, in order. Not the kernels' pool, which would make reading wait for Numba to load."""
+    if thread_count(cells) == 1:
+        return [work(task) for task in tasks]
+    with ThreadPoolExecutor(thread_count(cells)) as pool:
+        return list(pool.map(work, tasks))
+
+
+def both(first: Callable[[], Outcome], second: Callable[[], Other], cells: int) -> tuple[Outcome, Other]:
+    """The outcomes of two jobs that need nothing from each other."""
+    if thread_count(cells) == 1:
+        return first(), second()
+    with ThreadPoolExecutor(1) as pool:
+        started = pool.submit(first)
+        other = second()
+        return started.result(), other
