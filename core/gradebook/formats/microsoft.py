@@ -35,7 +35,7 @@ _RESPONSE_COLUMNS = (
 FORMS_QUIZ = Format(
     "Microsoft Forms quiz",
     signature=(_POINTS, r"Total points|(Feedback|Comentarios|Commentaires) .*"),
-    confirm=lambda table: bool(table.find(r"Start time|Quiz feedback|(Points|Punkte|Puntos) [-:] .*"),
+    confirm=lambda table: bool(table.find(r"Start time|Quiz feedback|(Points|Punkte|Puntos) [-:] .*")),
     columns=(
         Rule(_POINTS, "item"),
         Rule(r"(Feedback|Comentarios|Commentaires) .*|Quiz feedback", "ignored", FEEDBACK),
