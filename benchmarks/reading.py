@@ -2,9 +2,9 @@
 
     python -m benchmarks.reading [CASE ...]
 
-Each reader runs in a fresh process, with its imports done and a small file read first. Time is the best of three
-reads; memory is how far the first raises the process's peak resident size. Exits with 1 if a full-size file takes
-over twice the time or three times the memory.
+Each reader runs in a fresh process, with its imports done and a small file read first. Time is the best
+of three reads; memory is how far the first raises the process's peak resident size. Exits with 1 if a
+full-size file takes over twice the time or three times the memory.
 """
 
 import argparse
@@ -143,8 +143,8 @@ def main() -> int:
                 slower, larger = seconds / bare_seconds, memory / max(bare_memory, 1)
                 within_limits &= rows < full or (slower <= TIME_LIMIT and larger <= MEMORY_LIMIT)
                 print(
-                    f"| {case} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {seconds:.2f} | {bare_seconds:.2f} "
-                    f"| {slower:.2f} | {memory:.0f} | {bare_memory:.0f} | {larger:.2f} |",
+                    f"| {case} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {seconds:.2f} | "
+                    f"{bare_seconds:.2f} | {slower:.2f} | {memory:.0f} | {bare_memory:.0f} | {larger:.2f} |",
                     flush=True,
                 )
     return 0 if within_limits else 1

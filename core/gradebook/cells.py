@@ -23,15 +23,15 @@ from core.gradebook.numbers import (
     shown_decimal_mark,
 )
 from core.gradebook.parallel import each, thread_count
-from core.gradebook.scales import SCALE_OF, Scale, blank_reason, without_aside
+from core.gradebook.scales import LETTERS, SCALE_OF, Scale, blank_reason, without_aside
 from core.gradebook.sheet import Encoded, as_mask
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, tidy
 
 _NUMBER = r"[\d.,' ]*\d"
 _MARK = re.compile(
-    rf"'?(?P<number>[+-]?{_NUMBER}[.,]?(e[+-]?\d+)?|--?)( ?(?P<percent>%)| ?(/|out of) ?(?P<out_of>{_NUMBER}))?"
-    r"( ?(pts?|points?))?"
+    rf"'?(?P<number>[+-]?{_NUMBER}[.,]?(e[+-]?\d+)?|--?)( ?(?P<percent>%)|"
+    rf" ?(/|out of) ?(?P<out_of>{_NUMBER}))?( ?(pts?|points?))?"
 )
 _NUMBERED_ANSWER = re.compile(r"(?P<number>\d) ?[-=.:)(] ?(?P<word>[a-z ]+)\)?")
 # Excel counts days from 1900: these are the years 2000 to 2049.
@@ -101,19 +101,13 @@ class Cells:
         return np.asarray(self._blanks[self._codes[column][positions]] == Blank.EMPTY)
 
     def row(self, position: int, columns: Sequence[int]) -> Floats:
-        """The numbers in one row."""
-        return self._numbers[[self._codes[column][position] for column in columns]]
-
-    def maxima_in_row(self, position: int, columns: Sequence[int]) -> list[float | None]:
-        """The maxima that a row states, as `20` or `/20`."""
-        maxima = []
-        for column in columns:
-            code = int(self._codes[column][position])
-            number = float(self._numbers[code])
-            maxima.append(
-                parse_number(self._words.get(code, "").strip("/() ")) if np.isnan(number) else number
-            )
-        return maxima
+        """The numbers in one row, which may state maxima as `/20`."""
+        codes = [int(self._codes[column][position]) for column in columns]
+        numbers = self._numbers[codes]
+        for slot, code in enumerate(codes):
+            if self._words.get(code, "").startswith(("/", "(")):
+                numbers[slot] = parse_number(self._words[code].strip("/() "))
+        return numbers
 
     def words_in_row(self, position: int, columns: Sequence[int]) -> list[str]:
         """The entries of a row that are neither numbers nor known words."""
@@ -157,7 +151,7 @@ class Cells:
         """Take the mark that the file's other numbers prove, and note the cells that stay ambiguous."""
         proven = {shown_decimal_mark(found["number"]) for found in spelt.values()} - {None}
         doubtful = {code: found["number"] for code, found in spelt.items() if is_ambiguous(found["number"])}
-        # A workbook's true numbers always have a point, and a point is the rule where no comma suggests another.
+        # A workbook's true numbers have a point, and so have a text file's unless something suggests a comma.
         points_in_doubt = bool(separator) and (separator == ";" or "," in proven or chosen == ",")
         points = np.empty(0, dtype=np.int64)
         if points_in_doubt or doubtful:
@@ -228,6 +222,8 @@ class Cells:
         for _, _, word, count in entries:
             if word in SCALE_OF and not (word == "incomplete" and marks.count):
                 on_scale[SCALE_OF[word]] += count
+        if not any(word in LETTERS.values for _, _, word, _ in entries):
+            del on_scale[LETTERS]
         if on_scale and on_scale.most_common(1)[0][1] > marks.count:
             marks.scale = on_scale.most_common(1)[0][0]
             numbers = np.flatnonzero(~np.isnan(marks.values))
@@ -270,7 +266,8 @@ def _encode(table: Table, columns: Sequence[int]) -> tuple[dict[int, Labels], pa
         return Encoded.of(pa.chunked_array(chunks, pa.string()))
 
     parts = each(encode, shares, cells)
-    codes, offset = {}, 0
+    codes: dict[int, Labels] = {}
+    offset = 0
     for share, part in zip(shares, parts, strict=True):
         part.codes[:] += offset
         codes |= dict(zip(share, part.codes.reshape(len(share), len(table.rows)), strict=True))

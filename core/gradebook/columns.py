@@ -10,11 +10,11 @@ from core.gradebook.dates import looks_like_date
 from core.gradebook.declaration import FEEDBACK, OWN_SHEET, Format, Plan, Rule
 from core.gradebook.model import Role, unique_keys
 from core.gradebook.numbers import parse_number
-from core.gradebook.table import Table
+from core.gradebook.table import Table, has_marks
 from core.gradebook.text import column_letters, fold, narrow
-from core.gradebook.vocabulary import heading_meaning
+from core.gradebook.vocabulary import ALSO_A_SUBJECT, RUNNING_NUMBER, heading_meaning, row_label
 
-_NAME_ROLES = ("name", "first_name", "last_name")
+_NAME_ROLES: tuple[Role, ...] = ("name", "first_name", "last_name")
 _REASONS: dict[Role | None, str] = {
     "item": "Marks",
     "attribute": "Describes the student",
@@ -51,7 +51,9 @@ def plan_columns(table: Table, declared: Format) -> list[Plan]:
         if found and rule:
             _apply(plan, rule, found, heading)
         else:
-            _apply_general_rules(plan, heading, table.sample(index))
+            if declared is OWN_SHEET:
+                heading = _take_stated_maximum(plan, heading, table.sample(index))
+            _apply_general_rules(plan, heading, table)
         plans.append(plan)
     if declared.refine:
         declared.refine(table, plans)
@@ -116,39 +118,57 @@ def _apply(plan: Plan, rule: Rule, found: re.Match[str], heading: str) -> None:
         plan.key = f"item {narrow(parts['id'])}"
 
 
-def _apply_general_rules(plan: Plan, heading: str, sample: list[str]) -> None:
-    numbers = (
-        [number for cell in sample if (number := parse_number(cell)) is not None]
-        if _may_need(heading)
-        else []
-    )
+def _take_stated_maximum(plan: Plan, heading: str, sample: list[str]) -> str:
+    """Move a maximum such as `/20` from the heading to the plan, and return the rest of the heading."""
     stated = next(
         (found for pattern in _STATED_MAXIMA if (found := pattern.fullmatch(narrow(heading)))), None
     )
     maximum = parse_number(stated["max"]) if stated else None
+    if not (stated and maximum and maximum <= 1000):
+        return heading
     # `Test (2024)` and `Essay (2)` state no maximum if the marks do not fit under it.
-    if stated and maximum and maximum <= 1000 and (not numbers or np.median(numbers) <= maximum):
-        cut = len(heading) - stated.end("name")
-        heading, plan.name, plan.maximum = heading[:-cut], plan.name[:-cut].strip(), maximum
+    if (numbers := _numbers(sample)) and np.median(numbers) > maximum:
+        return heading
+    cut = len(heading) - stated.end("name")
+    plan.name, plan.maximum = plan.name[:-cut].strip(), maximum
+    return heading[:-cut]
+
+
+def _apply_general_rules(plan: Plan, heading: str, table: Table) -> None:
+    """Give the role that the heading implies, unless the cells show that it is the title of an item."""
     meaning = heading_meaning(heading)
-    if meaning is None or (plan.maximum and meaning[0] != "total"):
+    if meaning is None:
         return
-    if fold(heading) == "grade" and not plan.maximum and _are_school_years(numbers, sample):
-        meaning = "attribute", "The school year"
-    elif (meaning[1] == "A running number" and len(set(numbers)) < 0.8 * len(numbers)) or (
-        meaning[0] == "maximum" and len(set(numbers)) > 1 and not fold(heading).startswith(("out of", "max"))
+    (role, reason), sample = meaning, table.sample(plan.index)
+    numbers = _numbers(sample)
+    if role == "total":
+        if fold(heading) == "grade" and not plan.maximum and _are_school_years(numbers, sample):
+            role, reason = "attribute", "The school year"
+    elif role == "maximum":
+        if len(set(numbers)) > 1 and not fold(heading).startswith(("out of", "max")):
+            return
+    elif role in ("attribute", "ignored") and _is_an_item_after_all(plan, heading, table):
+        return
+    if reason != RUNNING_NUMBER or len(set(numbers)) >= 0.8 * len(numbers):
+        plan.settle(role, reason)
+
+
+def _is_an_item_after_all(plan: Plan, heading: str, table: Table) -> bool:
+    """`Notes` out of 10 are marked work, and `Health` is a subject unless age or sex is listed too."""
+    maxima = (row for row in table.top[:4] if row_label(next(filter(None, row), "")) == "maxima")
+    if plan.maximum or any(
+        parse_number(row[plan.index]) and " ".join(row).split()[0] != "Max" for row in maxima
     ):
-        return
-    plan.settle(*meaning)
-
-
-def _may_need(heading: str) -> bool:
-    """Whether the reading of this heading can depend on the numbers under it."""
+        return True
     return (
-        any(sign in heading for sign in "([/（")
-        or "out of" in heading.lower()
-        or bool(heading_meaning(heading))
+        bool(ALSO_A_SUBJECT.fullmatch(fold(heading)))
+        and has_marks(table.sample(plan.index))
+        and not table.find(r"age|sex|gender")
     )
+
+
+def _numbers(sample: list[str]) -> list[float]:
+    return [number for cell in sample if (number := parse_number(cell)) is not None]
 
 
 def _are_school_years(numbers: list[float], sample: list[str]) -> bool:

@@ -19,10 +19,11 @@ def check_rows_fit(table: Table) -> None:
         spilt = [np.array(table.texts(index, longer)) != "" for index in range(room, len(table.headings))]
         longer = longer[np.any(spilt, axis=0)]
     if longer.size:
+        separator = "tab" if table.sheet.separator == "\t" else f"“{table.sheet.separator}”"
         raise InputError(
-            f"{table.place(longer[0]).capitalize()} has {widths[table.rows[longer[0]]]} cells under {room} headings, "
-            f"so its marks may be in the wrong columns. Look there for a stray “{table.sheet.separator}” or a "
-            "missing heading, or export the file again."
+            f"{table.place(longer[0]).capitalize()} has {widths[table.rows[longer[0]]]} cells under {room} "
+            f"headings, so its marks may be in the wrong columns. Look there for a stray {separator} or "
+            "quotation mark, or for a missing heading, or export the file again."
         )
 
 
@@ -45,6 +46,6 @@ def check_names_whole(table: Table, names: list[str], positions: Ints | None = N
         if name.count(separator) >= max(len(table.headings) - 1, 3):
             place = table.place(at if positions is None else positions[at])
             raise InputError(
-                f"The name in {place} runs on over other cells, so a quotation mark is missing or stray there. "
-                "Correct it, or export the file again."
+                f"The name in {place} runs on over other cells, so a quotation mark is missing or stray "
+                "there. Correct it, or export the file again."
             )

@@ -69,8 +69,8 @@ class Format:
     """An exporter's layout, as far as it departs from the general rules.
 
     - `signature`: heading patterns that must all occur. `confirm` then has the last word.
-    - `columns`: the first matching rule applies. Other columns follow the general rules, and can be items only
-      if `other_items` is set.
+    - `columns`: the first matching rule applies. Other columns follow the general rules, and can be items
+      only if `other_items` is set.
     - `attempts`: a row is an attempt, so rows with the same name and no id are one student.
     - `labels_lack_ids`: a row with at most one name cell and no id or e-mail is never a student.
     - `prepare` reshapes the table before anything else; `refine` adjusts columns by their neighbours.

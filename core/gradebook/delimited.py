@@ -2,10 +2,10 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from contextlib import suppress
-from itertools import islice
 from mmap import mmap
 
 import numpy as np
@@ -14,6 +14,7 @@ import pyarrow.csv
 from charset_normalizer import from_bytes
 from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
+from clevercsv.exceptions import Error as DialectError
 from numpy.typing import NDArray
 
 from core.errors import InputError
@@ -23,9 +24,9 @@ from core.gradebook.sizes import check_sheet_size
 FileBytes = bytes | mmap
 
 _SAMPLE_BYTES = 1 << 16
-_SAMPLE_LINES = 16
+_LEAST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 5, 24, 2500
 _BLOCK_BYTES = 1 << 22
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _NOT_TEXT = (
     "The file is not a table that can be read: it is damaged, or not text in UTF-8, UTF-16 or Windows-1252. "
@@ -40,10 +41,9 @@ def read_delimited(data: FileBytes) -> Sheet:
     if len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
         raise InputError(_NOT_TEXT)
     separator = _separator(sample)
-    # Arrow cannot skip the space in `a, "b"`. No quoted cell can hold this pattern, so no text changes.
-    padded_quote = re.compile(rb'[%b] +(?="[^"%b\r\n])' % (separator.encode(), separator.encode()))
-    if padded_quote.search(data, 0, _SAMPLE_BYTES):
-        data = padded_quote.sub(separator.encode(), data)
+    # Arrow cannot skip the space in `a, "b"`. No quoted cell can hold what is sought here.
+    if re.search(rf'[{separator}] +"[^"{separator}\r\n]', sample):
+        data = re.sub(rf'[{separator}] +(?=")'.encode(), separator.encode(), data)
     try:
         widths = Counter(len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator))
         usual_width = max(widths, key=lambda width: (width * widths[width], width)) or 1
@@ -69,14 +69,18 @@ def _as_utf8(data: FileBytes) -> FileBytes:
     end = start + _SAMPLE_BYTES
     while end < min(len(data), start + 2 * _SAMPLE_BYTES) and not data[end - 2 : end].isascii():
         end += 2
-    match = from_bytes(
-        data[start:end], cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False
-    ).best()
-    if match is None:
+    encodings = ["utf_16_le"] if data[1:4:2] == b"\0\0" else _ENCODINGS
+    matches = from_bytes(
+        data[start:end], cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+    )
+    # Text is next to never valid UTF-8 by chance, whereas the library's ranking of short texts is a guess.
+    possible = {name for match in matches for name in match.could_be_from_charset}
+    encoding = next((name for name in encodings if name in possible), None)
+    if encoding is None:
         raise InputError(_NOT_TEXT)
     try:
-        if match.encoding != "utf_8":
-            return str(data, match.encoding).encode()
+        if encoding != "utf_8":
+            return str(data, encoding).encode()
         if first is not None:
             # Checks the rest without the copy that decoding would make.
             ends = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
@@ -88,8 +92,11 @@ def _as_utf8(data: FileBytes) -> FileBytes:
 
 def _first_lines(data: FileBytes) -> str:
     text = data[: 8 * _SAMPLE_BYTES].decode("utf-8-sig", errors="ignore")
-    lines = (line for line in io.StringIO(text, newline="") if line.strip())
-    sample = "".join(islice(lines, _SAMPLE_LINES))
+    sample = ""
+    for count, line in enumerate(filter(str.strip, io.StringIO(text, newline="")), 1):
+        sample += line
+        if count >= _MOST_LINES or (count >= _LEAST_LINES and len(sample) > _ENOUGH_CHARACTERS):
+            break
     if not sample:
         raise InputError("The file is empty. Export the grades again and check that the download finished.")
     return sample
@@ -99,7 +106,7 @@ def _separator(sample: str) -> str:
     dialects = [SimpleDialect(separator, '"', "") for separator in ",;\t|"]
     try:
         scores = ConsistencyDetector().compute_consistency_scores(sample.replace("\0", ""), dialects)
-    except Exception as error:  # CleverCSV's parser has an error type of its own.
+    except DialectError as error:
         raise InputError(_NOT_TEXT) from error
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 

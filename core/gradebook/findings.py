@@ -33,8 +33,8 @@ def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: R
                 for mark in (".", ",")
             ]
             raise ChoiceNeededError(
-                f"In “{plan.name}”, {marks.ambiguous} could have a decimal mark or a thousands mark, and the other "
-                "numbers do not settle it. Choose the file's decimal mark.",
+                f"In “{plan.name}”, {marks.ambiguous} could have a decimal mark or a thousands mark, and "
+                "the other numbers do not settle it. Choose the file's decimal mark.",
                 options,
                 reading,
             )
@@ -44,20 +44,24 @@ def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: R
             ladder = "abcde" + "f" * bool(met & {"f", "g"}) + "".join(sorted(met & {"g", "u"}))
             steps = letter_values(ladder) | {"a*": len(ladder)}
             raise ChoiceNeededError(
-                f"“{plan.name}” has the grade {quoted([word.upper() for word in unvalued])}, which is not on the "
-                "scale A, B, C, D, F. Choose what the letters are worth.",
+                f"“{plan.name}” has the grade {quoted([word.upper() for word in unvalued])}, which is not "
+                "on the scale A, B, C, D, F. Choose what the letters are worth.",
                 [
                     valued(f"Even steps from A = {len(ladder) - 1} to {ladder[-1].upper()} = 0", steps),
                     valued("A = 4 to D = 1, and 0 below", dict.fromkeys(LETTERS.unvalued, 0) | {"a*": 4}),
                     valued("It is not a mark: leave it blank", dict.fromkeys(unvalued)),
+                    Option(
+                        f"“{plan.name}” holds no grades",
+                        choices.changed(roles=choices.roles | {plan.key: "attribute"}),
+                    ),
                 ],
                 reading,
             )
         mild = {word.split()[-1] for word in words if word.startswith(("somewhat", "slightly"))}
         if marks.scale is AGREEMENT and mild & words:
             raise ChoiceNeededError(
-                f"“{plan.name}” has both “Agree” and “Somewhat agree”, or their opposites, so its scale has more "
-                "than five steps. Choose the scale.",
+                f"“{plan.name}” has both “Agree” and “Somewhat agree”, or their opposites, so its scale "
+                "has more than five steps. Choose the scale.",
                 [valued(label, values) for label, values in LONGER_AGREEMENT.items()],
                 reading,
             )
@@ -66,33 +70,32 @@ def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: R
 def cell_cautions(columns: Mapping[Plan, Marks]) -> list[str]:
     """Tell the teacher of every entry among the marks that was not read as one."""
     cautions = []
-    for field, message in (
-        (
-            "strays",
-            "Read as blanks, being neither marks nor known words: {entries} ({cells} in {columns}). "
-            "Correct the file, or say on the Data page what a word is worth.",
-        ),
-        (
-            "dates",
-            "Dates stand among the marks and were read as blanks: {entries} ({cells} in {columns}). Excel turns "
-            "marks such as 7/10 or 7.5 into dates. Type them again, or export the file afresh.",
-        ),
-    ):
-        found = {plan.name: entries for plan, marks in columns.items() if (entries := getattr(marks, field))}
-        if found:
-            entries: Counter[str] = Counter()
-            for more in found.values():
-                entries.update(more)
-            cells = counted(entries.total(), "cell")
-            cautions.append(
-                message.format(entries=quoted(list(entries)), cells=cells, columns=quoted(list(found)))
-            )
+    if strays := _listed({plan: marks.strays for plan, marks in columns.items()}):
+        cautions.append(
+            f"Read as blanks, being neither marks nor known words: {strays}. "
+            "Correct the file, or say on the Data page what a word is worth."
+        )
+    if dates := _listed({plan: marks.dates for plan, marks in columns.items()}):
+        cautions.append(
+            f"Dates stand among the marks and were read as blanks: {dates}. Excel turns marks such as "
+            "7/10 or 7.5 into dates. Type them again, or export the file afresh."
+        )
     if mixed := [plan.name for plan, marks in columns.items() if marks.mixed_units]:
         cautions.append(
             f"Percentages and plain numbers are mixed in {quoted(mixed)}, and each was read as written. "
             "Check that they are in the same units."
         )
     return cautions
+
+
+def _listed(found: Mapping[Plan, Counter[str]]) -> str:
+    entries: Counter[str] = Counter()
+    for more in found.values():
+        entries.update(more)
+    if not entries:
+        return ""
+    columns = quoted([plan.name for plan, more in found.items() if more])
+    return f"{quoted(list(entries))} ({counted(entries.total(), 'cell')} in {columns})"
 
 
 def words_met(columns: Iterable[Marks]) -> dict[str, float | None]:

@@ -72,7 +72,7 @@ def _numbered(start: int, stop: int, step: int) -> tuple[str, ...]:
 
 def _without_text(table: "pd.DataFrame") -> tuple["pd.DataFrame", dict[str, tuple[str, ...]]]:
     # Numbers or booleans with None among them arrive as objects.
-    table = table.convert_dtypes(convert_string=False) if (table.dtypes == "object").any() else table
+    table = table.convert_dtypes() if (table.dtypes == "object").any() else table
     numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in table.dtypes])
     text = table.loc[:, ~numeric]
     cells = text.astype(object).where(text.notna(), "").to_numpy().T.tolist()
@@ -96,7 +96,8 @@ def _gradebook(
     if blanks.any() and np.isinf(scores).any():
         row, column = np.argwhere(np.isinf(scores))[0]
         raise InputError(
-            f"Column “{names[column]}” is infinite in row {row + 1}. Replace it with a mark, or NaN for a blank."
+            f"Column “{names[column]}” is infinite in row {row + 1}. Replace it with a mark, or NaN for a "
+            "blank."
         )
     items = tuple(
         Item(key, name, kind="binary" if binary else "marks")

@@ -108,7 +108,7 @@ class ItemJudge:
                     self._unread = [name for name in self._unread if name != plan.name]
 
     def _drop_background(self) -> None:
-        """After a right/wrong test, a lone number between a total and facts about the student is one more fact."""
+        """After a right/wrong test, a lone number among totals and facts about the student is a fact too."""
         items = [plan for plan in self._columns if plan.role == "item"]
         if len(items) < 6 or not 0 < items[-1].index < len(self._plans) - 1:
             return

@@ -15,8 +15,8 @@ from core.gradebook.sizes import check_class_size
 def join(books: Sequence[Gradebook]) -> Gradebook:
     """Every student of every file, matched by id, e-mail or name, with the items side by side.
 
-    A student who is not in a file has blanks for its items and is listed in `unmatched`. The first file's keys
-    are kept; the items of file n, counted from 1, have `n/` before their keys.
+    A student who is not in a file has blanks for its items and is listed in `unmatched`. The first file's
+    keys are kept; the items of file n, counted from 1, have `n/` before their keys.
     """
     if not books:
         raise InputError("There is no file to join. Add one to the class.")
@@ -88,8 +88,8 @@ def _place_students(books: Sequence[Gradebook]) -> tuple[list[Ints], list[tuple[
     for number, book in enumerate(books):
         if not book.identifiers and not any(people[number].names):
             raise InputError(
-                f"File {number + 1} ({book.source}) has no names, ids or e-mail addresses, so its students cannot "
-                "be matched. Add such a column, or open it as a class of its own."
+                f"File {number + 1} ({book.source}) has no names, ids or e-mail addresses, so its students "
+                "cannot be matched. Add such a column, or open it as a class of its own."
             )
         rows = np.full(len(book.students), -1)
         taken: set[int] = set()

@@ -57,7 +57,7 @@ def _is_summary(name: str) -> bool:
 
 
 class LongReader:
-    """One reading of one long table. A repeated pair keeps its highest mark; without marks, rows are counted."""
+    """A repeated student and item keeps its highest mark. Without a column of marks, rows are counted."""
 
     def __init__(
         self, table: Table, plans: list[Plan], declared: Format, choices: Choices, reading: Reading
@@ -73,14 +73,15 @@ class LongReader:
         check_limit(len(table.rows), limits.MAX_LONG_ROWS, "rows", "Export a shorter period.")
         if not (self._having(*IDENTITY_ROLES) and self._having("item_name", "item_id")):
             raise ChoiceNeededError(
-                "A table with a row for each student and item needs a column that names the student and one that "
-                "names the item. Choose those columns, and the one with the marks.",
+                "A table with a row for each student and item needs a column that names the student and "
+                "one that names the item. Choose those columns, and the one with the marks.",
                 [Option("A row for each student", choices.changed(layout="wide"))],
                 self._reading,
             )
         if ends_in_mid_row(table):
             raise InputError(
-                f"The file stops in the middle of {table.place(-1)}, so it seems to be cut off. Download it again."
+                f"The file stops in the middle of {table.place(-1)}, so it seems to be cut off. Download "
+                "it again."
             )
 
     def read(self) -> Gradebook:
@@ -107,6 +108,9 @@ class LongReader:
         events = Events(row_students, row_items, marks.values if marks else None)
         scores, blanks = _pivot(events, marks.blanks if marks else None, (len(students), len(columns)))
 
+        if marks and (repeats := marks.count - (blanks.size - np.count_nonzero(blanks))) > 0:
+            reason = "Repeats a student and item, whose highest mark counts"
+            self._left_out.append(LeftOut("row", counted(int(repeats), "row"), reason))
         items = self._described([items[column] for column in columns], row_items, rows, marks)
         kept = self._kept_items(items, blanks)
         if len(kept) < len(items):
@@ -118,7 +122,8 @@ class LongReader:
         places[kept] = np.arange(len(kept))
         if not scores.size:
             raise NoMarksError(
-                "No row has a student, an item and a mark or a visit. Export a longer period, or choose the columns.",
+                "No row has a student, an item and a mark or a visit. Export a longer period, or choose "
+                "the columns.",
                 reading=self._reading,
             )
         attributes = self._attributes(who, first_rows[entries])
@@ -162,7 +167,7 @@ class LongReader:
         return what, [Item(keys[at], names[at], category=categories[at] or None) for at in entries.tolist()]
 
     def _in_class(self, who: Labels, keys: tuple[str, ...], names: tuple[str, ...]) -> Mask:
-        reasons = {}
+        reasons: dict[int, str] = {}
         for rule in self._declared.rows:
             if rule.effect == "leave_out":
                 reasons |= dict.fromkeys(
@@ -235,7 +240,9 @@ class LongReader:
 
     def _kept_items(self, items: list[Item], blanks: NDArray[np.uint8]) -> Ints:
         kept = []
-        for slot, (item, empty) in enumerate(zip(items, blanks.all(axis=0).tolist(), strict=True)):
+        for slot, (item, empty) in enumerate(
+            zip(items, (blanks.min(axis=0, initial=1) > 0).tolist(), strict=True)
+        ):
             meaning = heading_meaning(item.name)
             if item.key in self._choices.roles:
                 reason = "" if self._choices.roles[item.key] == "item" else "Your choice"

@@ -17,6 +17,7 @@ _ITEM = (
     r"(assignment|task|assessment|activity|resource|aufgabe|tarea|devoir|exercice|actividad)s?",
     r"(quiz|test|exam|subject|skill|standard|outcome|topic|module|variable|event|fach|matiere|asignatura)s?",
 )
+_ID_WORD = r"\b(id|no|number|code)\b|id$|#"
 # For each role, headings in order of preference.
 _LONG_HEADINGS: dict[Role, tuple[str, ...]] = {
     "item_name": tuple(
@@ -65,16 +66,16 @@ def is_long(table: Table, plans: list[Plan]) -> bool:
         return False
     found = _find_long_columns(table, plans)
     item = found.get("item_name")
-    if item is None or len(table.encoded(item.index).distinct) < 2:
+    if item is None:
         return False
     # Marks under `Quiz` or `Exam` are not the names of items.
-    if holds_numbers(table, item) and not re.search(
-        rf"\b({_ITEM[0]}|id|no|number|code)\b|id$", fold(item.name)
-    ):
+    if holds_numbers(table, item) and not re.search(rf"{_ITEM[0]}|{_ID_WORD}", fold(item.name)):
+        return False
+    if _distinct_count(table, [item, *_qualifiers(table, plans, found)]) < 2:
         return False
     if "mark" not in found and sum(plan.role is None and holds_numbers(table, plan) for plan in plans) > 1:
         return False
-    return len(row_groups(table, people).distinct) <= 0.75 * len(table.rows)
+    return _distinct_count(table, people) <= 0.75 * len(table.rows)
 
 
 def holds_numbers(table: Table, plan: Plan) -> bool:
@@ -92,7 +93,32 @@ def row_groups(table: Table, plans: list[Plan]) -> Encoded:
     return groups
 
 
+def _distinct_count(table: Table, plans: list[Plan]) -> int:
+    """How many different things these columns name, stray spaces and letter case aside."""
+    first_rows = row_groups(table, plans).first_rows()
+    return len(
+        set(zip(*(map(str.lower, table.texts(plan.index, first_rows)) for plan in plans), strict=True))
+    )
+
+
 def settle_long_columns(table: Table, plans: list[Plan]) -> None:
     """Give the long roles to the columns of a table that no format declares."""
-    for role, plan in _find_long_columns(table, plans).items():
+    found = _find_long_columns(table, plans)
+    for role, plan in found.items():
         plan.settle(role, reason_for(role))
+    for plan in _qualifiers(table, plans, found):
+        role = "item_id" if re.search(_ID_WORD, fold(plan.name)) else "item_name"
+        plan.settle(role, reason_for(role))
+
+
+def _qualifiers(table: Table, plans: list[Plan], found: dict[Role, Plan]) -> list[Plan]:
+    """Further columns without which two items would be one, as question 1 of two quizzes would."""
+    item = found.get("item_name")
+    if item is None:
+        return []
+    headings = "|".join(_LONG_HEADINGS["item_name"])
+    others = [p for p in plans if p not in found.values() and re.fullmatch(headings, fold(p.name))]
+    # One item may be listed under several skills.
+    others = [p for p in others if not re.match(r"skill|standard|outcome|event", fold(p.name))]
+    count = _distinct_count(table, [item])
+    return [plan for plan in others if _distinct_count(table, [item, plan]) > count]

@@ -97,7 +97,7 @@ class Reading:
 class Events:
     """The rows of a log or long table, oldest first, as indexes into the gradebook's students and items.
 
-    `marks` is None for a log of visits. `seconds` counts from 1970, and is None if the file has no clock times.
+    `marks` is None for a log of visits. `seconds` counts from 1970, and is None without clock times.
     """
 
     students: Labels
@@ -162,12 +162,9 @@ class Gradebook:
             source += f", sheet “{self.reading.sheet}”"
         if self.reading and self.reading.swapped:
             source += ", students across the top"
-        sizes = {
-            "student": len(self.students),
-            "item": len(self.items),
-            "blank": np.count_nonzero(self.blanks),
-        }
-        line = f"{source}: {', '.join(counted(int(size), noun) for noun, size in sizes.items())}."
+        blanks = int(np.count_nonzero(self.blanks))
+        line = f"{source}: {counted(len(self.students), 'student')}, {counted(len(self.items), 'item')}, "
+        line += f"{counted(blanks, 'blank')}."
         tally = Counter(entry.what for entry in self.left_out)
         if tally:
             line += (

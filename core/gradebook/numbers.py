@@ -16,13 +16,16 @@ DecimalMark = Literal[".", ","]
 # One mark before exactly three digits: 1,250 is either a thousand and more, or one and a quarter.
 AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _AMBIGUOUS = re.compile(AMBIGUOUS)
-_SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {
-    mark: re.compile(
-        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?",
-        re.ASCII | re.IGNORECASE,
+
+
+def _spelling(mark: str, group: str) -> re.Pattern[str]:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{group} ']\d{{3}})+)"
+    return re.compile(
+        rf"[+-]?({whole}([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d{{1,3}})?", re.ASCII | re.IGNORECASE
     )
-    for mark, group in zip((".", ","), ",.", strict=True)
-}
+
+
+_SPELLINGS: dict[DecimalMark, re.Pattern[str]] = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 
 def parse_number(text: str, decimal_mark: DecimalMark = ".") -> float | None:

@@ -19,7 +19,7 @@ def thread_count(cells: int) -> int:
 
 
 def each(work: Callable[[Task], Outcome], tasks: Sequence[Task], cells: int) -> list[Outcome]:
-    """`work` on every task, in order. Not the kernels' pool, which would make reading wait for Numba to load."""
+    """`work` on every task, in order. The kernels' pool would make reading wait for Numba to load."""
     if thread_count(cells) == 1:
         return [work(task) for task in tasks]
     with ThreadPoolExecutor(thread_count(cells)) as pool:

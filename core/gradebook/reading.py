@@ -33,7 +33,7 @@ def read_gradebook(
 ) -> Gradebook:
     """Read a gradebook or LMS export from a path, bytes or a binary file.
 
-    Overrule the reading with `choices`, or with its fields as keywords: `read_gradebook(path, sheet="Spring")`.
+    Overrule the reading with `choices` or with its fields: `read_gradebook(path, sheet="Spring")`.
     """
     choices = choices or _AS_DETECTED
     return interpret(Workbook.open(_bytes_of(source)), choices.changed(**changes) if changes else choices)

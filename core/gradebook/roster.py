@@ -12,6 +12,7 @@ from core.gradebook.scales import SCALE_OF, blank_reason
 from core.gradebook.sheet import as_run
 from core.gradebook.table import Table
 from core.gradebook.text import as_word
+from core.gradebook.vocabulary import RUNNING_NUMBER
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _ANONYMOUS = {"anonymous", "Anonymous", "anonyme", "anonym", "anónimo"}
@@ -22,7 +23,7 @@ _ROUNDED = re.compile(r"^\d[.,]\d+E\+\d+$", re.MULTILINE | re.IGNORECASE)
 
 @dataclass(frozen=True, eq=False)
 class Roster:
-    """An entry a row. Rows of one person share a label; both name and label are "" if the row names nobody."""
+    """An entry a row. Rows of one person share a label; name and label are "" if the row names nobody."""
 
     names: list[str]
     labels: list[str]
@@ -100,6 +101,10 @@ def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
             continue
         known = {other.role for other in plans[:50]} if plan.index < 50 else set(IDENTITY_ROLES)
         named = bool(known & {"name", "first_name", "last_name"})
+        leads = not known & set(IDENTITY_ROLES) and all(
+            other.role == "attribute" or other.reason == RUNNING_NUMBER or not table.sample(other.index)
+            for other in plans[: plan.index]
+        )
         if table.swapped and plan.index == 0:
             plan.settle("name", reason_for("name"))
         elif len(set(sample)) < 0.7 * len(sample):
@@ -109,8 +114,8 @@ def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
         elif _are_id_numbers(sample):
             plan.settle("ignored" if "id" in known else "id", "Long numbers, all different, like ids")
         elif _count_up(sample) and plan.index < 2:
-            plan.settle("ignored", "A running number")
-        elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, known):
+            plan.settle("ignored", RUNNING_NUMBER)
+        elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, leads):
             plan.settle("name", "Text that differs from row to row, like names")
         elif not named and plan.index == 0 and _labels_rows(table, sample):
             plan.settle("name", "A first column without a heading labels the rows")
@@ -160,7 +165,7 @@ def _count_up(sample: list[str]) -> bool:
     )
 
 
-def _are_names(sample: list[str], plan: Plan, known: set[Role | None]) -> bool:
+def _are_names(sample: list[str], plan: Plan, leads: bool) -> bool:
     if not any(cell[0].isalpha() or cell[0] in "<=" for cell in sample) and sample[0][0] in "0123456789-":
         return False
     words = [as_word(cell) for cell in sample]
@@ -169,7 +174,6 @@ def _are_names(sample: list[str], plan: Plan, known: set[Role | None]) -> bool:
     ):
         return False
     # Further right, or beside an id, free text is likelier than names.
-    like_people = _mostly([cell.istitle() and 1 < len(cell.split()) < 5 for cell in sample])
-    return like_people or (
-        plan.index < 3 and not known & set(IDENTITY_ROLES) and _mostly([len(w) < 40 for w in words])
-    )
+    if _mostly([cell.istitle() and 1 < len(cell.split()) < 5 for cell in sample]):
+        return not plan.heading.endswith("?")
+    return leads and not plan.heading.endswith("?") and _mostly([len(word) < 40 for word in words])

@@ -25,6 +25,24 @@ _REASONS: dict[RowLabel, str] = {
     "weights": "The weight of each item",
 }
 _EDGE_ROWS = 12
+_PARTICLES = {
+    "al",
+    "bin",
+    "da",
+    "de",
+    "del",
+    "den",
+    "der",
+    "di",
+    "dos",
+    "du",
+    "la",
+    "le",
+    "van",
+    "von",
+    "y",
+    "zu",
+}
 _NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
 
 
@@ -35,7 +53,7 @@ class SortedRows:
     reasons: dict[int, str] = field(default_factory=dict)
     labels: dict[int, str] = field(default_factory=dict)
     details: dict[RowLabel, int] = field(default_factory=dict)
-    cautions: list[str] = field(default_factory=list)
+    cautions: dict[int, str] = field(default_factory=dict)
 
 
 def matching_rows(table: Table, rule: RowRule) -> Mask:
@@ -47,8 +65,15 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     return ~found if rule.negated and columns else found
 
 
+def _is_prose(label: str) -> bool:
+    words = label.split()
+    return (
+        len(words) > 2 and words[0][0].isupper() and any(w.islower() and w not in _PARTICLES for w in words)
+    )
+
+
 class RowSorter:
-    """Judges only rows that are at an edge, lack an id, or have a telling label, so a long class stays cheap."""
+    """Judges only rows at an edge, without marks or a name, or with a telling label, to stay cheap."""
 
     def __init__(
         self, table: Table, plans: list[Plan], declared: Format, roster: Roster, cells: Cells
@@ -148,9 +173,11 @@ class RowSorter:
             return "dates"
         if self._is_statistic(at) and not (heading and self._tops_the_class(at)):
             return "summary"
-        unnamed = not self._roster.filled(at) or self._declared.labels_lack_ids
-        if heading and unnamed and "maxima" not in found.details and self._tops_the_class(at):
-            return "maxima"
+        if heading and "maxima" not in found.details:
+            if self._declared.labels_lack_ids and not np.isnan(self._cells.row(at, self._columns)).all():
+                return "maxima"
+            if not self._roster.filled(at) and self._tops_the_class(at):
+                return "maxima"
         return None
 
     def _name_or_label(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
@@ -162,7 +189,7 @@ class RowSorter:
         elif (heading or closing) and fold(label) == "max" and self._tops_the_class(at):
             kind = "maxima"
         if kind and not any(" " in name for name in self._roster.names[:50]):
-            found.cautions.append(
+            found.cautions[at] = (
                 f"“{label}” in {self._table.place(at)} was read as {_REASONS[kind].lower()}. "
                 "If this is a student, bring them back on the Data page."
             )
@@ -170,7 +197,11 @@ class RowSorter:
 
     def _other_reason(self, at: int, label: str, heading: bool) -> str | None:
         if not self._identity:
-            note = _NOTE.fullmatch(label) and sum(map(bool, self._table.row(at))) == 1
+            note = (
+                _NOTE.fullmatch(label)
+                and not holds_dates([label])
+                and sum(map(bool, self._table.row(at))) == 1
+            )
             return "A note, not a student" if note else None
         if label and sorted(self._roster.filled(at)) == sorted(
             self._table.headings[i] for i in self._identity
@@ -183,7 +214,7 @@ class RowSorter:
             if not self._roster.filled(at):
                 return "No name and no marks"
             alone = len(self._roster.filled(at)) == 1 and not self._has_real_id(at)
-            if alone and (_NOTE.fullmatch(label) or (sparse and self._is_footnote(at))):
+            if alone and (_NOTE.fullmatch(label) or ((sparse or _is_prose(label)) and self._is_footnote(at))):
                 return "A note, not a student"
         elif heading and sparse and self._is_all_words(at):
             return "Describes the columns, not a student"

@@ -11,8 +11,9 @@ _BLANK_WORDS = {
     Blank.EXCUSED: "ex|exc|excused|exempt|exempted|disp|dispensé|dispensée|entschuldigt|exento",
     Blank.ABSENT: "abs|absent|absente|ausente|abwesend",
     Blank.NOT_ASSIGNED: "n/a|na|#n/a|not applicable|not available|not assigned",
-    Blank.UNGRADED: "needs grading|needs marking|in progress|requires grading|not yet graded|ungraded|not graded|"
-    "bewertung notwendig|bisher nicht bewertet|requiere calificación|sin calificar aún|nécessite évaluation",
+    Blank.UNGRADED: "needs grading|needs marking|in progress|requires grading|not yet graded|ungraded|"
+    "not graded|bewertung notwendig|bisher nicht bewertet|requiere calificación|sin calificar aún|"
+    "nécessite évaluation",
 }
 _BLANKS = {word: reason for reason, words in _BLANK_WORDS.items() for word in words.split("|")}
 _ASIDE = re.compile(r" ?\((\d[\d.,]*%?|set by .*)\)$")
@@ -84,11 +85,11 @@ TWO_STATES = Scale(
     "Two states, read as 1 and 0",
     "binary",
     _steps(
-        "incomplete|not complete|not completed|completed (did not achieve pass grade)|fail|failed|no|n|false|"
-        "incorrect|wrong|not done|✗|✘|nein|non|falsch|faux|falso|nicht bestanden|nicht abgeschlossen|no finalizado|"
-        "pas terminé",
-        "complete|completed|completed (achieved pass grade)|pass|passed|yes|y|true|correct|right|done|✓|✔|ja|oui|"
-        "sí|si|wahr|richtig|vrai|verdadero|bestanden|abgeschlossen|finalizado|terminé",
+        "incomplete|not complete|not completed|completed (did not achieve pass grade)|fail|failed|no|n|"
+        "false|incorrect|wrong|not done|✗|✘|nein|non|falsch|faux|falso|nicht bestanden|"
+        "nicht abgeschlossen|no finalizado|pas terminé",
+        "complete|completed|completed (achieved pass grade)|pass|passed|yes|y|true|correct|right|done|✓|✔|"
+        "ja|oui|sí|si|wahr|richtig|vrai|verdadero|bestanden|abgeschlossen|finalizado|terminé",
         start=0,
     ),
     0.8,

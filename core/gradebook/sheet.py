@@ -58,7 +58,7 @@ class Sheet:
 
 
 def _are_blank(cells: pa.ChunkedArray) -> Mask:
-    return as_mask(pc.or_(pc.equal(pc.binary_length(cells), 0), pc.utf8_is_space(cells)))
+    return as_mask(pc.utf8_is_space(cells)) | ~as_mask(pc.binary_length(cells))
 
 
 def columns_of(rows: Sequence[Sequence[str]]) -> tuple[pa.ChunkedArray, ...]:

@@ -29,8 +29,9 @@ def read_spreadsheet(data: bytes) -> tuple[Sheet, ...]:
         raise
     except BaseException as error:  # A panic in calamine's Rust is not an Exception.
         raise InputError(
-            "The file is not a workbook that can be opened: it is damaged, cut off, protected by a password, or "
-            "another kind of document or archive. Download it again, or save the table as XLSX or CSV."
+            "The file is not a workbook that can be opened: it is damaged, cut off, protected by a "
+            "password, or another kind of document or archive. Download it again, or save the table as "
+            "XLSX or CSV."
         ) from error
 
 

@@ -8,7 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from core.arrays import Ints, Labels
-from core.errors import InputError
+from core.gradebook.choices import NoMarksError
+from core.gradebook.dates import looks_like_date
 from core.gradebook.model import LeftOut
 from core.gradebook.numbers import parse_number
 from core.gradebook.parallel import each
@@ -112,7 +113,7 @@ class Grid:
         """The line of a row counted from 1; -1 for row 0."""
         line = int(np.searchsorted(self.rows, row_number - 1))
         if row_number and (line == len(self.rows) or self.rows[line] != row_number - 1):
-            raise InputError(
+            raise NoMarksError(
                 f"Row {row_number} is empty, so it cannot hold the headings. Choose another row."
             )
         if line + _TOP_ROWS // 2 > len(self.top):
@@ -136,13 +137,15 @@ class Grid:
             or (filled[line] > 0.6 * widest and (filled[line] > 2 or not self.top[line][0]))
         )
         named = [line for line in lines if line <= first + 4 and self._names_students(line)]
+        # Where students run across, their ids and addresses make a row too.
+        named = [line for line in named if line <= first or not _holds_ids(self.top[line])]
         named = [line for line in named if filled[line] > 2 or line >= first - 1]
         if named:
             return max(named, key=lambda line: filled[line])
         if (
             first + 1 < len(self.top)
             and filled[first] < filled[first + 1]
-            and not _has_marks(self.top[first + 1])
+            and not has_marks(self.top[first + 1])
         ):
             first += _has_gaps(self.top[first])
         return -1 if _is_a_student(self.top[first]) else first
@@ -184,7 +187,7 @@ class Grid:
             row[at][:1].isalpha()
             and names_identity(row[at])
             and row[at] != below[at]
-            and not (line and row[at] == self.top[line - 1][at] and _has_marks(row))
+            and not (line and row[at] == self.top[line - 1][at] and has_marks(row))
             for at in ends
         )
 
@@ -194,8 +197,8 @@ class Grid:
         topics = [cell for at, cell in enumerate(upper) if cell and at > first]
         return (
             self.rows[line] + 1 == self.rows[line + 1]
-            and len(topics) > 1
-            and not any(cell.endswith(":") or cell[0].isdigit() for cell in topics)
+            and (len(topics) > 1 or (len(topics) == 1 and len(lower[upper.index(topics[0])]) < 5))
+            and not any(cell.endswith(":") or parse_number(cell) or looks_like_date(cell) for cell in topics)
             and (not upper[first] or row_label(upper[first]) == "categories" or not lower[0])
         )
 
@@ -218,7 +221,9 @@ def students_run_across(table: Table) -> bool:
     side = filled[1] if _is_task_column([table.headings[filled[1]], *table.sample(filled[1])]) else filled[0]
     corner, labels = table.headings[side], table.sample(side)
     across = [h for h in table.headings[side + 1 :] if h and not (heading_meaning(h) or row_label(h))]
-    if not across or _share([_is_name(h) or _is_numbered_person(h) for h in across]) < 0.8:
+    people = _share([_is_name(heading) or _is_numbered_person(heading) for heading in across])
+    in_any_case = max(people, _share([" " in heading and _is_name(heading.title()) for heading in across]))
+    if in_any_case < (0.5 if TASK.fullmatch(fold(corner)) else 0.8):
         return False
     if _share([bool(TASK.search(fold(label))) for label in labels]) >= 0.5:
         return True
@@ -230,11 +235,11 @@ def students_run_across(table: Table) -> bool:
     if TASK.fullmatch(fold(corner)):
         return True
     phrases = _share([" " in label and not _is_name(label) for label in labels])
-    return phrases >= 0.3 and _share([" " in heading for heading in across]) >= 0.8
+    return people >= 0.8 and phrases >= 0.3 and _share([" " in heading for heading in across]) >= 0.8
 
 
 def _is_task_column(cells: list[str]) -> bool:
-    return bool(TASK.fullmatch(fold(cells[0]))) and not _has_marks(cells[1:])
+    return bool(TASK.fullmatch(fold(cells[0]))) and not has_marks(cells[1:])
 
 
 def _is_name(text: str) -> bool:
@@ -267,15 +272,22 @@ def _has_gaps(row: list[str]) -> bool:
     return "" in row[row.index(_first(row)) :]
 
 
-def _has_marks(row: list[str]) -> bool:
+def has_marks(row: list[str]) -> bool:
+    """Whether at least half of the filled cells could be marks."""
     words = [as_word(cell) for cell in row[:60] if cell]
     return (
         _share([w in SCALE_OF or bool(blank_reason(w)) or parse_number(w) is not None for w in words]) >= 0.5
     )
 
 
+def _holds_ids(row: list[str]) -> bool:
+    return _share([bool(re.fullmatch(r"\S*(@|\d{3})\S*", cell)) for cell in row if cell]) > 0.5
+
+
 def _is_a_student(row: list[str]) -> bool:
     """Whether a first row holds marks. Questions may be headed 1, 2, 3 or 1.1, 1.2, but those ascend."""
+    if " " in row[0] and _is_name(row[0]) and has_marks(row[1:]):
+        return True
     numbers = [number for cell in row if (number := parse_number(cell)) is not None]
     if not row[0] or 2 * len(numbers) < sum(map(bool, row)):
         return False

@@ -16,7 +16,7 @@ _TRIAL_ROWS = 400
 
 
 class Timeline:
-    """Tries the column of times on a sample at once, and sorts only when asked: few analyses need the order."""
+    """Tries a sample of the times at once, and sorts only when asked: few analyses need the order."""
 
     def __init__(
         self, table: Table, timed: list[Plan], rows: Ints | slice, declared: Format, choices: Choices

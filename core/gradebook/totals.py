@@ -34,8 +34,8 @@ def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
             plan.settle("total", "Named as the total or average of other columns")
         elif announced and SUMMARY_WORD.fullmatch(words[slot].split()[-1]):
             cautions.append(
-                f"“{plan.name}” is read as an item, since it is not the sum or average of the columns beside it. "
-                "If it is a total, say so on the Data page."
+                f"“{plan.name}” is read as an item, since it is not the sum or average of the columns "
+                "beside it. If it is a total, say so on the Data page."
             )
         is_item[slot] = plan.role == "item"
     return cautions
@@ -56,7 +56,7 @@ def _suspects(filled: Floats, words: list[str]) -> list[int]:
 
 
 def _is_worked_out(column: Floats, run: Floats, announced: bool) -> bool:
-    """Whether the column is the sum of the first two or more of `run`, or their average if its name says so."""
+    """Whether the column is the sum of the first two or more of `run`; or their mean, if announced."""
     rows = ~np.isnan(column)
     if len(run) < 2 or rows.sum() < (2 if announced else _LEAST_ROWS):
         return False

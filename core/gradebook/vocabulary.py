@@ -15,18 +15,23 @@ _PERSON = (
 )
 _YOUR = r"((please )?(what is|what s|enter|type|write|select|choose) )?(your )?"
 _SUMMARY = (
-    r"(sub ?)?totals?|sum|overall|average|avg|mean|median|%|percent(age)?|pct|grade|gpa|rank|moyenne|promedio|"
-    r"media|durchschnitt|schnitt|mittelwert|summe|gesamt(punkte|punktzahl|note)?|prozent|pourcentage|porcentaje"
+    r"(sub ?)?totals?|sum|overall|average|avg|mean|median|%|percent(age)?|pct|grade|gpa|rank|moyenne|"
+    r"promedio|media|durchschnitt|schnitt|mittelwert|summe|gesamt(punkte|punktzahl|note)?|prozent|"
+    r"pourcentage|porcentaje"
 )
 _SUMMARY_FILLER = (
-    r"final|course|class|term|semester|weighted|current|grand|running|letter|points?|pts|marks?|scores?|raw|in|"
-    r"general|generale|note|nota|de|des|du|del|la|curso|cours|puntos|punkte"
+    r"final|course|class|term|semester|weighted|current|grand|running|letter|points?|pts|marks?|scores?|"
+    r"raw|in|general|generale|note|nota|de|des|du|del|la|curso|cours|puntos|punkte"
 )
 _MAXIMUM = (
-    r"out of|(marks?|points|score) out of|max(imum)?( possible)?( (points?|pts|marks?|scores?|grade|punkte|punktzahl))?|"
+    r"out of|(marks?|points|score) out of|"
+    r"max(imum)?( possible)?( (points?|pts|marks?|scores?|grade|punkte|punktzahl))?|"
     r"(total )?((points?|pts|marks?) )?(possible|available)|(possible|available|full) (points|marks|score)|"
-    r"bareme|(note )?sur|note max(imale)?|maximale? punkt(e|zahl)|maximalpunkt(e|zahl)|(puntuacion|nota) maxima|maximo"
+    r"bareme|(note )?sur|note max(imale)?|maximale? punkt(e|zahl)|maximalpunkt(e|zahl)|(puntuacion|"
+    r"nota) maxima|maximo"
 )
+
+RUNNING_NUMBER = "A running number"
 
 _HEADINGS: list[tuple[Role, str, str]] = [
     (
@@ -42,15 +47,17 @@ _HEADINGS: list[tuple[Role, str, str]] = [
     ),
     (
         "username",
-        r"user ?name|(sis )?login( id| name)?|net ?id|anmeldename|benutzername|nombre de usuario|nom d utilisateur",
+        r"user ?name|(sis )?login( id| name)?|net ?id|anmeldename|benutzername|nombre de usuario|"
+        r"nom d utilisateur",
         "Username",
     ),
     (
         "name",
         rf"{_YOUR}({_PERSON} ?)?(full ?|display )?names?( first( and)? last| last first)?|{_PERSON}|"
         rf"{_YOUR}(first( name)?( and)? last name|last( name)? first name|surname (first name|forename)|"
-        rf"name (and )?(surname|vorname))|name of {_PERSON}|(votre )?nom( complet| (et )?prenom| de l eleve)?|"
-        r"nombres?( completo| y apellidos?| del alumno)?|apellidos y nombre|vollstandiger name|naam|nome",
+        rf"name (and )?(surname|vorname))|name of {_PERSON}|(votre )?nom( complet| (et )?prenom|"
+        r" de l eleve)?|nombres?( completo| y apellidos?| del alumno)?|apellidos y nombre|"
+        r"vollstandiger name|naam|nome",
         "Name",
     ),
     (
@@ -61,40 +68,45 @@ _HEADINGS: list[tuple[Role, str, str]] = [
     ),
     (
         "id",
-        rf"{_YOUR}((unique|anon|sis) )?({_PERSON} ?(id|no|nr|num|number|code|#)|s?id( ?(number|no|nummer))?|uid)|"
-        rf"id {_PERSON}|(roll|admission|registration|reg|matric|matriculation|enrol?lment) (no|number)|upn|"
-        r"matrikel ?(nummer|nr)|matricule|matricula|numero (de id|d identification|(d )?etudiant)|identifiant|dni",
+        rf"{_YOUR}((unique|anon|sis) )?({_PERSON} ?(id|no|nr|num|number|code|#)|s?id( ?(number|no|nummer))?|"
+        rf"uid)|id {_PERSON}|roll|(roll|exam|index|admission|registration|reg|matric|matriculation|"
+        r"enrol?lment) (no|number)|upn|matrikel ?(nummer|nr)|matricule|matricula|numero (de id|"
+        r"d identification|(d )?etudiant)|identifiant|dni",
         "Student id",
     ),
     (
         "ignored",
         r"#|n|no|nr|num|number|numero|s no|sl no|sr no|lfd nr|row|index|unnamed \d+",
-        "A running number",
+        RUNNING_NUMBER,
     ),
     (
         "ignored",
         r"((teacher|general|other|any) (s )?)?(comments?|notes|remarks?|feedback)( \d+)?|anything else|"
-        r".* (comments?|remarks)|kommentare?|bemerkung(en)?|commentaires?|appreciations?|comentarios?|observaciones",
+        r".* (comments?|remarks)|kommentare?|bemerkung(en)?|commentaires?|appreciations?|comentarios?|"
+        r"observaciones",
         "Comments",
     ),
     (
         "ignored",
-        r"date|time ?stamp|horodateur|zeitstempel|marca temporal|datum|fecha|dob|date of .*|birth ?(date|day)|"
-        r"(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?|duration( in seconds)?|"
-        r"last (access|login|modified.*)|submitted( at| on)?|(tele)?phone( number)?|mobile|(zip|post|postal) ?code|zip",
+        r"date|time ?stamp|horodateur|zeitstempel|marca temporal|datum|fecha|dob|date of .*|birth ?(date|"
+        r"day)|(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?|"
+        r"duration( in seconds)?|last (access|login|modified.*)|submitted( at| on)?|(tele)?phone( number)?|"
+        r"mobile|(zip|post|postal) ?code|zip",
         "A date, a time or a contact detail",
     ),
     (
         "attribute",
-        rf"{_YOUR}({_PERSON} )?(sex|gender|age( ?(yrs?|years?|mo|months?|group|band|in years))?|how old are you|"
-        r"(school|section|group|class|team|course|cohort|campus|teacher|tutor)( (name|id|no|number|code))?|sections|"
-        r"(which|what) (class|section|group|year|year group|grade) are you in|(year|tutor|lab|study) group|year|yr|"
-        r"(grade|year) level|(birth|school|academic) year|year of (birth|study)|form|set|period|house|homeroom|room|"
-        r"seat|semester|term|attempt|(exam |test )?version|major|program(me)?|degree|study|education|faculty|"
-        r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|religion|"
-        r"(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|absences|health|"
-        r"geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|abteilung|sexe|genre|classe|groupe|ecole|departement|"
-        r"sexo|genero|edad|grupo|curso|clase|seccion|escuela|institucion|departamento)",
+        rf"{_YOUR}({_PERSON} )?(sex|gender|age( ?(yrs?|years?|mo|months?|group|band|in years))?|"
+        r"how old are you|(school|section|group|class|team|course|cohort|campus|teacher|"
+        r"tutor)( (name|id|no|number|code))?|sections|(which|what) (class|section|group|year|year group|"
+        r"grade) are you in|(year|tutor|lab|study) group|year|yr|(grade|year) level|(birth|school|"
+        r"academic) year|year of (birth|study)|form|set|period|house|homeroom|room|seat( no| number)?|"
+        r"semester|term|attempt|(exam |test )?version|major|program(me)?|degree|study|education|faculty|"
+        r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|"
+        r"religion|(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|"
+        r"absences|days absent|tardies|health|geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|"
+        r"abteilung|sexe|genre|classe|groupe|ecole|departement|sexo|genero|edad|grupo|curso|clase|seccion|"
+        r"escuela|institucion|departamento)",
         "Describes the student",
     ),
     ("maximum", _MAXIMUM, "A maximum"),
@@ -126,10 +138,11 @@ def names_identity(heading: str) -> bool:
 
 
 PERSON = re.compile(_PERSON)
+ALSO_A_SUBJECT = re.compile(r"religion|health|education|study|notes( \d+)?|.+ (comments?|remarks)|time|form")
 TASK = re.compile(
-    r"\b(assessment|assignment|task|question|item|problem|exercise|activity|quiz|test|exam|homework|hw|lab|essay|"
-    r"project|midterm|worksheet|unit|week|chapter|topic|subject|q|aufgabe|klausur|devoir|exercice|controle|"
-    r"evaluation|tarea|examen|pregunta|actividad)(s|\d+[a-z]?)?\b"
+    r"\b(assessment|assignment|task|question|item|problem|exercise|activity|quiz|test|exam|homework|hw|lab|"
+    r"essay|project|midterm|worksheet|unit|week|chapter|topic|subject|q|aufgabe|klausur|devoir|exercice|"
+    r"controle|evaluation|tarea|examen|pregunta|actividad)(s|\d+[a-z]?)?\b"
 )
 SUMMARY_WORD = re.compile(
     r"\b((sub)?total|sum|average|avg|mean|overall|gesamt|summe|moyenne|promedio|durchschnitt)\b"
@@ -138,14 +151,14 @@ SUMMARY_WORD = re.compile(
 RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
 
 _STATISTIC = (
-    r"averages?|avg|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|mediane|"
-    r"promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt"
+    r"averages?|avg|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|"
+    r"mediane|promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt"
 )
 # These are people's names too, so no initial or short word may stand beside them.
 _STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
 _ROW_FILLER = (
-    r"class|group|section|set|year|course|cohort|grand|standard|dev|score|scores|marks|grade|points|correct|of|the|"
-    r"de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|klasse"
+    r"class|group|section|set|year|course|cohort|grand|standard|dev|score|scores|marks|grade|points|"
+    r"correct|of|the|de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|klasse"
 )
 _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
     "maxima": re.compile(rf"{_MAXIMUM}|(total )?(points|pts|marks)|punkte|puntos|punti|pontos|punten"),
@@ -159,9 +172,9 @@ _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
 }
 # Found in every row label, and in few names: a quick first sieve for a long column.
 ROW_LABEL_HINT = (
-    r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|categ|skill|"
-    r"strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|deviat|overall|moyenne|"
-    r"schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed"
+    r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
+    r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
+    r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed"
 )
 
 

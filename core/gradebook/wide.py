@@ -15,7 +15,7 @@ from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Opt
 from core.gradebook.columns import owners_of_maxima
 from core.gradebook.damage import check_names_whole, ends_in_mid_row
 from core.gradebook.dates import parse_days
-from core.gradebook.declaration import OWN_SHEET, Format, Plan
+from core.gradebook.declaration import OWN_SHEET, TOTAL, Format, Plan
 from core.gradebook.items import ItemJudge, as_categories
 from core.gradebook.model import Blank, Gradebook, Item, LeftOut, Reading, counted, unique_keys
 from core.gradebook.parallel import both, each
@@ -43,7 +43,7 @@ class WideReader:
 
         self._maxima_columns = owners_of_maxima(plans)
         for owner in self._maxima_columns:
-            if declared is not OWN_SHEET and owner.role != "total":
+            if declared is not OWN_SHEET and owner.reason != TOTAL:
                 owner.settle("item", "Marks")
         find_identity_by_content(table, plans)
         self._candidates = [
@@ -58,7 +58,6 @@ class WideReader:
         )
         check_names_whole(table, self._roster.names)
         self._rows = RowSorter(table, plans, declared, self._roster, self._cells).sort()
-        self._cautions += self._rows.cautions
 
     def read(self) -> Gradebook:
         keys = self._student_keys()
@@ -159,8 +158,9 @@ class WideReader:
         nameless = [at for at, name in enumerate(names) if not name and detected[at]]
         if nameless and len(nameless) < detected.sum():
             self._cautions.append(
-                f"{counted(len(nameless), 'row')} with marks but no name, first {self._table.place(nameless[0])}, "
-                "kept as numbered students. Leave out on the Data page any that is not one."
+                f"{counted(len(nameless), 'row')} with marks but no name, first "
+                f"{self._table.place(nameless[0])}, kept as numbered students. Leave out on the Data page "
+                "any that is not one."
             )
         return [
             name or (str(number) if detected[at] else self._table.place(at).capitalize())
@@ -178,6 +178,7 @@ class WideReader:
                 reasons.pop(at, None)
             else:
                 reasons.setdefault(at, "Your choice")
+        self._cautions += [caution for at, caution in self._rows.cautions.items() if keys[at] not in wanted]
         self._rows.details = {kind: at for kind, at in self._rows.details.items() if at in reasons}
         self._left_out += [
             LeftOut("row", self._rows.labels.get(at) or names[at], reasons[at], keys[at])
@@ -188,8 +189,8 @@ class WideReader:
     def _check_last_row(self, key: str) -> None:
         if ends_in_mid_row(self._table):
             raise ChoiceNeededError(
-                f"The file stops in the middle of {self._table.place(-1)}, so it seems to be cut off and students "
-                "may be missing. Download it again, or choose to read it as it is.",
+                f"The file stops in the middle of {self._table.place(-1)}, so it seems to be cut off and "
+                "students may be missing. Download it again, or choose to read it as it is.",
                 [
                     Option(label, self._choices.changed(students=self._choices.students | {key: kept}))
                     for label, kept in (("Leave the last row out", False), ("Keep the last row", True))
@@ -208,9 +209,12 @@ class WideReader:
             stated = self._cells.numbers(column.index, positions)
             owner.maximum = owner.maximum if np.isnan(stated).all() else float(np.nanmax(stated))
         if "maxima" in details:
-            maxima = self._cells.maxima_in_row(details["maxima"], [plan.index for plan in plans])
-            for plan, maximum in zip(plans, maxima, strict=True):
-                plan.maximum = plan.maximum if maximum is None else maximum
+            maxima = self._cells.row(details["maxima"], [plan.index for plan in plans])
+            for plan, maximum in zip(plans, maxima.tolist(), strict=True):
+                if not np.isnan(maximum):
+                    # What looked like a maximum in the heading was then part of the title.
+                    plan.name = plan.name if plan.maximum in (None, maximum) else plan.heading
+                    plan.maximum = maximum
         if "categories" in details:
             for plan, category in zip(plans, texts(details["categories"]), strict=True):
                 plan.category = category or plan.category
@@ -218,8 +222,8 @@ class WideReader:
             days = parse_days(texts(details["dates"]), self._choices.day_first)
             if days is None:
                 self._cautions.append(
-                    f"The dates in {self._table.place(details['dates'])} could be day first or month first, so the "
-                    "items have no dates. Choose the order on the Data page."
+                    f"The dates in {self._table.place(details['dates'])} could be day first or month "
+                    "first, so the items have no dates. Choose the order on the Data page."
                 )
             for plan, day in zip(plans, days or (), strict=False):
                 plan.date = day.isoformat() if day else None
@@ -265,7 +269,8 @@ class WideReader:
                         "No column holds marks: numbers, letter grades or survey answers.",
                         *([f"Totals are not read as items: {headings}."] if numeric else []),
                         *self._cautions,
-                        "Export the grades with a column for each assignment or question, or choose the items.",
+                        "Export the grades with a column for each assignment or question, or choose the "
+                        "items.",
                     ]
                 ),
                 [Option(f"Read {headings} as items", self._choices.changed(roles=roles))] if numeric else (),
@@ -288,7 +293,7 @@ class WideReader:
     def _best_attempts(
         self, keys: list[str], names: list[str], positions: Ints, scores: Floats, reading: Reading
     ) -> Ints | None:
-        """For each student in order, the index of the attempt with the highest total; None if nobody has two."""
+        """For each student, the index of the attempt with the highest total; None if nobody has two."""
         if keys is self._roster.labels:
             return None
         if len(set(keys)) == len(keys):
@@ -323,8 +328,8 @@ class WideReader:
         )
         if named >= 4 and 1 < people <= 0.6 * named and not explained:
             raise ChoiceNeededError(
-                f"The same {people:,} students fill {named:,} rows. Choose what the rows are: attempts, different "
-                "students, or a row for each student and item.",
+                f"The same {people:,} students fill {named:,} rows. Choose what the rows are: attempts, "
+                "different students, or a row for each student and item.",
                 [
                     Option("Attempts: keep each student's best", self._choices.changed(repeats="best")),
                     Option("Take each row as its own student", self._choices.changed(repeats="separate")),

@@ -1,4 +1,4 @@
-"""The export formats that are recognised. The first whose signature fits is used; any other file is a table."""
+"""The export formats. The first whose signature fits is used; any other file is a teacher's own sheet."""
 
 from core.gradebook.formats import (
     blackboard,

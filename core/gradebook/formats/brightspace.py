@@ -2,7 +2,9 @@
 
 from core.gradebook.declaration import DETAIL, TOTAL, Format, Rule
 
-_DETAILS = r"(?: ?<(?:(?=.*?Max ?Points:(?P<max>[\d.,]+)))?(?:(?=.*?Category:(?P<category>.*?)(?: (?:Category )?\w+:|>)))?.*>)?"
+_MAXIMUM = r"(?=.*?Max ?Points:(?P<max>[\d.,]+))"
+_CATEGORY = r"(?=.*?Category:(?P<category>.*?)( (Category )?\w+:|>))"
+_DETAILS = rf"( ?<({_MAXIMUM})?({_CATEGORY})?.*>)?"
 _ID = Rule(r"Org ?Defined ?Id", "id")
 
 GRADES = Format(

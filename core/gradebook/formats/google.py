@@ -12,7 +12,7 @@ _EMAIL = Rule(r"Username|Nom d['’]utilisateur|Nutzername|Nombre de usuario", "
 
 
 def _starts_with_labels(table: Table) -> bool:
-    """Under Classroom's three identity headings, the rows of dates and points have no e-mail and no first name."""
+    """Under the three identity headings, the rows of dates and points have no e-mail and no first name."""
     emails = [
         index
         for index in range(min(len(table.headings), 3))
@@ -66,7 +66,8 @@ FORMS_SHEET = Format(
 
 FORMS_SURVEY = Format(
     "Google Forms survey",
-    signature=(_TIMESTAMP, r".*\[.*[^\d.,].*\]"),
+    # The second pattern is a timestamp, or two statements under one stem.
+    signature=(r".*\[.*[^\d.,].*\]", rf"{_TIMESTAMP}|(.+) \[\D.*\]\n\1 \[.*\]"),
     columns=(Rule(r"(?P<category>.*?) ?\[(?P<name>.+)\]", None), _EMAIL),
     other_items=True,
 )

@@ -51,7 +51,7 @@ FRENCH = _in_language(
     r"Total (de|du|des|d['’]) ?[^:]*",
 )
 ENGLISH = _in_language(
-    r"Last downloaded from this course|Course total.*|(First name|Surname|Last name)(?=(.|\n)*\(Real\))|.*: .*\(.*\)",
+    r"Last downloaded from this course|Course total.*|First name|Email address|.*: .*\(.*\)",
     ("Real", "Percentage", "Letter", "Feedback"),
     r"[^:]* total",
 )
@@ -96,7 +96,6 @@ ANY_LANGUAGE = Format(
     signature=(_BRACKETED,),
     confirm=_has_the_shape,
     refine=_read_by_shape,
-    other_items=True,
-    caution="The language of this Moodle export is not one that is known, so a category total may have been read "
+    caution="The language of this Moodle export is not a known one, so a category total may have been read "
     "as an item. Check the items on the Data page.",
 )

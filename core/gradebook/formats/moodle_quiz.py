@@ -29,7 +29,8 @@ GRADES = Format(
         RowRule(rf"{_GRADE}|{_TOTAL_IN_ANY_LANGUAGE}", r"^-$", _UNFINISHED, "no_marks"),
         RowRule(
             _STATE,
-            r"^(In progress|Overdue|Never submitted|Not started|In Bearbeitung|Nie abgegeben|En curso|En cours)$",
+            r"^(In progress|Overdue|Never submitted|Not started|In Bearbeitung|Nie abgegeben|En curso|"
+            r"En cours)$",
             _UNFINISHED,
             "no_marks",
         ),
