@@ -36,8 +36,25 @@ def _parse_names(value: Any) -> list[str]:
     return [value] if isinstance(value, str) else [str(name) for name in value]
 
 
+def _parse_filter(value: Any) -> dict[str, list[str]]:
+    """From `{"Section": ["A", "B"]}`, `{"Section": "A"}` or `["Section=A", "Section=B"]`."""
+    if isinstance(value, Mapping):
+        return {
+            str(heading): _parse_names(values) if isinstance(values, Iterable) else [str(values)]
+            for heading, values in value.items()
+        }
+    allowed: dict[str, list[str]] = {}
+    for condition in _parse_names(value):
+        heading, equals, wanted = condition.partition("=")
+        if not equals:
+            raise ValueError("write a heading and a value, as in Section=Morning")
+        allowed.setdefault(heading.strip(), []).append(wanted.strip())
+    return allowed
+
+
 Ks = Annotated[tuple[int, ...], BeforeValidator(_parse_ks)]
 Names = Annotated[tuple[str, ...], BeforeValidator(_parse_names)]
+Filter = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_parse_filter)]
 
 
 def option(default: Any, title: str, description: str, control: str | None = None, **limits: Any) -> Any:
@@ -57,6 +74,9 @@ class Options(BaseModel):
     items: Names | None = option(
         None, "Items", "The columns to use, by name or key. All of them by default.", control="items"
     )
+    where: Filter = option(
+        {}, "Students", "Only the students with these attributes, as in Section=Morning.", control="filter"
+    )
     scale: Literal["zscore", "percent", "none"] = option(
         "zscore",
         "Weighting",
@@ -66,6 +86,15 @@ class Options(BaseModel):
             "percent": "Percent of each item's maximum",
             "none": "Points as they are",
         },
+    )
+    guards: bool = option(
+        True,
+        "Guard against gradebook accidents",
+        "Set aside items on which nearly everyone has the same mark, students who stopped, and zeros that "
+        "stand for missing work.",
+    )
+    put_back: Names = option(
+        (), "Put back", "Students or items, by name or key, that the guards must leave in.", control="hidden"
     )
     checks: bool = option(
         True, "Check the result", "Compare with chance, and measure how firm the result is."

@@ -45,11 +45,16 @@ class Recipe:
 
 @dataclass(frozen=True)
 class SetAside:
-    """A student or item, by key, that took no part in an analysis, and why."""
+    """What took no part in an analysis, by key, and why.
 
-    what: Literal["student", "item"]
+    "marks" are single marks of the student with this key, who is placed as if they were blanks.
+    `reversible` is True where the key, given to the option `put_back`, undoes it.
+    """
+
+    what: Literal["student", "item", "marks"]
     key: str
     reason: str
+    reversible: bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from core.arrays import Floats, Labels
 from core.clustering.result import Clustering
@@ -23,6 +23,10 @@ class ClusteringOptions(Options):
         "A number, or a range to try, such as 2..8.",
         control="range",
     )
+
+    def for_checks(self, seed: int) -> Self:
+        """The options of the many repeat runs that the checks make. A method may lower its effort here."""
+        return self.model_copy(update={"seed": seed})
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Labels
+from core.clustering.checks import with_checks
 from core.clustering.method import ClusteringOptions, Fit, Sweep
-from core.clustering.quality import random_baseline, silhouettes
+from core.clustering.repeats import distinct_rows
 from core.clustering.result import Clustering, Solution, best_k
 from core.errors import InputError
 from core.gradebook.model import Gradebook
@@ -17,15 +17,17 @@ from core.kernels import kernel
 from core.progress import Listener, Progress, stage
 from core.results import Recipe
 
+_FOUND = 0.2  # the share of the work that is done when the clusters can be drawn
+
 
 def cluster_students(
     recipe: Recipe, sweep: Sweep, book: Gradebook, options: ClusteringOptions, progress: Listener
 ) -> Clustering:
     """Run a method's sweep on a gradebook."""
     prepared = prepare(book, options)
-    distinct = _distinct_rows(prepared.matrix, enough=options.k[-1])
+    distinct = distinct_rows(prepared.matrix, enough=options.k[-1])
     ks = [k for k in options.k if k <= distinct]
-    report = stage(progress, "Finding clusters", 0.0, 0.6 if options.checks else 1.0)
+    report = stage(progress, "Finding clusters", 0.0, _FOUND if options.checks else 1.0)
     fits = sweep(prepared.matrix, ks, options, report) if ks else []
     candidates = (_solution(fit, prepared, len(book.students)) for fit in fits)
     # With blanks, rows can differ and yet agree on every mark that they share, which leaves a cluster empty.
@@ -50,32 +52,8 @@ def cluster_students(
     )
     if not options.checks:
         return result
-    progress(Progress(0.6, "Checking the clusters", partial=result))
-    return _checked(result, prepared, options, progress)
-
-
-def _checked(
-    result: Clustering, prepared: Prepared, options: ClusteringOptions, progress: Listener
-) -> Clustering:
-    labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
-    widths = silhouettes(
-        prepared.matrix, labels, options.seed, stage(progress, "Checking the clusters", 0.6, 1.0)
-    )
-    baseline = random_baseline(prepared.matrix, result.solutions[-1].k, options.seed)
-    solutions = tuple(
-        replace(solution, silhouette=width, baseline=baseline[solution.k - 1])
-        for solution, width in zip(result.solutions, widths, strict=True)
-    )
-    return replace(result, solutions=solutions)
-
-
-def _distinct_rows(matrix: Floats, enough: int) -> int:
-    seen = set()
-    for row in matrix:
-        seen.add((row + 0.0).tobytes())  # -0.0 becomes 0.0
-        if len(seen) == enough:
-            break
-    return len(seen)
+    progress(Progress(_FOUND, "Checking the clusters", partial=result))
+    return with_checks(result, sweep, prepared, options, progress, _FOUND)
 
 
 def _by_bic(solutions: Sequence[Solution], students: int) -> int:

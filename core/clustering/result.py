@@ -1,13 +1,46 @@
 """The result of any clustering of students."""
 
-from dataclasses import dataclass
-from typing import Any
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
 
 from core.results import Array, Keys, Result, SetAside
 
 # Criterion -> whether a higher value is better.
 CRITERIA = {"bic": False, "aic": False, "silhouette": True}
 _CURVE = ("k", "distortion", "log_likelihood", "bic", "aic", "silhouette", "baseline")
+# A student whose firmness is below this is borderline.
+BORDERLINE = 0.7
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The share of the spread that k clusters account for, in the class and in its look-alikes.
+
+    Nine in ten look-alikes, of the kind that is harder to beat, lie between `low` and `high`.
+    """
+
+    k: int
+    explained: float
+    low: float
+    typical: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether the class has distinct groups, by comparison with simulated classes that have none.
+
+    It is about the class, whichever k was asked for. `groups` is how many were found, or 0.
+    `comparison` is empty for a class too small to compare.
+    """
+
+    kind: Literal["groups", "no_sign", "too_few"]
+    headline: str
+    explanation: str
+    look_alikes: int
+    comparison: tuple[Comparison, ...]
+    groups: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +50,8 @@ class Solution:
     `labels` has an entry for each student of the gradebook, -1 for one who was not placed.
     `baseline` is the distortion of k centres put on random students and never moved.
     `restarts` is how far each restart ended above the best one, as a share of it.
+    `stability` is each cluster's mean best Jaccard overlap with the clusters of resampled classes, and
+    `firmness` the share of those in which a student stayed with their cluster, NaN if not placed.
     A statistic that does not apply, or cannot be computed, is None.
     """
 
@@ -30,18 +65,33 @@ class Solution:
     silhouette: float | None = None
     baseline: float | None = None
     restarts: tuple[float, ...] = ()
+    stability: tuple[float, ...] = ()
+    firmness: Array | None = None
+
+    def steadiness(self) -> dict[str, Any]:
+        """Stability and firmness as plain JSON values."""
+        shares = None if self.firmness is None else self.firmness.tolist()
+        return {
+            "stability": list(self.stability),
+            "firmness": shares and [None if math.isnan(share) else round(share, 3) for share in shares],
+        }
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Clustering(Result):
-    """A solution for each k that was tried. `k` is the suggested one."""
+    """A solution for each k that was tried. `k` is the suggested one.
+
+    `split_by` is an attribute whose values had different work, so that each is best analysed alone.
+    """
 
     student_keys: Keys
     item_keys: tuple[str, ...]
     solutions: tuple[Solution, ...]
     k: int
     distinct_groups: bool | None = None
+    verdict: Verdict | None = None
     set_aside: tuple[SetAside, ...] = ()
+    split_by: str | None = None
 
     def solution(self, k: int | None = None) -> Solution:
         """The solution for this k if it was tried, and otherwise the suggested one."""
@@ -49,17 +99,25 @@ class Clustering(Result):
         return by_k.get(k or self.k, by_k[self.k])
 
     def findings(self) -> dict[str, Any]:
-        suggested = self.solution()
+        suggested, verdict = self.solution(), None
+        if self.verdict:
+            verdict = asdict(self.verdict) | {"comparison": list(map(asdict, self.verdict.comparison))}
         return {
             "k": self.k,
             "labels": suggested.labels.tolist(),
             "sizes": list(suggested.sizes),
             "distinct_groups": self.distinct_groups,
-            "curve": [{name: getattr(solution, name) for name in _CURVE} for solution in self.solutions],
+            "verdict": verdict,
+            **suggested.steadiness(),
+            "curve": [
+                {name: getattr(solution, name) for name in _CURVE} | solution.steadiness()
+                for solution in self.solutions
+            ],
             "best_k": {name: best_k(self.solutions, name) for name in CRITERIA},
             "student_keys": list(self.student_keys),
             "item_keys": list(self.item_keys),
             "set_aside": [dict(vars(entry)) for entry in self.set_aside],
+            "split_by": self.split_by,
         }
 
 

@@ -1,6 +1,6 @@
 """From a gradebook to the matrix that a method works on: which items, which students, on what scale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from core.results import SetAside
 from core.threads import over_rows
 
 _LARGEST_MARK = 1e12
+_VALUES_SHOWN = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +37,8 @@ class Prepared:
 def prepare(book: Gradebook, options: Options) -> Prepared:
     """Choose and scale. No blank is filled, and whatever is set aside is listed with its reason."""
     columns = _chosen_columns(book.items, options.items)
-    rows = np.arange(len(book.students))
-    _require_students(len(rows), "The class has")
+    rows = filter_rows(book, options.where)
+    _require_students(len(rows), "The filter leaves" if options.where else "The class has")
     set_aside: list[SetAside] = []
 
     # Setting students aside can leave an item without variety, and the other way round.
@@ -74,10 +75,32 @@ def prepare(book: Gradebook, options: Options) -> Prepared:
         spread = deviations if options.scale == "zscore" else np.ones(len(columns))
     matrix = np.empty(scores.shape)
     sums = over_rows(
-        lambda start, end: _scale(scores[start:end], means, spread, matrix[start:end]), *matrix.shape
+        lambda start, end: _scale(scores[start:end], means, spread, matrix[start:end]),
+        len(rows),
+        len(columns),
     )
     levels = np.concatenate(sums) / marks
     return Prepared(matrix, rows, columns, means, spread, levels, tuple(set_aside), tuple(cautions))
+
+
+def filter_rows(book: Gradebook, where: Mapping[str, Sequence[str]]) -> Ints:
+    """The students who have one of the allowed values of every attribute. No values means no limit."""
+    rows = np.arange(len(book.students))
+    for heading, allowed in where.items():
+        if heading not in book.attributes:
+            remedy = (
+                f"Choose from: {', '.join(book.attributes)}." if book.attributes else "The file has none."
+            )
+            raise InputError(f"There is no attribute “{heading}” to filter by. {remedy}")
+        values, wanted = book.attributes[heading], {allowed} if isinstance(allowed, str) else set(allowed)
+        if unknown := wanted.difference(values):
+            known = sorted(set(values))
+            shown = ", ".join(f"“{value}”" for value in known[:_VALUES_SHOWN])
+            more = " and others" if len(known) > _VALUES_SHOWN else ""
+            raise InputError(f"No student has “{min(unknown)}” as “{heading}”. Choose from: {shown}{more}.")
+        if wanted:
+            rows = rows[np.fromiter(map(wanted.__contains__, values), np.bool_, len(values))[rows]]
+    return rows
 
 
 def _chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints:

@@ -1,13 +1,20 @@
 """k-means."""
 
+from typing import Self
+
 from core.clustering.method import ClusteringMethod, ClusteringOptions
 from core.options import option
+
+_CHECK_RESTARTS = 4
 
 
 class KMeansOptions(ClusteringOptions):
     """k-means adds the number of restarts."""
 
     restarts: int = option(20, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+
+    def for_checks(self, seed: int) -> Self:
+        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
 KMEANS = ClusteringMethod(
@@ -17,5 +24,5 @@ KMEANS = ClusteringMethod(
     options=KMeansOptions,
     sweep="core.clustering.kmeans.search:sweep",
     replay="core.clustering.kmeans.search:replay",
-    version=1,
+    version=2,
 )

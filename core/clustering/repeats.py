@@ -1,0 +1,33 @@
+"""Running a method again on a resampled or a simulated class."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats, Labels
+from core.clustering.method import ClusteringOptions, Sweep
+from core.progress import Report, ignore
+
+
+def partitions(sweep: Sweep, matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:
+    """A row of labels for each k. Where too few rows differ for a k, the finest partition stands in."""
+    possible = ks[: bisect_right(ks, distinct_rows(matrix, enough=ks[-1]))] or [distinct_rows(matrix, ks[0])]
+    found = [fit.labels for fit in sweep(matrix, possible, options, ignore)]
+    return np.array(found + found[-1:] * (len(ks) - len(found)))
+
+
+def distinct_rows(matrix: Floats, enough: int) -> int:
+    """How many rows differ from each other, counting no further than `enough`."""
+    seen = set()
+    for row in matrix:
+        seen.add((row + 0.0).tobytes())  # -0.0 becomes 0.0
+        if len(seen) == enough:
+            break
+    return len(seen)
+
+
+def part_of(report: Report, done: int, now: int, total: int) -> Report:
+    """Report on `now` repeats that follow `done` others."""
+    report(done / total)
+    return lambda share: report((done + share * now) / total)

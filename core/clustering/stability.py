@@ -1,0 +1,76 @@
+"""How well clusters and their members hold when the class is resampled (after Hennig 2007)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats, Labels
+from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.points import Points, as_points, distances
+from core.clustering.repeats import part_of, partitions
+from core.progress import Report
+from core.threads import spread
+
+_RESAMPLES = 40
+_LARGEST_RESAMPLE = 2_000  # students
+_HELD_LABELS = 20_000_000
+
+
+def stability(
+    sweep: Sweep,
+    matrix: Floats,
+    labels: Labels,
+    ks: Sequence[int],
+    options: ClusteringOptions,
+    report: Report,
+) -> list[tuple[tuple[float, ...], Floats]]:
+    """By row of `labels`: each cluster's mean best Jaccard overlap, and each student's share of stays."""
+    points, students = as_points(matrix), len(matrix)
+
+    def resample(number: int) -> Labels:
+        generator = np.random.default_rng([options.seed, number])
+        drawn = generator.integers(students, size=min(students, _LARGEST_RESAMPLE))
+        sample = matrix[drawn]
+        found = partitions(sweep, sample, ks, options.for_checks(int(generator.integers(2**32))))
+        everyone = _nearest(points, sample, found, ks)
+        everyone[:, drawn] = found
+        return everyone
+
+    overlaps, stays = [np.zeros(k) for k in ks], np.zeros(labels.shape)
+    step = int(np.clip(_HELD_LABELS // labels.size, 2, _RESAMPLES))
+    for start in range(0, _RESAMPLES, step):
+        numbers = range(start, min(start + step, _RESAMPLES))
+        repeats = np.array(spread(resample, numbers, part_of(report, start, len(numbers), _RESAMPLES)))
+        for place, k in enumerate(ks):
+            overlap, stayed = agreement(labels[place], repeats[:, place], k)
+            overlaps[place] += overlap
+            stays[place] += stayed
+    stays[labels < 0] = np.nan
+    return [
+        (tuple((overlap / _RESAMPLES).tolist()), stayed / _RESAMPLES)
+        for overlap, stayed in zip(overlaps, stays, strict=True)
+    ]
+
+
+def agreement(labels: Labels, repeats: Labels, k: int) -> tuple[Floats, Floats]:
+    """Summed over repeats: each cluster's best Jaccard overlap, and whether a student is in that match."""
+    # Shifted by one, so that the label -1 has a row and a column of its own.
+    cells = (np.arange(len(repeats))[:, None] * (k + 1) + labels + 1) * (k + 1) + repeats + 1
+    both = np.bincount(cells.ravel(), minlength=len(repeats) * (k + 1) ** 2).reshape(-1, k + 1, k + 1)
+    either = both.sum(axis=1, keepdims=True) + both.sum(axis=2, keepdims=True) - both
+    jaccard = (both / np.maximum(either, 1))[:, 1:, 1:]
+    return jaccard.max(axis=2).sum(axis=0), (jaccard.argmax(axis=2)[:, labels] == repeats).sum(axis=0)
+
+
+def _nearest(points: Points, sample: Floats, found: Labels, ks: Sequence[int]) -> Labels:
+    """For each k, everyone's nearest centre among those of the sample's clusters."""
+    present, marks = (~np.isnan(sample)).astype(np.float32), np.nan_to_num(sample).astype(np.float32)
+    nearest = np.empty((len(ks), len(points.rows)), np.int32)
+    for place, k in enumerate(ks):
+        members = (found[place] == np.arange(k)[:, None]).astype(np.float32)
+        centres = np.zeros((k, points.rows.shape[1]), np.float32)
+        centres[:, : sample.shape[1]] = members @ marks / np.maximum(members @ present, 1)
+        table = distances(points, centres)
+        table[~members.any(axis=1)] = np.inf
+        nearest[place] = table.argmin(axis=0)
+    return nearest

@@ -1,0 +1,1 @@
+"""Whether a class has distinct groups, by comparison with look-alikes that have none."""

@@ -1,0 +1,63 @@
+"""The verdict in words for a teacher, claiming no more than the comparison supports."""
+
+from collections.abc import Sequence
+
+from core.clustering.result import Comparison, Verdict
+from core.gradebook.model import counted
+
+_SMALL_CLASS = 30  # students; below this, finding nothing says little
+
+
+def too_small(students: int) -> Verdict:
+    """For a class that cannot be compared at all."""
+    explanation = (
+        f"With {counted(students, 'student')}, chance alone makes splits that look like groups. "
+        "Read the clusters only as a way of sorting the marks."
+    )
+    return Verdict("too_few", "Too few students to tell whether there are groups.", explanation, 0, ())
+
+
+def groups_found(
+    comparison: Sequence[Comparison], look_alikes: int, k: int, groups: int, shown: int
+) -> Verdict:
+    """Of `k` clusters, `groups` are large enough to count as groups. The result shows `shown` clusters."""
+    headline = f"This class has {groups} distinct groups."
+    explanation = f"{_figures(comparison[k - 1])}, and they lie clearly apart."
+    if shown != k:
+        headline = f"This class has {groups} distinct groups, not {shown}."
+        if shown == 1:
+            headline = f"This class has {groups} distinct groups, though one cluster was asked for."
+        elif shown == groups:
+            headline = f"This class has {groups} distinct groups, and a few students outside them."
+        explanation += f" Choose {k} clusters to see them."
+    if groups < k:
+        explanation += (
+            f" {'One' if k - groups == 1 else k - groups} of those {k} clusters "
+            f"{'has' if k - groups == 1 else 'have'} too few students to count as a group."
+        )
+    return Verdict("groups", headline, explanation, look_alikes, tuple(comparison), groups)
+
+
+def none_found(comparison: Sequence[Comparison], look_alikes: int, students: int, shown: int) -> Verdict:
+    """No k stood out. The figures are those of the k that is shown, or of the nearest that was compared."""
+    entry = comparison[min(max(shown, 2), len(comparison)) - 1]
+    explanation = _figures(entry)
+    if entry.explained > entry.high:
+        explanation += ", but they do not stand clearly enough apart to be called groups."
+    else:
+        explanation += ", so that is no more than chance gives."
+    if students < _SMALL_CLASS:
+        explanation += f" With {students} students, only very clear groups would show."
+    if shown > 1:
+        explanation += " Read the split as bands, not as kinds of learner."
+    if students < _SMALL_CLASS:
+        headline = "No groups stand out, but there are too few students to rule them out."
+        return Verdict("too_few", headline, explanation, look_alikes, tuple(comparison))
+    return Verdict("no_sign", "No sign of distinct groups.", explanation, look_alikes, tuple(comparison))
+
+
+def _figures(entry: Comparison) -> str:
+    return (
+        f"Split in {entry.k}, the clusters account for {entry.explained:.0%} of the spread in marks, against "
+        f"about {entry.typical:.0%} in simulated classes like this one without groups"
+    )
