@@ -24,7 +24,7 @@ from core.gradebook.numbers import (
 )
 from core.gradebook.parallel import each, thread_count
 from core.gradebook.scales import LETTERS, SCALE_OF, Scale, blank_reason, without_aside
-from core.gradebook.sheet import Encoded, as_mask
+from core.gradebook.sheet import Encoded, as_mask, holds_pattern
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, tidy
 
@@ -73,6 +73,7 @@ class Cells:
         self._words: dict[int, str] = {}
         self._shown: dict[int, str] = {}
 
+        has_decimal_commas = self._read_plain_commas()
         spelt: dict[int, re.Match[str]] = {}
         others = np.flatnonzero(np.isnan(self._numbers))
         for code, text in zip(others.tolist(), self._texts.take(others).to_pylist(), strict=True):
@@ -84,7 +85,12 @@ class Cells:
             else:
                 self._words[code], self._shown[code] = without_aside(word), tidy(text)
                 self._blanks[code] = blank_reason(self._words[code]) or Blank.UNREADABLE
-        self.decimal_mark = self._settle_decimal_mark(spelt, table.sheet.separator, choices.decimal_mark)
+        proven = {shown_decimal_mark(found["number"]) for found in spelt.values()} - {None}
+        if has_decimal_commas:
+            proven.add(",")
+        self.decimal_mark = self._settle_decimal_mark(
+            spelt, proven, table.sheet.separator, choices.decimal_mark
+        )
         for code, found in spelt.items():
             self._parse(code, found)
         self._has_large_numbers = bool((self._numbers >= _DAY_SERIALS[0]).any())
@@ -145,11 +151,25 @@ class Cells:
         marks.share = marks.count / (marks.count + unread) if unread else 1.0
         return marks
 
+    def _read_plain_commas(self) -> bool:
+        """Read numbers such as `7,25` all at once, and say whether there are any."""
+        others = np.flatnonzero(np.isnan(self._numbers))
+        texts = self._texts.take(others)
+        numbers = plain_numbers(pc.replace_substring(texts, ",", ".", max_replacements=1))
+        if np.isnan(numbers).all():
+            return False
+        numbers[holds_pattern(texts, f"^{AMBIGUOUS}$")] = np.nan
+        self._numbers[others] = numbers
+        return not np.isnan(numbers).all()
+
     def _settle_decimal_mark(
-        self, spelt: dict[int, re.Match[str]], separator: str, chosen: DecimalMark | None
+        self,
+        spelt: dict[int, re.Match[str]],
+        proven: set[DecimalMark | None],
+        separator: str,
+        chosen: DecimalMark | None,
     ) -> DecimalMark:
         """Take the mark that the file's other numbers prove, and note the cells that stay ambiguous."""
-        proven = {shown_decimal_mark(found["number"]) for found in spelt.values()} - {None}
         doubtful = {code: found["number"] for code, found in spelt.items() if is_ambiguous(found["number"])}
         # A workbook's true numbers have a point, and so have a text file's unless something suggests a comma.
         points_in_doubt = bool(separator) and (separator == ";" or "," in proven or chosen == ",")

@@ -8,9 +8,10 @@ import numpy as np
 from core.gradebook.choices import Choices
 from core.gradebook.dates import looks_like_date
 from core.gradebook.declaration import FEEDBACK, OWN_SHEET, Format, Plan, Rule
+from core.gradebook.grid import has_marks
 from core.gradebook.model import Role, unique_keys
 from core.gradebook.numbers import parse_number
-from core.gradebook.table import Table, has_marks
+from core.gradebook.table import Table
 from core.gradebook.text import column_letters, fold, narrow
 from core.gradebook.vocabulary import ALSO_A_SUBJECT, RUNNING_NUMBER, heading_meaning, row_label
 

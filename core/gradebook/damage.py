@@ -1,10 +1,14 @@
-"""Signs that a text file was cut off, or that cells have slipped out of their columns."""
+"""Signs that a file was cut off, or that marks are not where their heading or student is."""
+
+from itertools import pairwise
 
 import numpy as np
 
 from core.arrays import Ints
 from core.errors import InputError
+from core.gradebook.choices import ChoiceNeededError
 from core.gradebook.table import Table
+from core.gradebook.text import column_letters
 
 
 def check_rows_fit(table: Table) -> None:
@@ -12,7 +16,8 @@ def check_rows_fit(table: Table) -> None:
     widths = table.sheet.row_widths
     if widths is None or not table.heading_row or table.swapped:
         return
-    room = int(widths[: table.rows[0]].max()) if any(table.topics) else int(widths[table.heading_row - 1])
+    # The lower of two rows of headings may be the longer one.
+    room = int(widths[table.heading_row - 1 : table.heading_row + any(table.topics)].max())
     longer = np.flatnonzero(widths[table.rows] > room)
     # Empty cells beyond the last heading do no harm when that is how most rows end.
     if 2 * longer.size > len(table.rows):
@@ -49,3 +54,29 @@ def check_names_whole(table: Table, names: list[str], positions: Ints | None = N
                 f"The name in {place} runs on over other cells, so a quotation mark is missing or stray "
                 "there. Correct it, or export the file again."
             )
+
+
+def check_one_table(table: Table, position: int, columns: list[int]) -> None:
+    """Refuse a second row of headings that names other items: the marks below it are not the same ones."""
+    row = table.row(position)
+    if not any(table.topics) and any(
+        row[at].lower() not in ("", table.headings[at].lower()) for at in columns
+    ):
+        raise ChoiceNeededError(
+            f"A second table with other headings starts in {table.place(position)}. Give each table a "
+            "sheet or a file of its own; files can be joined into one class."
+        )
+
+
+def check_one_class(table: Table, name_columns: list[int]) -> None:
+    """Refuse two lists of students side by side, whose marks would be taken for one student's."""
+    for first, second in pairwise(name_columns):
+        if table.headings[first] == table.headings[second] and second > first + 1:
+            pairs = [
+                (row[first].lower(), row[second].lower()) for row in table.top if row[first] and row[second]
+            ]
+            if 2 * sum(left != right for left, right in pairs) > len(pairs):
+                raise ChoiceNeededError(
+                    f"Columns {column_letters(first)} and {column_letters(second)} list different students "
+                    "side by side. Put them in one list, with a row for each student."
+                )

@@ -9,7 +9,7 @@ from core.gradebook.columns import holds_dates
 from core.gradebook.declaration import Plan
 from core.gradebook.frames import binary_columns
 from core.gradebook.model import Blank
-from core.gradebook.scales import Scale, blank_reason
+from core.gradebook.scales import LETTERS, Scale, blank_reason
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, fold, quoted
 from core.gradebook.totals import set_totals_aside
@@ -57,6 +57,9 @@ class ItemJudge:
         least_share = marks.scale.least_share if marks.scale else 0.5
         if plan.chosen:
             return
+        # F beside M, or A beside P, is a code rather than a grade.
+        if marks.scale is LETTERS and len(marks.words) == 1 and marks.strays:
+            marks.share = 0.0
         if marks.count and (marks.share >= least_share or expected or self._only_dates_are_unread(marks)):
             highest = np.fmax.reduce(marks.values)
             if plan.maximum == 0 or marks.maximum == 0:

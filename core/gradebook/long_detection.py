@@ -23,7 +23,7 @@ _LONG_HEADINGS: dict[Role, tuple[str, ...]] = {
     "item_name": tuple(
         pattern
         for word in _ITEM
-        for pattern in (rf"{word}( ?(name|title|text))?", rf"{word} ?(id|no|number|code|#)|id {word}")
+        for pattern in (rf"{word}( ?(name|title|text))?", rf"{word} ?(id|no|number|code|#)|id {word}|q ?id")
     ),
     "mark": (
         r"(raw |item )?(score|marks?|points|punkte|puntos)( (earned|awarded|received))?|(is )?correct",

@@ -14,12 +14,14 @@ from core.gradebook.damage import check_rows_fit
 from core.gradebook.declaration import OWN_SHEET, Format
 from core.gradebook.delimited import FileBytes
 from core.gradebook.formats import FORMATS
+from core.gradebook.grid import Grid
 from core.gradebook.long import LongReader
 from core.gradebook.long_detection import is_long, settle_long_columns
 from core.gradebook.model import IDENTITY_ROLES, Gradebook, Reading
+from core.gradebook.orientation import students_run_across, swapped_table
 from core.gradebook.sheet import Sheet
 from core.gradebook.sizes import check_class_size
-from core.gradebook.table import Grid, Table, students_run_across, swapped_table
+from core.gradebook.table import Table
 from core.gradebook.text import narrow, quoted
 from core.gradebook.wide import WideReader
 from core.gradebook.workbook import Workbook
@@ -51,9 +53,14 @@ def interpret(workbook: Workbook, choices: Choices = _AS_DETECTED) -> Gradebook:
     failures: list[NoMarksError] = []
     for sheet in workbook.sheets:
         if choices.sheet in (None, sheet.name):
+            reading = Reading(names, sheet.name, blanks=choices.blanks)
             try:
-                books.append(_read_sheet(sheet, choices, Reading(names, sheet.name, blanks=choices.blanks)))
-            except NoMarksError as failure:
+                books.append(_read_sheet(sheet, choices, reading))
+            except ChoiceNeededError as failure:
+                # Another sheet is an answer to any question.
+                failure.reading = failure.reading or reading
+                if not isinstance(failure, NoMarksError):
+                    raise
                 failures.append(failure)
             if books and _merit(books[-1]) == (True, True):
                 break

@@ -9,13 +9,14 @@ import numpy as np
 from core.arrays import Floats, Mask
 from core.gradebook.cells import Cells
 from core.gradebook.columns import holds_dates
+from core.gradebook.damage import check_one_table
 from core.gradebook.declaration import Format, Plan, RowRule
 from core.gradebook.model import IDENTITY_ROLES
 from core.gradebook.roster import Roster
 from core.gradebook.sheet import holds_pattern
 from core.gradebook.table import Table
 from core.gradebook.text import fold
-from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, row_label
+from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, is_phrase, row_label
 
 _REASONS: dict[RowLabel, str] = {
     "maxima": "The maximum of each item",
@@ -25,24 +26,9 @@ _REASONS: dict[RowLabel, str] = {
     "weights": "The weight of each item",
 }
 _EDGE_ROWS = 12
-_PARTICLES = {
-    "al",
-    "bin",
-    "da",
-    "de",
-    "del",
-    "den",
-    "der",
-    "di",
-    "dos",
-    "du",
-    "la",
-    "le",
-    "van",
-    "von",
-    "y",
-    "zu",
-}
+_KEY = re.compile(
+    r"key|legend|notes?|(grade|mark) boundaries|grad(e|ing) scale|legende|leyenda|notenschlussel"
+)
 _NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
 
 
@@ -65,13 +51,6 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     return ~found if rule.negated and columns else found
 
 
-def _is_prose(label: str) -> bool:
-    words = label.split()
-    return (
-        len(words) > 2 and words[0][0].isupper() and any(w.islower() and w not in _PARTICLES for w in words)
-    )
-
-
 class RowSorter:
     """Judges only rows at an edge, without marks or a name, or with a telling label, to stay cheap."""
 
@@ -91,10 +70,13 @@ class RowSorter:
 
     def sort(self) -> SortedRows:
         found = SortedRows()
-        heading = True
+        heading, in_key = True, False
         for at, label in self._labels.items():
             heading = heading and at == len(found.reasons)
-            if kind := self._kind(at, label, heading, found):
+            in_key = in_key or self._starts_a_key(at, label)
+            if in_key:
+                found.reasons[at] = "A key below the table"
+            elif kind := self._kind(at, label, heading, found):
                 found.reasons[at] = _REASONS[kind]
                 found.details.setdefault(kind, at)
             elif reason := self._other_reason(at, label, heading):
@@ -136,6 +118,11 @@ class RowSorter:
         marked = np.ones(self._size, dtype=np.bool_)
         marked[lacking] = False
         return marked
+
+    def _starts_a_key(self, at: int, label: str) -> bool:
+        near_the_end = 0 < at >= self._size - _EDGE_ROWS
+        after_a_gap = self._table.rows[at] - self._table.rows[at - 1] > 1
+        return bool(near_the_end and after_a_gap and _KEY.fullmatch(fold(label)) and not self._has_marks[at])
 
     def _is_sparse(self, at: int) -> bool:
         """Whether the row says less about who it is than a student's row does."""
@@ -206,6 +193,7 @@ class RowSorter:
         if label and sorted(self._roster.filled(at)) == sorted(
             self._table.headings[i] for i in self._identity
         ):
+            check_one_table(self._table, at, self._columns)
             return "The headings again"
         sparse = self._is_sparse(at)
         if sparse and self._declared.labels_lack_ids and self._roster.identifiers:
@@ -214,7 +202,10 @@ class RowSorter:
             if not self._roster.filled(at):
                 return "No name and no marks"
             alone = len(self._roster.filled(at)) == 1 and not self._has_real_id(at)
-            if alone and (_NOTE.fullmatch(label) or ((sparse or _is_prose(label)) and self._is_footnote(at))):
+            if alone and (
+                _NOTE.fullmatch(label)
+                or ((sparse or (is_phrase(label) and label.count(" ") > 1)) and self._is_footnote(at))
+            ):
                 return "A note, not a student"
         elif heading and sparse and self._is_all_words(at):
             return "Describes the columns, not a student"
@@ -226,9 +217,12 @@ class RowSorter:
 
     def _is_footnote(self, at: int) -> bool:
         """Whether the row lies below a gap under the last marks."""
-        marked = np.flatnonzero(self._has_marks)
-        rows = self._table.rows
-        return bool(marked.size and at > marked[-1] and rows[at] - rows[marked[-1]] > at - marked[-1])
+        last, rows = self._last_marked, self._table.rows
+        return bool(at > last and rows[at] - rows[last] > at - last)
+
+    @cached_property
+    def _last_marked(self) -> int:
+        return self._size - 1 - int(self._has_marks[::-1].argmax())
 
     @cached_property
     def _statistics(self) -> Floats:

@@ -42,13 +42,14 @@ def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
 
 
 def _suspects(filled: Floats, words: list[str]) -> list[int]:
-    """Columns with a telling name, or whose own sum is that of a run of other columns."""
-    sums = filled.sum(axis=1)
+    """Columns with a telling name, or whose weighted sum is that of a run of other columns."""
+    # Uneven weights make it all but impossible for two different columns to agree by chance.
+    sums = filled @ np.sqrt(np.arange(2, filled.shape[1] + 2) + np.pi)
     running = np.concatenate([[0.0], np.cumsum(sums)])
     # With subtotals in between, a grand total is half of all that comes before it.
     ends = np.concatenate([running[:-1] - sums, running[1:] + sums, sums, 2 * sums])
-    nearest = np.clip(np.searchsorted(ordered := np.sort(running), ends - 1e-6), 0, len(running) - 1)
-    fits = (np.abs(ordered[nearest] - ends) < 1e-5).reshape(4, -1).any(axis=0)
+    nearest = np.clip(np.searchsorted(ordered := np.sort(running), ends - 1e-7), 0, len(running) - 1)
+    fits = (np.abs(ordered[nearest] - ends) < 1e-6).reshape(4, -1).any(axis=0)
     varied = (np.diff(np.sort(filled, axis=1), axis=1) > 0).sum(axis=1) >= 2
     return [
         slot for slot, word in enumerate(words) if (fits[slot] and varied[slot]) or SUMMARY_WORD.search(word)

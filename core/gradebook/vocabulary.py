@@ -89,18 +89,18 @@ _HEADINGS: list[tuple[Role, str, str]] = [
     (
         "ignored",
         r"date|time ?stamp|horodateur|zeitstempel|marca temporal|datum|fecha|dob|date of .*|birth ?(date|"
-        r"day)|(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?|"
-        r"duration( in seconds)?|last (access|login|modified.*)|submitted( at| on)?|(tele)?phone( number)?|"
-        r"mobile|(zip|post|postal) ?code|zip",
+        r"day)|(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?( (s|secs?|"
+        r"seconds|mins?|minutes))?|duration( in seconds)?|last (access|login|modified.*)|submitted( at|"
+        r" on)?|(tele)?phone( number)?|mobile|(zip|post|postal) ?code|zip",
         "A date, a time or a contact detail",
     ),
     (
         "attribute",
-        rf"{_YOUR}({_PERSON} )?(sex|gender|age( ?(yrs?|years?|mo|months?|group|band|in years))?|"
+        rf"{_YOUR}({_PERSON} )?(sex|gender|m f|age( ?(yrs?|years?|mo|months?|group|band|in years))?|"
         r"how old are you|(school|section|group|class|team|course|cohort|campus|teacher|"
         r"tutor)( (name|id|no|number|code))?|sections|(which|what) (class|section|group|year|year group|"
         r"grade) are you in|(year|tutor|lab|study) group|year|yr|(grade|year) level|(birth|school|"
-        r"academic) year|year of (birth|study)|form|set|period|house|homeroom|room|seat( no| number)?|"
+        r"academic) year|year of (birth|study|entry)|form|set|period|house|homeroom|room|seat( no| number)?|"
         r"semester|term|attempt|(exam |test )?version|major|program(me)?|degree|study|education|faculty|"
         r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|"
         r"religion|(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|"
@@ -148,6 +148,50 @@ SUMMARY_WORD = re.compile(
     r"\b((sub)?total|sum|average|avg|mean|overall|gesamt|summe|moyenne|promedio|durchschnitt)\b"
 )
 
+SCHOOLWORK = re.compile(
+    rf"{TASK.pattern}|\b(skill|reading|writing|speaking|listening|spelling|grammar|vocabulary|comprehension|"
+    r"maths?|mathematics|algebra|geometry|fraction|decimal|ratio|number|equation|statistics|science|biology|"
+    r"chemistry|physics|history|geography|english|music|language|studies|report|presentation|practical|oral|"
+    r"portfolio|paper|review|participation|coursework|work|analysis|final)s?\b"
+)
+_PARTICLES = {
+    "al",
+    "bin",
+    "da",
+    "de",
+    "del",
+    "den",
+    "der",
+    "di",
+    "dos",
+    "du",
+    "la",
+    "le",
+    "van",
+    "von",
+    "y",
+    "zu",
+}
+
+
+def is_name(text: str) -> bool:
+    """Whether this could be a person's name."""
+    words = text.replace(",", " ").split()
+    return (
+        0 < len(words) <= 5
+        and len(text) > 1
+        and words[0][0].isalpha()
+        and not words[-1][0].islower()
+        and not re.search(r"[\d:?/_]", text)
+        and not SCHOOLWORK.search(fold(text))
+    )
+
+
+def is_phrase(text: str) -> bool:
+    """Whether this is capitalised as a sentence is, and a name is not: `Still life`."""
+    return text[:1].isupper() and any(word.islower() and word not in _PARTICLES for word in text.split())
+
+
 RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
 
 _STATISTIC = (
@@ -158,7 +202,8 @@ _STATISTIC = (
 _STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
 _ROW_FILLER = (
     r"class|group|section|set|year|course|cohort|grand|standard|dev|score|scores|marks|grade|points|"
-    r"correct|of|the|de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|klasse"
+    r"correct|question|item|task|of|the|de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|"
+    r"klasse"
 )
 _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
     "maxima": re.compile(rf"{_MAXIMUM}|(total )?(points|pts|marks)|punkte|puntos|punti|pontos|punten"),
@@ -167,14 +212,16 @@ _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
     "weights": re.compile(r"weights?|weighting|coef|coeff|coefficient|gewichtung|peso"),
     "summary": re.compile(
         rf"(({_ROW_FILLER}|\w|\w*\d\w*) )*({_STATISTIC})( ({_STATISTIC}|{_ROW_FILLER}|mark|%|\w|\w*\d\w*))*|"
-        rf"(({_ROW_FILLER}) )*({_STATISTIC_OR_NAME})( ({_ROW_FILLER}|mark))*"
+        rf"(({_ROW_FILLER}) )*({_STATISTIC_OR_NAME})( ({_ROW_FILLER}|mark))*|"
+        r"(number|no|count) of .*|(top|best|worst|high|low) (score|mark)s?|pass rate|facility|difficulty"
     ),
 }
 # Found in every row label, and in few names: a quick first sieve for a long column.
 ROW_LABEL_HINT = (
     r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
     r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
-    r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed"
+    r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |score|mark$|"
+    r"rate|facil|diffic"
 )
 
 

@@ -13,7 +13,7 @@ from core.gradebook import findings
 from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
 from core.gradebook.columns import owners_of_maxima
-from core.gradebook.damage import check_names_whole, ends_in_mid_row
+from core.gradebook.damage import check_names_whole, check_one_class, ends_in_mid_row
 from core.gradebook.dates import parse_days
 from core.gradebook.declaration import OWN_SHEET, TOTAL, Format, Plan
 from core.gradebook.items import ItemJudge, as_categories
@@ -45,6 +45,7 @@ class WideReader:
         for owner in self._maxima_columns:
             if declared is not OWN_SHEET and owner.reason != TOTAL:
                 owner.settle("item", "Marks")
+        check_one_class(table, [plan.index for plan in plans if plan.role == "name" and not plan.chosen])
         find_identity_by_content(table, plans)
         self._candidates = [
             plan for plan in plans if plan.role == "item" or (plan.role is None and declared.other_items)
@@ -270,7 +271,7 @@ class WideReader:
                         *([f"Totals are not read as items: {headings}."] if numeric else []),
                         *self._cautions,
                         "Export the grades with a column for each assignment or question, or choose the "
-                        "items.",
+                        "items and say what their words are worth.",
                     ]
                 ),
                 [Option(f"Read {headings} as items", self._choices.changed(roles=roles))] if numeric else (),

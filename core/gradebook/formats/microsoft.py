@@ -1,5 +1,7 @@
 """Microsoft Teams and Microsoft Forms."""
 
+from collections import Counter
+
 from core.gradebook.declaration import DETAIL, FEEDBACK, TOTAL, Format, Rule
 from core.gradebook.table import Table
 
@@ -11,8 +13,9 @@ _POINTS = r"(Points|Punkte|Puntos) (?:[-:] )?(?P<name>.*)"
 def _points_are_maxima(table: Table) -> bool:
     """`Points` has one value throughout, and repeats or stands beside `Feedback`."""
     points = table.find(_MAXIMUM)
-    # A row of totals may add a second value.
-    steady = all(len(set(table.sample(index)[:-1])) <= 1 for index in points)
+    # A row of totals or units may add a stray value.
+    tallies = [Counter(table.sample(index)) for index in points]
+    steady = all(tally.total() - max(tally.values(), default=0) <= tally.total() // 6 for tally in tallies)
     lone = len(points) == 1
     return steady and (
         not lone or (table.find(_FEEDBACK) == [points[0] + 1] and not table.find("Max Points"))

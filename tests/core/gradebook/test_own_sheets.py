@@ -20,6 +20,11 @@ SAME_CLASS = {
     "title": "Year 9 marks\n\n" + PLAIN,
     "padded title": "Year 9 marks,,\n,,\n" + PLAIN,
     "details above": "Course:,Biology\nTeacher:,Ms Orr\nName,Year 9\n\n" + PLAIN,
+    "a block of details as wide as the table": "Report,Grades,Autumn\nMade,today,admin\n,,\nOppilas,Quiz,Essay\n"
+    + BODY,
+    "a key below": PLAIN + ",,\nGrade boundaries,,\nA,8,\nB,6,\n",
+    "other summaries": PLAIN + "Number of students,3,2\nQuestion average,6.83,13\nTop score,9,15\n",
+    "a column of F and M": "Name,Kjønn,Quiz,Essay\nAnn Lee,F,7,15\nBo Ray,M,4.5,11\nCy Orr,F,9,\n",
     "separator line": "sep=,\n" + PLAIN,
     "code fence": f"```csv\n{PLAIN}```\n",
     "empty margin": "".join(f",{line},\n" for line in PLAIN.splitlines()),
@@ -325,3 +330,25 @@ def test_one_question_number_in_two_quizzes_is_two_items(read, marks):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le"])
 def test_a_single_foreign_letter_survives(name, encoding):
     assert read_gradebook(f"Name,Q\n{name},1\nBo,2\n".encode(encoding)).students[0] == name
+
+
+@pytest.mark.parametrize("corner", ["", "Student"])
+@pytest.mark.parametrize(
+    "tasks", [("Fractions", "Decimals"), ("Still life", "Clay model"), ("Rivers", "Maps")]
+)
+def test_students_across_the_top_without_a_telling_corner(read, corner, tasks):
+    names = ("Ann Lee", "Bo Ray", "Cy Orr", "Di Fox", "Ed Poe", "Flo Day")
+    book = read(f"{corner},{','.join(names)}\n{tasks[0]},4,5,6,1,2,3\n{tasks[1]},3,3,1,2,5,5\n")
+    assert (book.students, tuple(item.name for item in book.items)) == (names, tasks)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (PLAIN + "Name,Lab,Exam\n" + BODY, "second table with other headings starts in row 5"),
+        ("Name,Quiz,,Name,Quiz\nAnn Lee,1,,Cy Orr,3\nBo Ray,2,,Di Fox,4\n", "Columns A and D list different"),
+    ],
+)
+def test_two_tables_on_one_sheet_are_not_read_as_one(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
