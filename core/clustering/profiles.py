@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.result import Clustering, Solution
+from core.clustering.result import Solution
 from core.gradebook.model import Gradebook, Item
+from core.gradebook.preparation import Prepared
 
 # In standard deviations of the class.
 _NOTABLE = 0.45
@@ -27,28 +28,24 @@ class Profiles:
     means: Floats
     counts: Floats
     class_means: Floats
+    class_deviations: Floats
     gaps: Floats
     descriptions: tuple[str, ...]
 
 
-def default_name(cluster: int) -> str:
-    """People count from 1."""
-    return f"Cluster {cluster + 1}"
-
-
-def cluster_profiles(book: Gradebook, result: Clustering, solution: Solution) -> Profiles:
-    """The profiles of one solution, on the items that it used."""
-    used = set(result.item_keys)
-    columns = [column for column, item in enumerate(book.items) if item.key in used]
-    items = tuple(book.items[column] for column in columns)
-    scores = book.scores[:, columns]
-    means, counts = cluster_means(scores, solution.labels, solution.k)
-    (class_means,), class_counts = cluster_means(scores, np.minimum(solution.labels, 0), 1)
-    squares = np.nansum((scores[solution.labels >= 0] - class_means) ** 2, axis=0)
+def cluster_profiles(book: Gradebook, prepared: Prepared, solution: Solution) -> Profiles:
+    """The profiles of one solution, from the very marks that it used."""
+    items = tuple(book.items[column] for column in prepared.columns)
+    labels = solution.labels[prepared.rows]
+    scores = book.scores[np.ix_(prepared.rows, prepared.columns)]
+    scores[np.isnan(prepared.matrix)] = np.nan
+    means, counts = cluster_means(scores, labels, solution.k)
+    (class_means,), class_counts = cluster_means(scores, np.minimum(labels, 0), 1)
+    squares = np.nansum((scores[labels >= 0] - class_means) ** 2, axis=0)
     deviations = np.sqrt(squares / np.maximum(class_counts[0] - 1, 1))
     gaps = (means - class_means) / np.where(deviations > 0, deviations, np.inf)
     descriptions = tuple(_describe(items, row) for row in gaps) if solution.k > 1 else ("The whole class.",)
-    return Profiles(items, solution.sizes, means, counts, class_means, gaps, descriptions)
+    return Profiles(items, solution.sizes, means, counts, class_means, deviations, gaps, descriptions)
 
 
 def cluster_means(values: Floats, labels: Labels, k: int) -> tuple[Floats, Floats]:

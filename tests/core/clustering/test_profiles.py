@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import core
-from core.clustering.profiles import cluster_profiles
+from core.clustering.exploration import Exploration
 from core.gradebook.frames import from_frame
 
 
@@ -14,7 +14,7 @@ def profiles_of(centres):
     table.iloc[3, 2] = np.nan
     book = from_frame(table)
     result = core.analyse(book, "kmeans", k=len(centres), scale="none", checks=False)
-    return table, result.solution(), cluster_profiles(book, result, result.solution())
+    return table, result.solution(), Exploration(book, result).profiles
 
 
 def test_means_are_in_the_files_units_and_skip_blanks():

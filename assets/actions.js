@@ -1,0 +1,48 @@
+// Clicks and edits become data in a store. See `action` in components/controls.py.
+(() => {
+  // The time makes the same action twice count as a change.
+  const put = (store, detail) => dash_clientside.set_props(store, { data: { ...detail, at: Date.now() } });
+  const act = ({ dataset }, extra) => put(dataset.store, { ...JSON.parse(dataset.detail), ...extra });
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("button[data-store]");
+    if (button && (!button.dataset.confirm || confirm(button.dataset.confirm))) act(button);
+  });
+
+  document.addEventListener("change", ({ target }) => {
+    if (target.dataset.store) act(target, { value: target.value });
+  });
+
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape" && document.querySelector(".student-card")) put("selection", {});
+  });
+
+  document.addEventListener("click", (event) => {
+    const button = event.target.closest("[data-export]");
+    if (!button) return;
+    const card = button.closest(".card");
+    const chart = card.querySelector(".js-plotly-plot");
+    const title = card.querySelector("h2").textContent;
+    const size = { width: Math.max(chart.clientWidth, 800), height: Math.max(chart.clientHeight, 420) };
+    const format = button.dataset.export;
+    Plotly.downloadImage(chart, { format, filename: title, scale: format === "png" ? 2 : 1, ...size });
+  });
+
+  window.dash_clientside ??= {};
+  Object.assign((dash_clientside.cohortlens ??= {}), {
+    chartClicked() {
+      const { triggered, triggered_id } = dash_clientside.callback_context;
+      const point = triggered[0]?.value?.points.find((each) => each.customdata);
+      if (!point) return;
+      put(...point.customdata);
+      dash_clientside.set_props(triggered_id, { clickData: null }); // so that the same point can be clicked again
+    },
+    selectStudent(rows) {
+      if (rows?.length) put("selection", { student: Number(rows[0].id) });
+    },
+    async reloadGrid(...values) {
+      const grid = await dash_ag_grid.getApiAsync(values.at(-1)).catch(() => null);
+      grid?.purgeInfiniteCache();
+    },
+  });
+})();

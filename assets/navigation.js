@@ -1,0 +1,47 @@
+// Addresses. Links are real, but following one redraws the page and reloads nothing.
+(() => {
+  let visit = 0;
+  const draw = () =>
+    dash_clientside.set_props("address", {
+      data: { address: location.pathname + location.search, visit, at: Date.now() },
+    });
+
+  function open(address) {
+    history.pushState(null, "", address);
+    visit += 1;
+    scrollTo(0, 0);
+    draw();
+  }
+
+  addEventListener("popstate", () => {
+    visit += 1;
+    draw();
+  });
+
+  document.addEventListener("click", (event) => {
+    const link = event.target.closest("a[href^='/']:not([download])");
+    if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
+      event.preventDefault();
+      open(link.getAttribute("href"));
+    }
+  });
+
+  window.dash_clientside ??= {};
+  Object.assign((dash_clientside.cohortlens ??= {}), {
+    open,
+    start: draw,
+    goTo: ({ address }) => (address ? open(address) : draw()),
+    showAddress(address) {
+      // A late answer must not rename a page that the teacher has moved on to.
+      if (address.split("?")[0] === location.pathname) history.replaceState(null, "", address);
+    },
+    showTitle(title) {
+      document.title = title;
+    },
+    hideNames(hidden) {
+      document.cookie = `hide-names=${hidden}; path=/; max-age=31536000; samesite=lax`;
+      visit += 1;
+      draw();
+    },
+  });
+})();

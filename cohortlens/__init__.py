@@ -1,0 +1,1 @@
+"""The Cohortlens application: command line, dashboard and reports."""

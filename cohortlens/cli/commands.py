@@ -1,0 +1,112 @@
+"""`inspect` and `run`. Neither touches the store."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+import core
+from core.errors import InputError
+from core.gradebook.choices import Choices
+from core.gradebook.model import Gradebook
+from core.method import Method
+from core.registry import METHODS, find_method
+
+
+def inspect(arguments: list[str]) -> None:
+    """Show how a file is read."""
+    parser = argparse.ArgumentParser(prog="cohortlens inspect", description=inspect.__doc__)
+    _add_file_flags(parser)
+    flags = parser.parse_args(arguments)
+    book = _read(flags)
+    if flags.json:
+        print(json.dumps(book.to_dict()))
+    else:
+        from cohortlens.report.text import reading_as_text
+
+        print(reading_as_text(book))
+
+
+def run(arguments: list[str]) -> None:
+    """Run an analysis."""
+    chooser = argparse.ArgumentParser(
+        prog="cohortlens run",
+        usage="cohortlens run METHOD FILE [options]",
+        description="`cohortlens run METHOD --help` lists a method's options.",
+    )
+    chooser.add_argument("method", help=" ".join(f"{name}: {each.summary}" for name, each in METHODS.items()))
+    method = find_method(chooser.parse_args(arguments[:1]).method)
+
+    parser = argparse.ArgumentParser(prog=f"cohortlens run {method.name}", description=method.summary)
+    _add_file_flags(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, metavar="OUT", help="also write the tables to a .csv or .xlsx file"
+    )
+    _add_option_flags(parser, method)
+    flags = parser.parse_args(arguments[1:])
+    options = {name: value for name, value in vars(flags).items() if name in method.options.model_fields}
+    book = _read(flags)
+    result = core.analyse(book, method.name, **options)
+    if flags.output or not flags.json:
+        from cohortlens.report.presenting import present
+
+        report = present(book, result)
+        if flags.output:
+            _write(flags.output, report.file(flags.output.suffix.lstrip(".").lower()), flags.file)
+    print(json.dumps(result.to_dict()) if flags.json else report.text())
+
+
+def _add_file_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", nargs="+", type=Path, help="a gradebook or LMS export; several are joined")
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
+    parser.add_argument(
+        "--choose",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help=f"overrule how files are read, as in sheet=Spring; one of {', '.join(Choices.model_fields)}",
+    )
+
+
+def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:
+    """Values stay text: the method's own declaration validates them, as it does for every caller."""
+    for name, schema in method.options.model_json_schema()["properties"].items():
+        flag: dict[str, Any] = {"default": argparse.SUPPRESS}
+        default = schema.get("default")
+        if schema.get("control") == "range":
+            default = f"{default[0]}..{default[-1]}"
+        elif schema.get("type") == "boolean":
+            flag["action"] = argparse.BooleanOptionalAction
+        elif "enum" in schema:
+            flag["metavar"] = "|".join(schema["enum"])
+        elif schema.get("control"):
+            flag |= {"action": "extend", "nargs": "+"}
+            default = None
+        flag["help"] = (schema["description"] + ("" if default is None else f" Default: {default}.")).replace(
+            "%", "%%"
+        )
+        parser.add_argument("--" + name.replace("_", "-"), **flag)
+
+
+def _read(flags: argparse.Namespace) -> Gradebook:
+    from core.gradebook.joining import join
+
+    changes = {}
+    for choice in flags.choose:
+        name, _, value = choice.partition("=")
+        try:
+            changes[name] = json.loads(value) if value.startswith("{") else value
+        except ValueError:
+            raise InputError(
+                f'The value of “{name}” is not JSON. Write it as in {name}={{"key": value}}.'
+            ) from None
+    return join([core.read_gradebook(file, **changes) for file in flags.file])
+
+
+def _write(path: Path, data: bytes, inputs: list[Path]) -> None:
+    try:
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise InputError(f"“{path}” is the gradebook itself. Choose another name for the output.")
+        path.write_bytes(data)
+    except OSError as error:
+        raise InputError(f"“{path}” cannot be written: {error.strerror}. Choose another place.") from None

@@ -1,0 +1,45 @@
+"""Serving the dashboard on this computer."""
+
+import logging
+import signal
+import socket
+import threading
+import webbrowser
+from urllib.parse import quote
+
+from waitress.server import create_server as create_listener
+
+from cohortlens.service.settings import Settings
+from cohortlens.service.workspace import Service
+from cohortlens.web.factory import create_server
+from core.errors import InputError
+
+_USUAL_PORT = 8050
+
+
+def serve(port: int | None, open_browser: bool) -> None:
+    """Listen on loopback until Ctrl-C."""
+    settings = Settings.from_environment()
+    listener = _listen(port)
+    service = Service(settings)
+    try:
+        server = create_listener(create_server(service), sockets=[listener], threads=8)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's first load always queues
+        link = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={quote(service.token)}"
+        print(f"Cohortlens is running. Open this link, and keep it private:\n\n    {link}\n")
+        print(f"Your classes are kept in {settings.data_dir}. Press Ctrl-C to stop.", flush=True)
+        if open_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        server.run()
+    finally:
+        service.close()
+
+
+def _listen(port: int | None) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
+    except (OSError, OverflowError):
+        if port is None:
+            return _listen(0)
+        raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None

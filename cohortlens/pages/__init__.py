@@ -1,0 +1,1 @@
+"""The pages: layout and thin callbacks. `shell` lists them."""

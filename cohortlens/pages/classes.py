@@ -1,0 +1,107 @@
+"""Classes: the drop zone, the examples, and earlier uploads."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, dcc, html
+from dash.development.base_component import Component
+
+from cohortlens.pages.visit import class_path, go_to, on_action, workspace
+from cohortlens.service.schema import Class, Revision
+from components.chart import graph
+from components.controls import (
+    action,
+    button,
+    card,
+    drop_zone,
+    editable_name,
+    line,
+    link_button,
+    named,
+    notice,
+)
+from core.examples import EXAMPLES
+
+WARMING = "Cohortlens is getting ready, which takes about 20 seconds on its first start."
+
+
+def layout() -> list[Any]:
+    space = workspace()
+    examples = [
+        html.Button(
+            [
+                html.Img(src=f"/assets/icons/example-{name}.svg", alt=""),
+                html.Span(
+                    [html.Strong(example.title), html.Span("Simulated", className="badge")], className="row"
+                ),
+                html.Span(example.summary, className="fine"),
+            ],
+            className="example",
+            **action("open-example", name=name),
+        )
+        for name, example in EXAMPLES.items()
+    ]
+    earlier = [_line(group, revision) for group, revision in space.classes.listed()]
+    return [
+        html.Div(
+            [
+                html.H1("Find the structure in your class"),
+                html.P(
+                    "Which students are alike, and whether the groups are real. Your grades never leave "
+                    "Cohortlens.",
+                    className="lead",
+                ),
+            ]
+        ),
+        html.Div(notice(f"{WARMING} You can add a class meanwhile."), id="warming", hidden=space.warm),
+        drop_zone(
+            "Drop a gradebook here",
+            "The export from Canvas, Moodle, Google Classroom or another LMS as it is, or your own "
+            "spreadsheet.",
+        ),
+        *[card("Your classes", html.Ul(earlier, className="lines"))] * bool(earlier),
+        html.Section([html.H2("Or try an example"), html.Div(examples, className="examples")]),
+        dcc.Interval(id="warm-poll", interval=1000, disabled=space.warm),
+        *(dcc.Store(id=name) for name in ("open-example", "rename-class", "delete-class")),
+        # Loads the charting code while the teacher is still finding their file.
+        html.Div(graph("preload"), hidden=True),
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output("warming", "hidden"),
+        Output("warm-poll", "disabled"),
+        Input("warm-poll", "n_intervals"),
+        prevent_initial_call=True,
+    )
+    def follow_warm_up(_: int) -> tuple[bool, bool]:
+        return workspace().warm, workspace().warm
+
+    @on_action(app, "open-example")
+    def open_example(example: dict[str, Any]) -> None:
+        go_to(class_path(workspace().classes.open_example(example["name"]), "clusters"))
+
+    @on_action(app, "rename-class")
+    def rename(change: dict[str, Any]) -> None:
+        workspace().classes.rename(change["id"], change["value"])
+
+    @on_action(app, "delete-class")
+    def delete(target: dict[str, Any]) -> None:
+        workspace().classes.delete(target["id"])
+        go_to()
+
+
+def _line(group: Class, revision: Revision) -> Component:
+    name = editable_name(group.id, group.name, "Name of the class", action("rename-class", id=group.id))
+    kind = "Simulated" if group.example else f"Added {group.created_at.day} {group.created_at:%b %Y}"
+    question = f"Delete “{group.name}” with its files and results? This cannot be undone."
+    tools = [
+        link_button("Open", class_path(group.id, "clusters"), **named(f"Open {group.name}")),
+        button(
+            "Delete",
+            "subtle",
+            **{"data-confirm": question, "aria-label": f"Delete {group.name}"},
+            **action("delete-class", id=group.id),
+        ),
+    ]
+    return line(name, f"{kind} · {revision.description}", *tools, key=group.id)

@@ -1,0 +1,192 @@
+"""The Clusters page's callbacks, and its downloads."""
+
+import io
+import time
+from typing import Any
+
+from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update, set_props
+from dash.exceptions import PreventUpdate
+from flask import Response, request, send_file
+
+from cohortlens.pages.clusters.layout import CLUSTERINGS
+from cohortlens.pages.clusters.views import NAME_EDITS, open_view
+from cohortlens.pages.running import JOB_INPUTS, job_of
+from cohortlens.pages.visit import class_path, go_to, names_hidden, on_action, workspace
+from cohortlens.report.clusters import roster, sheets
+from cohortlens.report.spreadsheets import WRITERS
+from cohortlens.service.classes import LONGEST_NAME
+from components.chart import chart_outputs, chart_values
+from components.clustering import answer, cards, curves
+from components.clustering.profiles import profile_chart
+from components.clustering.view import View
+from components.clustering.voronoi import stepper, voronoi_chart
+from components.controls import notice
+from components.form import FORM_INPUTS, form_values
+from components.grid import grid_rows
+from core.errors import InputError
+
+Data = dict[str, Any]
+
+_CURVES = {
+    "look-alikes": curves.look_alike_chart,
+    "elbow": curves.elbow_chart,
+    "criteria": curves.criteria_chart,
+    "silhouette": curves.silhouette_chart,
+}
+_SOLUTION = [*JOB_INPUTS, Input("k", "data")]
+_SELECTED = [*_SOLUTION, Input("selection", "data"), Input("renamed", "data")]
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("job", "data"),
+        Output("k", "data"),
+        Output("settings-error", "children"),
+        *FORM_INPUTS,
+        Input("method", "value"),
+        Input("other-options", "data"),
+        State("place", "data"),
+        State("job", "data"),
+        prevent_initial_call=True,
+    )(_submit)
+    app.callback(
+        *(Output(part, "hidden") for part in ("results", "answer", "downloads")),
+        *(Output(part, "children") for part in ("answer", "cautions", "set-aside")),
+        *(Output(f"download-{kind}", "href") for kind in WRITERS),
+        *(Output(f"axis-{way}", "data") for way in ("across", "up")),
+        *(output for name in _CURVES for output in chart_outputs(name)),
+        *_SOLUTION,
+        State("place", "data"),
+    )(_draw_solution)
+    app.callback(
+        *(Output(part, "children") for part in ("cluster-cards", "student-card", "roster-sentence")),
+        *chart_outputs("profiles"),
+        *_SELECTED,
+    )(_draw_clusters)
+    app.callback(
+        Output("stepper", "children"),
+        *chart_outputs("voronoi"),
+        *_SELECTED,
+        *(Input(f"axis-{way}", "value") for way in ("across", "up")),
+        Input("step", "data"),
+    )(_draw_map)
+    app.callback(
+        Output("roster", "getRowsResponse"),
+        Input("roster", "getRowsRequest"),
+        *(State(name, "data") for name in ("job", "k", "selection")),
+        State("roster-search", "value"),
+        prevent_initial_call=True,
+    )(_fill_roster)
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "reloadGrid"),
+        *_SELECTED,
+        Input("roster-search", "value"),
+        State("roster", "id"),
+        prevent_initial_call=True,
+    )
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "selectStudent"),
+        Input("roster", "selectedRows"),
+        prevent_initial_call=True,
+    )
+    on_action(app, "rename", State("place", "data"))(_rename)
+    app.server.add_url_rule("/analyses/<analysis_id>/clusters.<any(csv,xlsx):kind>", view_func=_download)
+
+
+def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> tuple[Any, ...]:
+    space, method = workspace(), CLUSTERINGS[name]
+    earlier = space.analyses.open(job["id"])
+    values = form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
+    values |= {"put_back": others["put_back"], "where": place["where"]}
+    try:
+        options = method.options.parse(
+            {key: values[key] for key in values.keys() & method.options.model_fields}
+        )
+    except InputError as error:
+        return no_update, no_update, notice(str(error), tone="error")
+    analysis_id = space.analyses.submit(earlier.revision, name, options)
+    if name != earlier.recipe.method:
+        go_to(class_path(place["class"], "clusters", analysis=analysis_id))  # it has a form of its own
+    elif analysis_id != job["id"]:
+        space.analyses.abandon(job["id"])
+        return job_of(space.analyses.open(analysis_id, wait=True).analysis), None, None
+    return no_update, no_update, None
+
+
+def _view(job: Data, k: Data | None, selection: Data | None = None) -> View | None:
+    return open_view(job["id"], k["k"] if k else None, selection)
+
+
+def _draw_solution(job: Data, _edition: Any, k: Data | None, place: Data) -> list[Any]:
+    view = _view(job, k)
+    chosen = {"k": view.exploration.solution.k} if view and k else {}
+    set_props("shown-address", {"data": class_path(place["class"], "clusters", analysis=job["id"], **chosen)})
+    if view is None:
+        return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
+    result, shown = view.exploration.result, view.exploration.solution.k
+    items = [{"value": item.key, "label": item.name} for item in view.exploration.profiles.items]
+    return [
+        *[False] * 3,
+        *(part(view) for part in (answer.answer, answer.cautions, answer.set_aside)),
+        *(f"/analyses/{job['id']}/clusters.{kind}?k={shown}" for kind in WRITERS),
+        items,
+        items,
+        *(value for chart in _CURVES.values() for value in chart_values(chart(result, shown))),
+    ]
+
+
+def _draw_clusters(
+    job: Data, _edition: Any, k: Data | None, selection: Data | None, _renamed: Any
+) -> list[Any]:
+    if (view := _view(job, k, selection)) is None:
+        raise PreventUpdate
+    return [
+        cards.cluster_cards(view),
+        cards.student_card(view),
+        cards.roster_sentence(view),
+        *chart_values(profile_chart(view)),
+    ]
+
+
+def _draw_map(
+    job: Data,
+    _edition: Any,
+    k: Data | None,
+    selection: Data | None,
+    _renamed: Any,
+    across: str,
+    up: str,
+    step: Data | None,
+) -> list[Any]:
+    if (view := _view(job, k, selection)) is None:
+        raise PreventUpdate
+    run = f"{job['id']}/{view.exploration.solution.k}"
+    number = step["step"] if step and step["run"] == run else None
+    return [
+        stepper(view, run, number),
+        *chart_values(voronoi_chart(view, view.exploration.axes(across, up), number)),
+    ]
+
+
+def _fill_roster(wanted: Data | None, job: Data, k: Data | None, selection: Data | None, search: str) -> Data:
+    if (view := _view(job, k, selection)) is None:
+        return {"rowData": [], "rowCount": 0}
+    rows, labels = view.exploration.rows_in_filter, view.exploration.solution.labels
+    if view.cluster is not None:
+        rows = rows[labels[rows] == view.cluster]
+    return grid_rows(roster(view), rows, search, wanted, by_name=names_hidden())
+
+
+def _rename(change: Data, place: Data) -> None:
+    name = change["value"].strip()[:LONGEST_NAME]
+    workspace().classes.edit(place["class"], NAME_EDITS, change["cluster"], name or None)
+    set_props("renamed", {"data": time.time()})
+
+
+def _download(analysis_id: str, kind: str) -> Response:
+    view = open_view(analysis_id, request.args.get("k", type=int), for_page=False)
+    if view is None:
+        raise InputError("This analysis has no result yet. Wait for it, and download again.")
+    group, _ = workspace().classes.get(workspace().analyses.poll(analysis_id).class_id)
+    name = f"{' '.join(group.name.split())} clusters.{kind}"
+    return send_file(io.BytesIO(WRITERS[kind](sheets(view))), as_attachment=True, download_name=name)

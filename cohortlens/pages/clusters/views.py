@@ -1,0 +1,36 @@
+"""From the ids that the browser holds to what is to be drawn."""
+
+from typing import Any
+
+from cohortlens.pages.visit import as_shown, workspace
+from components.clustering.view import View
+from core.clustering.exploration import Exploration
+from core.clustering.result import Clustering
+
+NAME_EDITS = "cluster-name"
+
+
+def open_view(
+    analysis_id: str, k: int | None, selection: dict[str, Any] | None = None, for_page: bool = True
+) -> View | None:
+    """None while the analysis has no result. A selection that this solution does not have is passed over."""
+    space = workspace()
+    opened = space.analyses.open(analysis_id)
+    result = opened.result
+    if not isinstance(result, Clustering):
+        return None
+    k = result.solution(k).k
+    exploration = space.memory.get(
+        (analysis_id, opened.analysis.edition, k), lambda: Exploration(opened.book, result, k)
+    )
+    keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAME_EDITS)
+    cluster, student = ((selection or {}).get(name) for name in ("cluster", "student"))
+    return View(
+        exploration,
+        as_shown(opened.book, opened.revision) if for_page else opened.book,
+        tuple(
+            renames.get(key, default) for key, default in zip(keys, exploration.default_names, strict=True)
+        ),
+        keys.index(cluster) if cluster in keys else None,
+        student if student in range(len(opened.book.students)) else None,
+    )

@@ -1,0 +1,139 @@
+"""The frame around every page: navigation, routing and errors."""
+
+import re
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import dash_mantine_components as dmc
+from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
+from dash.development.base_component import Component
+
+from cohortlens.pages import classes, header, running
+from cohortlens.pages.clusters import CLUSTERS
+from cohortlens.pages.data import DATA
+from cohortlens.pages.visit import Page, Visit, class_path, names_hidden, workspace
+from cohortlens.service.faults import UNEXPECTED, log_fault
+from cohortlens.service.store import NotFoundError
+from components.controls import icon, link_button, named, notice
+from components.theme import MANTINE
+from core.errors import InputError
+
+PAGES = {page.slug: page for page in [DATA, CLUSTERS]}
+
+
+def install(app: Dash) -> None:
+    """Give an app its layout and every callback."""
+    app.layout = _frame
+    app.callback(
+        Output("page", "children"),
+        Output("links", "children"),
+        Output("title", "data"),
+        Output("alert", "children"),
+        Input("address", "data"),
+        prevent_initial_call=True,
+    )(_route)
+    for function, source in (
+        ("start", Input("page", "id")),
+        ("goTo", Input("go-to", "data")),
+        ("showAddress", Input("shown-address", "data")),
+        ("showTitle", Input("title", "data")),
+        ("hideNames", Input("hide-names", "checked")),
+        ("chartClicked", Input({"chart": ALL}, "clickData")),
+    ):
+        app.clientside_callback(
+            ClientsideFunction("cohortlens", function), source, prevent_initial_call=function != "start"
+        )
+    for register in (
+        classes.register,
+        header.register,
+        running.register,
+        *(page.register for page in PAGES.values()),
+    ):
+        register(app)
+
+
+def show_error(error: Exception) -> None:
+    """What becomes of an error in a callback."""
+    set_props("alert", {"children": notice(_message(error), tone="error")})
+
+
+def _message(error: Exception) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    log_fault(error)
+    return UNEXPECTED
+
+
+def _frame() -> Component:
+    brand = html.A(
+        [html.Img(src="/assets/icons/logo.svg", alt=""), "Cohortlens"], href="/", className="brand"
+    )
+    scheme = dmc.ColorSchemeToggle(
+        lightIcon=icon("sun"),
+        darkIcon=icon("moon"),
+        variant="default",
+        size="md",
+        **named("Light or dark"),
+    )
+    tools = html.Div(
+        [dmc.Switch(id="hide-names", label="Hide names", checked=names_hidden()), scheme], className="tools"
+    )
+    return dmc.MantineProvider(
+        [
+            html.Div(
+                [
+                    html.Header([brand, html.Nav(id="links"), tools], className="sidebar"),
+                    html.Main([html.Div(id="alert"), html.Div(id="page")]),
+                ],
+                className="frame",
+            ),
+            *(dcc.Store(id=name) for name in ("address", "go-to", "shown-address", "title")),
+        ],
+        theme=MANTINE,
+        defaultColorScheme="auto",
+    )
+
+
+def _route(address: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
+    url = urlsplit(address["address"])
+    links = [_link("/", "classes", "Classes", "Add or open a class", url.path == "/")]
+    try:
+        if url.path == "/":
+            content, title = classes.layout(), "Classes"
+        else:
+            page, visit = _find(url.path, dict(parse_qsl(url.query)))
+            links.append(html.P(visit.group.name, className="nav-class"))
+            links += [
+                _link(
+                    class_path(visit.group.id, each.slug), each.slug, each.question, each.name, each is page
+                )
+                for each in PAGES.values()
+            ]
+            content, title = page.layout(visit), page.name
+    except Exception as error:
+        content = [
+            html.H1("This page cannot be shown"),
+            notice(_message(error), link_button("Classes", "/"), tone="error"),
+        ]
+        title = "Not shown"
+    # A new key makes the page start afresh, where redrawing the same address keeps its place.
+    return (
+        html.Div(content, className="page", key=str(address["visit"])),
+        links,
+        f"{title} · Cohortlens",
+        None,
+    )
+
+
+def _find(path: str, query: dict[str, str]) -> tuple[Page, Visit]:
+    match = re.fullmatch(r"/classes/(\w+)/(\w+)/?", path)
+    if not match or match[2] not in PAGES:
+        raise NotFoundError
+    group, revision = workspace().classes.get(match[1])
+    return PAGES[match[2]], Visit(group, revision, workspace().classes.contents(revision), query)
+
+
+def _link(address: str, picture: str, title: str, beneath: str, current: bool) -> Component:
+    words = html.Span([html.Strong(title), html.Small(beneath)])
+    here: dict[str, Any] = {"aria-current": "page"} if current else {}
+    return html.A([icon(picture), words], href=address, **here)

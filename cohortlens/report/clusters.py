@@ -1,0 +1,96 @@
+"""A clustering as tables and as text."""
+
+import json
+from typing import Any
+
+import numpy as np
+
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.report.text import text_table
+from components.clustering.view import View
+from components.tables import Column, book_columns, item_heading
+from core.clustering.result import BORDERLINE
+from core.gradebook.model import Gradebook, counted
+
+_CURVE = {
+    "k": "k",
+    "distortion": "Distortion",
+    "baseline": "Random centres",
+    "log_likelihood": "Log-likelihood",
+    "bic": "BIC",
+    "aic": "AIC",
+    "silhouette": "Silhouette",
+}
+
+
+def roster(view: View) -> list[Column]:
+    """A row for each student of the gradebook."""
+    solution = view.exploration.solution
+    names = np.array([*view.names, "Not placed"], dtype=object)[solution.labels]
+    firmness = np.full(len(names), np.nan) if solution.firmness is None else solution.firmness
+    fit = np.select([firmness < BORDERLINE, firmness >= BORDERLINE], ["Borderline", "Firm"], "").astype(
+        object
+    )
+    return roster_columns(view.book, names, fit)
+
+
+def roster_columns(book: Gradebook, names: Any = (), fit: Any = ()) -> list[Column]:
+    """The roster's columns, which are known before its clusters are."""
+    students, *rest = book_columns(book)
+    return [students, Column("Cluster", names), Column("Fit", fit), *rest]
+
+
+def sheets(view: View) -> Sheets:
+    """The roster of the students within the filter, and then the numbers behind it."""
+    exploration, book = view.exploration, view.book
+    result, profiles, rows = exploration.result, exploration.profiles, exploration.rows_in_filter
+    about = {
+        "Finding": result.verdict.headline if result.verdict else "Not compared with chance",
+        "Clusters shown": str(exploration.solution.k),
+        "File": book.describe(),
+        "Recipe": json.dumps(vars(result.recipe), ensure_ascii=False),
+        "Cohortlens version": result.version,
+    } | {f"Caution {number}": text for number, text in enumerate(result.cautions, 1)}
+    return {
+        "Roster": [column.at(rows) for column in roster(view)],
+        "Profiles": [
+            Column("Cluster", [*view.names, "Whole class"]),
+            Column("Students", np.array([*profiles.sizes, sum(profiles.sizes)])),
+            Column("Description", [*profiles.descriptions, ""]),
+            *(
+                Column(
+                    item_heading(item),
+                    np.append(profiles.means[:, column], profiles.class_means[column]).round(4),
+                )
+                for column, item in enumerate(profiles.items)
+            ),
+        ],
+        "Curves": [
+            Column(heading, np.array([getattr(solution, name) for solution in result.solutions], dtype=float))
+            for name, heading in _CURVE.items()
+        ],
+        "Set aside": [
+            Column("Name", [view.name_of_key(entry.key, entry.what == "item") for entry in result.set_aside]),
+            Column("Reason", [entry.reason for entry in result.set_aside]),
+        ],
+        "About": [Column("About", list(about)), Column("Value", list(about.values()))],
+    }
+
+
+def as_text(view: View) -> str:
+    """For the terminal."""
+    exploration, tables = view.exploration, sheets(view)
+    result, profiles = exploration.result, exploration.profiles
+    parts = [view.book.describe()]
+    if result.verdict:
+        parts.append(f"{result.verdict.headline}\n{result.verdict.explanation}")
+    for cluster, name in enumerate(view.names):
+        rows = np.flatnonzero(exploration.solution.labels == cluster)
+        members = "; ".join(view.book.students[row] for row in rows[:20]) + ("; …" if len(rows) > 20 else "")
+        parts.append(
+            f"{name}, {counted(len(rows), 'student')}. {profiles.descriptions[cluster]}\n  {members}"
+        )
+    parts.append(text_table(tables["Curves"]))
+    if result.set_aside:
+        parts.append("Set aside:\n" + text_table(tables["Set aside"]))
+    return "\n\n".join([*parts, *view.book.cautions, *result.cautions])

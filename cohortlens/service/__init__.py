@@ -1,0 +1,1 @@
+"""Settings, the store, jobs and access."""

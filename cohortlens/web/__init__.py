@@ -1,0 +1,1 @@
+"""The web application: the app factory and the routes that are not pages."""

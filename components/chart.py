@@ -1,0 +1,76 @@
+"""A chart with its sentence, its table of data and its downloads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dash import Output, dcc, html
+from dash.development.base_component import Component
+
+from components.controls import button, card, fold, small_table
+from components.theme import Figure, figure
+
+# The mode bar stays away: it holds a button that would send the chart to Plotly's cloud.
+_CONFIG: Any = {"displayModeBar": False, "showSendToCloud": False, "displaylogo": False, "showTips": False}
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A point whose `customdata` is `[store, detail]` puts that detail in that store when it is clicked."""
+
+    figure: Figure
+    sentence: str
+    head: Sequence[str]
+    body: Sequence[Sequence[Any]]
+    height: int = 280
+
+
+def graph(name: str) -> Component:
+    """An empty graph."""
+    blank = figure([], xaxis={"visible": False}, yaxis={"visible": False})
+    return dcc.Graph(id={"chart": name}, figure=blank, config=_CONFIG, responsive=True, style={"height": 280})
+
+
+def chart_card(name: str, title: str, *controls: Any) -> Component:
+    """The frame that `chart_outputs(name)` fills."""
+    saves = [
+        button(
+            kind.upper(),
+            "subtle",
+            **{"data-export": kind, "aria-label": f"Download “{title}” as {kind.upper()}"},
+        )
+        for kind in ("png", "svg")
+    ]
+    return card(
+        title,
+        html.P(id=f"{name}-sentence", className="sentence"),
+        graph(name),
+        *controls,
+        fold("Show the numbers", html.Div(id=f"{name}-numbers")),
+        tools=saves,
+        id=f"{name}-card",
+    )
+
+
+def chart_outputs(name: str) -> list[Output]:
+    """What a callback declares in order to return `chart_values`."""
+    return [
+        Output({"chart": name}, "figure"),
+        Output({"chart": name}, "style"),
+        Output(f"{name}-sentence", "children"),
+        Output(f"{name}-numbers", "children"),
+        Output(f"{name}-card", "hidden"),
+    ]
+
+
+def chart_values(chart: Chart | None) -> list[Any]:
+    """None hides the card."""
+    if chart is None:
+        return [figure([]), {"height": 280}, None, None, True]
+    return [
+        chart.figure,
+        {"height": chart.height},
+        chart.sentence,
+        small_table(chart.head, chart.body),
+        False,
+    ]

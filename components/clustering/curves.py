@@ -1,0 +1,197 @@
+"""The curves over k. A click on any of them picks that k."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from components.chart import Chart
+from components.tables import number, percent
+from components.theme import ACCENT, NEUTRAL, Figure, axis, colour, figure, literal
+from core.clustering.result import Clustering, best_k
+
+_NAMES = {"bic": "BIC", "aic": "AIC", "silhouette": "the silhouette"}
+
+
+def elbow_chart(result: Clustering, k: int) -> Chart | None:
+    """Distortion by k, beside what randomly placed centres achieve."""
+    shown = result.solution(k)
+    if shown.distortion is None:
+        return None
+    ks, distortions, baselines = (_along(result, name) for name in ("k", "distortion", "baseline"))
+    restarts = [
+        (solution.k, solution.distortion * (1 + excess))
+        for solution in result.solutions
+        for excess in sorted({round(excess, 3) for excess in solution.restarts})
+        if excess and solution.distortion
+    ]
+    traces = [_line("This class", ks, distortions, ACCENT)]
+    if restarts:
+        across, up = zip(*restarts, strict=True)
+        marker = {"symbol": "line-ew", "size": 9, "line": {"width": 1, "color": colour(0, 0.5)}}
+        traces.insert(
+            0,
+            {
+                "name": "Other restarts",
+                "x": across,
+                "y": up,
+                "mode": "markers",
+                "marker": marker,
+                "hoverinfo": "skip",
+            },
+        )
+    if shown.baseline is not None:
+        traces.append(_line("Random centres", ks, baselines, NEUTRAL, dash="dash", symbol="square"))
+    sentence = (
+        "Distortion is how far students lie from their centre. It always falls as k grows: look for a bend."
+    )
+    if k > 1 and shown.restarts:
+        reached = sum(excess < 1e-4 for excess in shown.restarts)
+        sentence += f" At k = {k}, {reached} of {len(shown.restarts)} restarts found the best fit."
+    rows = [
+        [each.k, number(each.distortion), number(each.baseline), percent(max(each.restarts, default=None))]
+        for each in result.solutions
+    ]
+    head = ["k", "Distortion", "Random centres", "Worst restart is higher by"]
+    return Chart(_over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
+
+
+def criteria_chart(result: Clustering, k: int) -> Chart | None:
+    """BIC and AIC by k, each with its best k marked."""
+    if best_k(result.solutions, "bic") is None:
+        return None
+    ks = _along(result, "k")
+    traces = [
+        _line("BIC", ks, _along(result, "bic"), colour(0)),
+        _line("AIC", ks, _along(result, "aic"), colour(1), dash="dot", symbol="square"),
+        _best_marks(result, ["bic", "aic"]),
+    ]
+    preferred = " and ".join(
+        f"{_NAMES[name]} prefers {best_k(result.solutions, name)}" for name in ("bic", "aic")
+    )
+    sentence = f"These weigh fit against the number of clusters, and lower is better: {preferred}."
+    if result.verdict and any(best_k(result.solutions, name) != result.k for name in ("bic", "aic")):
+        sentence += " Both tend to count slices of one continuous spread as groups, so trust the look-alikes."
+    rows = [[each.k, *map(number, (each.bic, each.aic, each.log_likelihood))] for each in result.solutions]
+    return Chart(
+        _over_k(traces, ks, k, axis("Criterion")), sentence, ["k", "BIC", "AIC", "Log-likelihood"], rows
+    )
+
+
+def silhouette_chart(result: Clustering, k: int) -> Chart | None:
+    """The mean silhouette by k."""
+    best = best_k(result.solutions, "silhouette")
+    if best is None:
+        return None
+    ks, widths = _along(result, "k"), _along(result, "silhouette")
+    traces = [_line("Mean silhouette", ks, widths, ACCENT, decimals=2), _best_marks(result, ["silhouette"])]
+    sentence = (
+        "How much nearer students are to their own cluster than to the next. Higher is better: it "
+        f"prefers {best}."
+    )
+    if result.distinct_groups is False:
+        sentence += " It cannot answer “no groups”, so it always prefers some split."
+    elif result.verdict and best != result.k:
+        sentence += " It favours the widest gap, and can miss smaller ones that the look-alikes confirm."
+    rows = [[each, number(width, 3)] for each, width in zip(ks, widths, strict=True)]
+    return Chart(
+        _over_k(traces, ks, k, axis("Silhouette", rangemode="tozero")), sentence, ["k", "Silhouette"], rows
+    )
+
+
+def look_alike_chart(result: Clustering, k: int) -> Chart | None:
+    """The class against simulated classes that are like it in everything but groups."""
+    if not result.verdict or not result.verdict.comparison:
+        return None
+    points = result.verdict.comparison
+    ks = [point.k for point in points]
+    own, low, typical, high = (
+        [100 * getattr(point, name) for point in points] for name in ("explained", "low", "typical", "high")
+    )
+    band = {
+        "name": "Look-alikes without groups",
+        "x": ks + ks[::-1],
+        "y": high + low[::-1],
+        "fill": "toself",
+        "fillcolor": colour(-1, 0.28),
+        "mode": "lines",
+        "line": {"width": 0 if len(ks) > 1 else 12, "color": colour(-1, 0.28)},
+        "hoverinfo": "skip",
+    }
+    sentence = (
+        f"The same search was run on {result.verdict.look_alikes} simulated classes with marks like these "
+        "but no "
+        "groups. Real groups lift the line clearly above their grey band."
+    )
+    rows = [
+        [each, *(f"{number(value)}%" for value in values)]
+        for each, *values in zip(ks, own, typical, low, high, strict=True)
+    ]
+    head = ["k", "This class", "Typical look-alike", "Band from", "Band to"]
+    up = axis("Differences explained", ticksuffix="%")
+    return Chart(_over_k([band, _line("This class", ks, own, ACCENT)], ks, k, up), sentence, head, rows)
+
+
+def _along(result: Clustering, name: str) -> list[Any]:
+    return [getattr(solution, name) for solution in result.solutions]
+
+
+def _line(
+    name: str,
+    ks: list[int],
+    values: list[Any],
+    ink: str,
+    dash: str = "solid",
+    symbol: str = "circle",
+    decimals: int = 1,
+) -> dict[str, Any]:
+    return {
+        "name": name,
+        "x": ks,
+        "y": values,
+        "mode": "lines+markers",
+        "line": {"color": ink, "width": 2, "dash": dash},
+        "marker": {"size": 8, "symbol": symbol},
+        "hovertext": [literal(f"{name}: {number(value, decimals)}") for value in values],
+        "hoverinfo": "text",
+        "customdata": [["k", {"k": k}] for k in ks],
+    }
+
+
+def _best_marks(result: Clustering, criteria: Sequence[str]) -> dict[str, Any]:
+    bests = [result.solution(best_k(result.solutions, name)) for name in criteria]
+    return {
+        "name": "Best",
+        "x": [solution.k for solution in bests],
+        "y": [getattr(solution, name) for solution, name in zip(bests, criteria, strict=True)],
+        "mode": "markers",
+        "marker": {"size": 18, "symbol": "circle-open", "color": colour(2), "line": {"width": 2}},
+        "hoverinfo": "skip",
+    }
+
+
+def _over_k(traces: list[dict[str, Any]], ks: list[int], k: int, up: dict[str, Any]) -> Figure:
+    shown = {
+        "type": "rect",
+        "x0": k - 0.3,
+        "x1": k + 0.3,
+        "y0": 0,
+        "y1": 1,
+        "yref": "paper",
+        "layer": "below",
+    }
+    across = axis(
+        "Number of clusters (k)",
+        tick0=0,
+        dtick=1 if ks[-1] - ks[0] < 16 else 5,
+        range=[ks[0] - 0.5, ks[-1] + 0.5],
+        showgrid=False,
+    )
+    # Hovering by x makes the whole height above a k clickable.
+    return figure(
+        traces,
+        xaxis=across,
+        yaxis=up,
+        shapes=[shown | {"fillcolor": colour(0, 0.12), "line": {"width": 0}}],
+        hovermode="x",
+        hoverdistance=60,
+        showlegend=True,
+    )

@@ -1,0 +1,119 @@
+"""Small parts that every page uses."""
+
+import json
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import dash_mantine_components as dmc
+from dash import html
+from dash.development.base_component import Component
+
+
+def action(store: str, **detail: Any) -> dict[str, Any]:
+    """Properties that make an element put `detail` in a `dcc.Store` when it is clicked or its text changes.
+
+    Unlike `n_clicks`, this never fires merely because the element was drawn. See assets/actions.js.
+    """
+    return {"data-store": store, "data-detail": json.dumps(detail)}
+
+
+def button(label: Any, look: str = "default", **properties: Any) -> Component:
+    """A button; the looks are `default`, `filled` and `subtle`."""
+    return dmc.Button(label, variant=look, size="xs", fz="sm", **properties)
+
+
+def link_button(label: Any, href: str, **properties: Any) -> Component:
+    """A real link that looks like a button."""
+    return html.A(label, href=href, className="link-button", **properties)
+
+
+def icon(name: str) -> Component:
+    """One of assets/icons, in the colour of the text around it."""
+    return html.Span(className=f"icon icon-{name}", **hidden_from_readers())
+
+
+def hidden_from_readers() -> dict[str, Any]:
+    """For decoration."""
+    return {"aria-hidden": "true"}
+
+
+def named(name: str) -> Any:
+    """The name that a screen reader gives to what has no label in sight."""
+    return {"aria-label": name}
+
+
+def pressed(state: bool) -> dict[str, Any]:
+    """For a button that is on or off."""
+    return {"aria-pressed": str(state).lower()}
+
+
+def editable_name(key: str, value: str, label: str, on_change: dict[str, Any]) -> Component:
+    """A heading that can be typed over."""
+    return dmc.TextInput(
+        id={"name-of": key},
+        value=value,
+        variant="unstyled",
+        debounce=True,
+        rightSection=icon("pencil"),
+        rightSectionPointerEvents="none",
+        className="editable",
+        **named(label),
+        **on_change,
+    )
+
+
+def search_box(name: str) -> Component:
+    """For a grid of students."""
+    return dmc.TextInput(
+        id=name, placeholder="Find a student", debounce=200, size="xs", **named("Find a student")
+    )
+
+
+def drop_zone(title: str, hint: str, class_id: str = "") -> Component:
+    """Where files are dropped or picked, for a new class or for this one. See assets/upload.js."""
+    properties: dict[str, Any] = {"data-class": class_id}
+    return html.Div(
+        [
+            icon("upload"),
+            html.Strong(title),
+            html.P(hint, className="fine"),
+            dmc.Button("Choose a file", variant="default" if class_id else "filled"),
+            html.Progress(id="upload-progress", max="1", hidden=True, **named("Upload")),
+            html.P(id="upload-message", role="alert"),
+        ],
+        id="drop-zone",
+        className="drop-zone small" if class_id else "drop-zone",
+        **properties,
+    )
+
+
+def notice(text: Any, *buttons: Any, tone: Literal["info", "caution", "error"] = "info") -> Component:
+    """A message, with what can be done about it."""
+    return html.Div(
+        [html.P(text), *([html.Div(list(buttons), className="row")] if buttons else [])],
+        className=f"notice notice-{tone}",
+        role="alert" if tone == "error" else "note",
+    )
+
+
+def card(title: Any, *content: Any, tools: Sequence[Any] = (), **properties: Any) -> Component:
+    """A titled box, with its tools at the top right."""
+    heading = html.Div([html.H2(title), html.Div(list(tools), className="row")], className="card-head")
+    return html.Section([heading, *content], className="card", **properties)
+
+
+def fold(title: str, *content: Any, **properties: Any) -> Component:
+    """What is rarely needed, folded away."""
+    return html.Details([html.Summary(title), *content], className="fold", **properties)
+
+
+def line(name: Any, detail: str, *tools: Any, **properties: Any) -> Component:
+    """An entry of an `html.Ul` with the class `lines`."""
+    words = [html.Strong(name) if isinstance(name, str) else name, html.Span(detail, className="fine")]
+    return html.Li([html.Div(words), html.Div(list(tools), className="row")], **properties)
+
+
+def small_table(head: Sequence[str], body: Sequence[Sequence[Any]]) -> Component:
+    """A table of plain values, drawn as one component."""
+    table = dmc.Table(data={"head": list(head), "body": [list(row) for row in body]}, tabularNums=True)
+    return html.Div(table, className="small-table", tabIndex=0)

@@ -1,0 +1,98 @@
+"""A method's form, made from its declared options."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import ALL, Input, dcc, html
+from dash.development.base_component import Component
+
+from components.controls import fold, named
+from core.gradebook.model import Item
+from core.limits import MAX_K
+from core.method import Method
+from core.options import Options
+
+FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": ALL}, "checked")]
+_TYPING_MS = 300
+_PROMINENT = ("items", "range")
+_ELSEWHERE = ("hidden", "filter")
+
+
+def method_form(
+    methods: Sequence[Method], method: Method, options: Options, items: Sequence[Item]
+) -> Component:
+    """The algorithm, the items and the ranges in view, and the other options folded away."""
+    choice = [{"value": each.name, "label": each.title} for each in methods]
+    prominent: list[Component] = [
+        dmc.Select(id="method", label="Algorithm", data=choice, value=method.name, allowDeselect=False)
+    ]
+    folded: list[Component] = []
+    for name, schema in method.options.model_json_schema()["properties"].items():
+        control = schema.get("control")
+        if control not in _ELSEWHERE:
+            field = _field(name, schema, getattr(options, name), items)
+            (prominent if control in _PROMINENT else folded).append(field)
+    more = fold(
+        "More settings", html.P(method.summary, className="sentence"), html.Div(folded, className="fields")
+    )
+    return html.Div([html.Div(prominent, className="fields"), more])
+
+
+def form_values(fields: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> dict[str, Any]:
+    """Options from the entries of `ctx.inputs_list` that `FORM_INPUTS` gave."""
+    values: dict[str, Any] = {}
+    for field in fields:
+        names, value = field["id"], field.get("value")
+        name = names.get("option") or names["switch"]
+        if names.get("part") == "to":
+            value = f"{values[name]}..{value}"
+        elif names.get("part") == "items":
+            chosen = set(value or ())
+            value = [item.key for item in items if item.key in chosen]
+            value = None if len(value) == len(items) else value
+        values[name] = value
+    return values
+
+
+def _field(name: str, schema: Mapping[str, Any], value: Any, items: Sequence[Item]) -> Component:
+    def identity(part: str = "whole") -> dict[str, str]:
+        return {"option": name, "part": part}
+
+    words = {"label": schema["title"], "description": schema["description"]}
+    below: dict[str, Any] = {"inputWrapperOrder": ["label", "input", "description"]}
+    if schema.get("control") == "items":
+        picker = dcc.Dropdown(
+            [{"value": item.key, "label": item.name} for item in items],
+            [item.key for item in items if value is None or item.key in value],
+            id=identity("items"),
+            multi=True,
+            clearable=False,
+            debounce=True,
+            maxHeight=360,
+            placeholder="Choose items",
+            labels={"selected_count": f"{{num_selected}} of {len(items)}"},
+        )
+        return _group(schema["title"], [picker], "items-field")
+    if schema.get("control") == "range":
+        low, high = (
+            _number(identity(end), k, min=1, max=MAX_K, w=76, **named(f"{schema['title']}: {end}"))
+            for end, k in (("from", value[0]), ("to", value[-1]))
+        )
+        return _group(f"{schema['title']} to try", [low, html.Span("to"), high], "range-field")
+    if "enum" in schema:
+        data = [{"value": key, "label": (schema.get("labels") or {}).get(key, key)} for key in schema["enum"]]
+        return dmc.Select(id=identity(), data=data, value=value, allowDeselect=False, **words, **below)
+    if schema["type"] == "boolean":
+        return dmc.Switch(id={"switch": name}, checked=value, **words)
+    limits = {"min": schema.get("minimum"), "max": schema.get("maximum")}
+    limits = {end: limit for end, limit in limits.items() if limit is not None}
+    return _number(identity(), value, decimals=schema["type"] == "number", **limits, **words, **below)
+
+
+def _number(identity: dict[str, str], value: float, decimals: bool = False, **properties: Any) -> Component:
+    return dmc.NumberInput(id=identity, value=value, allowDecimal=decimals, debounce=_TYPING_MS, **properties)
+
+
+def _group(title: str, controls: list[Any], look: str) -> Component:
+    return html.Fieldset([html.Legend(title), html.Div(controls, className="row")], className=look)

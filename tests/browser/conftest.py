@@ -1,0 +1,92 @@
+import shutil
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+# Generous, for a first run that still has to compile the kernels.
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path:
+        pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture(scope="package")
+def served(serving, tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("served")) as running:
+        yield running
+    assert running.log.read_text() == ""
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens the dashboard. The test fails on a console error or on a request to any other host."""
+    contexts, faults = [], []
+
+    def open_page(served, **options):
+        def watch(request):
+            address = urlsplit(request.url)
+            if address.scheme not in ("blob", "data") and address.netloc != urlsplit(served.link).netloc:
+                faults.append(f"request to {request.url}")
+
+        contexts.append(browser.new_context(viewport={"width": 1280, "height": 800}, **options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("request", watch)
+        page.goto(served.link)
+        expect(page.locator("#drop-zone")).to_be_visible()
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def page(open_page, served):
+    return open_page(served)
+
+
+@pytest.fixture
+def drop():
+    """Drops a file on the page, as from a file manager."""
+
+    def drop(page, name, data):
+        files = page.evaluate_handle(
+            """([name, bytes]) => {
+                const transfer = new DataTransfer();
+                transfer.items.add(new File([new Uint8Array(bytes)], name));
+                return transfer;
+            }""",
+            [name, list(data)],
+        )
+        page.dispatch_event("#drop-zone", "drop", {"dataTransfer": files})
+
+    return drop
+
+
+@pytest.fixture
+def finished():
+    """Waits until the Clusters page shows a checked result."""
+
+    def finished(page):
+        expect(page.locator("#silhouette-card .point").first).to_be_attached()
+        expect(page.locator("#job-busy")).to_be_hidden()
+        expect(page.locator("#roster .ag-row[row-id]").first).to_be_attached()
+
+    return finished
+
+
+@pytest.fixture
+def canvas_page(page, drop, samples, finished):
+    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
+    finished(page)
+    return page
