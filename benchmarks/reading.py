@@ -2,9 +2,10 @@
 
     python -m benchmarks.reading [CASE ...]
 
-Each reader runs in a fresh process, with its imports done and a small file read first. Time is the best
-of three reads; memory is how far the first raises the process's peak resident size. Exits with 1 if a
-full-size file takes over twice the time or three times the memory.
+Each reader runs in a fresh process, with its imports done and a small file read first. Time is the best of
+three reads; memory is how far the first raises the process's peak resident size. pandas 3.1 reads
+a path on several threads and an open file on one, so both are timed. Exits with 1 if a full-size file takes
+over twice the time or three times the memory of pandas given the path.
 """
 
 import argparse
@@ -91,7 +92,7 @@ def write(case: str, rows: int, path: Path) -> None:
     pd.DataFrame(CASES[case][0](rows, np.random.default_rng(0))).to_csv(path, index=False)
 
 
-def measure(ours: bool, path: Path, small: Path) -> tuple[float, float]:
+def measure(reader: str, path: Path, small: Path) -> tuple[float, float]:
     """Seconds and megabytes."""
     import warnings
 
@@ -100,7 +101,17 @@ def measure(ours: bool, path: Path, small: Path) -> tuple[float, float]:
     from core.gradebook.reading import read_gradebook
 
     warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-    read: Callable[[Path], object] = read_gradebook if ours else pd.read_csv
+
+    def read_open_file(path: Path) -> object:
+        with path.open("rb") as file:
+            return pd.read_csv(file)
+
+    readers: dict[str, Callable[[Path], object]] = {
+        "ours": read_gradebook,
+        "path": pd.read_csv,
+        "file": read_open_file,
+    }
+    read = readers[reader]
     read(small)
     peaks, seconds = [_peak_megabytes()], []
     for _ in range(3):
@@ -126,11 +137,8 @@ def main() -> int:
     )
     parser.add_argument("cases", nargs="*", metavar="CASE", help=f"any of {', '.join(CASES)}; all by default")
     within_limits = True
-    print(
-        "| Case | Rows | File MB | Seconds | pandas | Ratio | Peak MB | pandas | Ratio |\n"
-        + "| --- " * 9
-        + "|"
-    )
+    headings = ["Case", "Rows", "File MB", "ms", "pandas: path", "pandas: file", "Peak MB", "pandas: path"]
+    print(f"| {' | '.join(headings)} |\n" + "| --- " * len(headings) + "|")
     for case in parser.parse_args().cases or CASES:
         full = CASES[case][1]
         with tempfile.TemporaryDirectory() as folder:
@@ -138,13 +146,15 @@ def main() -> int:
             _in_fresh_process(write, case, 30, small)
             for rows in (full // 4, full):
                 _in_fresh_process(write, case, rows, path)
-                seconds, memory = _in_fresh_process(measure, True, path, small)
-                bare_seconds, bare_memory = _in_fresh_process(measure, False, path, small)
-                slower, larger = seconds / bare_seconds, memory / max(bare_memory, 1)
+                (seconds, memory), (bare, bare_memory), (serial, _) = (
+                    _in_fresh_process(measure, reader, path, small) for reader in ("ours", "path", "file")
+                )
+                slower, larger = seconds / bare, memory / max(bare_memory, 1)
                 within_limits &= rows < full or (slower <= TIME_LIMIT and larger <= MEMORY_LIMIT)
                 print(
-                    f"| {case} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {seconds:.2f} | "
-                    f"{bare_seconds:.2f} | {slower:.2f} | {memory:.0f} | {bare_memory:.0f} | {larger:.2f} |",
+                    f"| {case} | {rows:,} | {path.stat().st_size / 1e6:.0f} | {seconds * 1e3:.0f} "
+                    f"| {bare * 1e3:.0f} ({slower:.1f}x) | {serial * 1e3:.0f} ({seconds / serial:.1f}x) "
+                    f"| {memory:.0f} | {bare_memory:.0f} ({larger:.1f}x) |",
                     flush=True,
                 )
     return 0 if within_limits else 1

@@ -17,8 +17,8 @@ def check_class_size(students: int, items: int) -> None:
     check_limit(students * items, limits.MAX_CELLS, "cells of marks", "Export fewer students or fewer items.")
 
 
-def check_sheet_size(rows: int, columns: int) -> None:
-    """Refuse a grid too large for any table within the limits, which may have four columns an item."""
+def check_sheet_size(rows: int, columns: int, cells_a_mark: float = 4) -> None:
+    """Refuse a grid too large for a table within the limits, which may have four columns an item."""
     remedy = "Export a shorter period or fewer columns, and delete any stray cell far from the table."
     if rows > limits.MAX_LONG_ROWS + 100:
         check_limit(rows, limits.MAX_LONG_ROWS, "rows", remedy)
@@ -26,7 +26,7 @@ def check_sheet_size(rows: int, columns: int) -> None:
         raise InputError(
             f"There are {columns:,} columns, and the limit is {limits.MAX_ITEMS:,} items. {remedy}"
         )
-    if rows * columns > 4 * limits.MAX_CELLS:
+    if rows * columns > cells_a_mark * limits.MAX_CELLS:
         check_limit(rows * columns, limits.MAX_CELLS, "cells", remedy)
 
 

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Iterator
 from typing import IO
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -14,6 +15,8 @@ from core.gradebook.sheet import Sheet, columns_of
 from core.gradebook.sizes import check_sheet_size
 
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]*? )?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)(\s[^>]*|/?)>")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 
 def read_spreadsheet(data: bytes) -> tuple[Sheet, ...]:
@@ -38,7 +41,7 @@ def read_spreadsheet(data: bytes) -> tuple[Sheet, ...]:
 def _read_sheet(book: CalamineWorkbook, name: str) -> Sheet:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     last_row, last_column = sheet.end or (0, 0)
-    check_sheet_size(last_row + 1, last_column + 1)
+    _check_extent(last_row + 1, last_column + 1)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     texts = _Texts()
     return Sheet(
@@ -70,23 +73,49 @@ def _check_archive(data: bytes) -> None:
         for entry in archive.infolist():
             if entry.filename.endswith(".xml"):
                 with archive.open(entry) as part:
-                    _check_extent(part)
+                    extents = _ods_extents if entry.filename == "content.xml" else _xlsx_extents
+                    for rows, columns in extents(_whole_tags(part)):
+                        _check_extent(rows, columns)
 
 
-def _check_extent(part: IO[bytes]) -> None:
-    """Calamine allocates the whole rectangle up to the farthest cell, so measure that first.
+def _check_extent(rows: int, columns: int) -> None:
+    """Calamine allocates the whole rectangle up to the farthest cell, at a high cost for each cell."""
+    check_sheet_size(rows, columns, cells_a_mark=1.2)
 
-    Reading to the end also makes `zipfile` verify the part's checksum.
-    """
-    rows = columns = 0
-    tail = b""
+
+def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
+    """XML in blocks that end between tags. Reading to the end also makes `zipfile` verify the checksum."""
+    rest = b""
     while block := part.read(1 << 20):
-        if cells := _XLSX_CELL.findall(tail + block):
+        whole, end, rest = (rest[-4096:] + block).rpartition(b">")
+        yield whole + end
+
+
+def _xlsx_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    rows = columns = 0
+    for block in blocks:
+        if cells := _XLSX_CELL.findall(block):
             letters, numbers = map(set, zip(*cells, strict=True))
-            rows = max(rows, *map(int, numbers))
-            columns = max(columns, *map(_column_number, letters))
-            check_sheet_size(rows, columns)
-        tail = block[-200:]
+            rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
+            yield rows, columns
+
+
+def _ods_extents(blocks: Iterator[bytes]) -> Iterator[tuple[int, int]]:
+    """One ODS tag can repeat a row or a cell any number of times."""
+    row = column = rows = columns = 0
+    for block in blocks:
+        for kind, attributes in _ODS_TAG.findall(block):
+            repeats = int(found[1]) if (found := _ODS_REPEATS.search(attributes)) else 1
+            if kind == b"-row":
+                row, column = row + repeats, 0
+            elif kind == b"-cell":
+                column += repeats
+                if b"value-type" in attributes:
+                    rows, columns = row, max(columns, column)
+            else:
+                yield rows, columns
+                row = rows = columns = 0
+        yield rows, columns
 
 
 def _column_number(letters: bytes) -> int:

@@ -1,6 +1,7 @@
 """Reading a table with a row for each student, or for each attempt."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sized
 from dataclasses import replace
 from typing import Any
 
@@ -79,9 +80,19 @@ class WideReader:
         items = [self._item(plan, marks) for plan, marks in columns.items()]
         scores = _side_by_side([marks.values for marks in columns.values()])
         blanks = _side_by_side([marks.blanks for marks in columns.values()])
+        plans = list(columns)
         columns.clear()
         if (best := self._best_attempts(keys, names, positions, scores, reading)) is not None:
             scores, blanks, positions = scores[best], blanks[best], positions[best]
+        if best is not None or self._void.any():
+            kept = self._still_marked(plans, blanks)
+            scores, blanks, items = (
+                scores.take(kept, axis=1),
+                blanks.take(kept, axis=1),
+                [items[at] for at in kept],
+            )
+            reading = replace(reading, columns=findings.columns_as_read(self._plans))
+            self._check_not_empty(positions, items, reading)
         check_class_size(*scores.shape)
         attributes = {plan: self._table.texts(plan.index) for plan in self._plans if plan.role == "attribute"}
         return Gradebook(
@@ -252,7 +263,7 @@ class WideReader:
         self._cautions += judge.settle(own_sheet=self._declared.other_items)
         return {plan: marks for plan, marks in columns.items() if plan.role == "item"}
 
-    def _check_not_empty(self, positions: Ints, columns: dict[Plan, Marks], reading: Reading) -> None:
+    def _check_not_empty(self, positions: Ints, columns: Sized, reading: Reading) -> None:
         if not positions.size:
             everyone = [Option("Bring every student back", self._choices.changed(students={}))]
             raise NoMarksError(
@@ -312,6 +323,14 @@ class WideReader:
             reason = "An unfinished attempt" if self._void[slot] else "Another attempt by this student counts"
             self._left_out.append(LeftOut("row", f"{names[at]} ({self._table.place(at)})", reason))
         return np.array(best)
+
+    @staticmethod
+    def _still_marked(plans: list[Plan], blanks: NDArray[np.uint8]) -> Ints:
+        """The items that have a mark in an attempt that counts."""
+        for plan, least in zip(plans, blanks.min(axis=0).tolist(), strict=True):
+            if least != Blank.NOT_BLANK:
+                plan.settle("ignored", "No marks in the attempts that count")
+        return np.flatnonzero([plan.role == "item" for plan in plans])
 
     def _earliness(self) -> Floats:
         """Higher for an earlier attempt: by its number if there is one, else by the order of the file."""

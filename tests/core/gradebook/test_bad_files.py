@@ -168,3 +168,17 @@ def test_a_workbook_that_unpacks_too_far(monkeypatch):
         archive.writestr("xl/sharedStrings.xml", bytes(1_000_001))
     with pytest.raises(InputError, match="unpacks to more"):
         read_gradebook(data.getvalue())
+
+
+def test_an_ods_cell_repeated_past_the_limit(samples, monkeypatch):
+    cell = (
+        b'<table:table-cell table:number-columns-repeated="4000" office:value-type="float" office:value="1"/>'
+    )
+    row = b'<table:table-row table:number-rows-repeated="20000">' + cell + b"</table:table-row>"
+    data = io.BytesIO()
+    with zipfile.ZipFile(samples / "moodle_grades_es.ods") as sample, zipfile.ZipFile(data, "w") as archive:
+        for name in sample.namelist():
+            archive.writestr(name, sample.read(name).replace(b"</table:table>", row + b"</table:table>"))
+    monkeypatch.setattr("core.gradebook.spreadsheets.CalamineWorkbook", None)
+    with pytest.raises(InputError, match="limit is 25,000,000"):
+        read_gradebook(data.getvalue())

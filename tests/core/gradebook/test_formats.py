@@ -43,6 +43,28 @@ EXPORTS = {
         {"A": 1, "B": 1},
         {"Ann Lee": [0, 1]},
     ),
+    "canvas question drawn only in an attempt that does not count": (
+        """
+        name,id,attempt,1: A,1.0,2: B,1.0,n correct,n incorrect,score
+        Ann Lee,1,2,x,1.0,,,1,0,1.0
+        Ann Lee,1,1,,,x,0.0,0,1,0.0
+        """,
+        "Canvas quiz analysis",
+        {"A": 1},
+        {"Ann Lee": [1]},
+    ),
+    "long table of numbers in any order": (
+        """
+        score,attempt,item_id,student_id
+        0.5,1,7,100
+        1,2,7,100
+        0,1,8,100
+        1,1,8,200
+        """,
+        "Long table",
+        {"7": None, "8": None},
+        {"100": [1, 0], "200": [None, 1]},
+    ),
     "moodle in french": (
         """
         Prénom,Nom de famille,Numéro d'identification,Adresse de courriel,Devoir\u00a0Essai (Brut),Total de Labos (Brut),Oral (Pourcentage),Total du cours (Brut),Dernier téléchargement depuis ce cours
