@@ -30,4 +30,4 @@ class Method(ABC):
 
     def recipe(self, book: Gradebook, options: Options) -> Recipe:
         """The record of one run."""
-        return Recipe(self.name, options.model_dump(mode="json"), {})
+        return Recipe(self.name, options.model_dump(mode="json"), list(book.choices))

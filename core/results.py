@@ -40,7 +40,7 @@ class Recipe:
 
     method: str
     options: dict[str, Any]
-    reading: dict[str, Any]
+    reading: list[dict[str, Any]]  # the choices made in reading each file
 
 
 @dataclass(frozen=True)

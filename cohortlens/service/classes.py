@@ -246,10 +246,7 @@ def _current(session: Session, class_id: str) -> Revision:
 
 
 def _as_stored(contents: Contents) -> list[dict[str, Any]]:
-    return [
-        {"upload": source.upload_id, "choices": source.choices.model_dump(mode="json", exclude_defaults=True)}
-        for source in contents.sources
-    ]
+    return [{"upload": source.upload_id, "choices": source.choices.changes()} for source in contents.sources]
 
 
 def _read_new(files: Sequence[File]) -> tuple[list[Source], list[Upload]]:

@@ -46,6 +46,10 @@ class Choices(BaseModel):
     decimal_mark: Literal[".", ","] | None = Field(default=None, description="Settles numbers such as 1,250.")
     day_first: bool | None = Field(default=None, description="Settles dates such as 01/02/2025.")
 
+    def changes(self) -> dict[str, Any]:
+        """What differs from "as detected", as plain JSON values."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
     def changed(self, **changes: Any) -> "Choices":
         """A validated copy with these fields replaced."""
         try:

@@ -2,31 +2,26 @@
 
 import csv
 import io
-import math
 import re
 from collections import Counter
 from contextlib import suppress
-from mmap import mmap
 
+import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from charset_normalizer import from_bytes
 from clevercsv.consistency import ConsistencyDetector
 from clevercsv.dialect import SimpleDialect
 from clevercsv.exceptions import Error as DialectError
-from numpy.typing import NDArray
 
 from core.errors import InputError
 from core.gradebook.sheet import Sheet, columns_of
 from core.gradebook.sizes import check_sheet_size
 
-FileBytes = bytes | mmap
-
-_SAMPLE_BYTES = 1 << 16
+_SAMPLE_BYTES = 1 << 19
 _LEAST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 5, 24, 2500
 _BLOCK_BYTES = 1 << 22
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _NOT_TEXT = (
     "The file is not a table that can be read: it is damaged, or not text in UTF-8, UTF-16 or Windows-1252. "
@@ -34,7 +29,7 @@ _NOT_TEXT = (
 )
 
 
-def read_delimited(data: FileBytes) -> Sheet:
+def read_delimited(data: bytes) -> Sheet:
     """Every cell as text, with short rows padded."""
     data = _as_utf8(data)
     sample = _first_lines(data)
@@ -53,45 +48,24 @@ def read_delimited(data: FileBytes) -> Sheet:
         raise InputError(_NOT_TEXT) from None
 
 
-def _blocks(data: FileBytes, size: int) -> list[NDArray[np.uint8]]:
-    every = np.frombuffer(data, np.uint8)
-    return [every[start : start + size] for start in range(0, len(every), size)]
-
-
-def _count(data: FileBytes, byte: bytes) -> int:
-    return sum(int(np.count_nonzero(block == ord(byte))) for block in _blocks(data, 1 << 18))
-
-
-def _as_utf8(data: FileBytes) -> FileBytes:
-    """The encoding is judged on the first stretch that is not plain ASCII, cut between characters."""
-    first = next((at for at, block in enumerate(_blocks(data, _SAMPLE_BYTES)) if block.max() > 127), None)
-    start = (first or 0) * _SAMPLE_BYTES
-    end = start + _SAMPLE_BYTES
-    while end < min(len(data), start + 2 * _SAMPLE_BYTES) and not data[end - 2 : end].isascii():
-        end += 2
-    encodings = ["utf_16_le"] if data[1:4:2] == b"\0\0" else _ENCODINGS
-    matches = from_bytes(
-        data[start:end], cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False
+def _count(data: bytes, byte: bytes) -> int:
+    """Several times as quick as `bytes.count`."""
+    every, block = np.frombuffer(data, np.uint8), 1 << 18
+    return sum(
+        int(np.count_nonzero(every[at : at + block] == ord(byte))) for at in range(0, len(data), block)
     )
-    # Text is next to never valid UTF-8 by chance, whereas the library's ranking of short texts is a guess.
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    encoding = next((name for name in encodings if name in possible), None)
-    if encoding is None:
-        raise InputError(_NOT_TEXT)
+
+
+def _as_utf8(data: bytes) -> bytes:
+    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     try:
-        if encoding != "utf_8":
-            return str(data, encoding).encode()
-        if first is not None:
-            # Checks the rest without the copy that decoding would make.
-            ends = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
-            pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)]).validate(full=True)
-        return data
-    except (UnicodeError, pa.ArrowInvalid):
+        return data if encoding == "ascii" else data.decode(encoding or "utf-8").encode()
+    except UnicodeError:
         raise InputError(_NOT_TEXT) from None
 
 
-def _first_lines(data: FileBytes) -> str:
-    text = data[: 8 * _SAMPLE_BYTES].decode("utf-8-sig", errors="ignore")
+def _first_lines(data: bytes) -> str:
+    text = data[:_SAMPLE_BYTES].decode("utf-8-sig", errors="ignore")
     sample = ""
     for count, line in enumerate(filter(str.strip, io.StringIO(text, newline="")), 1):
         sample += line
@@ -111,7 +85,7 @@ def _separator(sample: str) -> str:
     return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
-def _read_rows(data: FileBytes, separator: str, width: int) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+def _read_rows(data: bytes, separator: str, width: int) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
     """The rows of this width as columns, and the text of every other row by its index."""
     names = [str(index) for index in range(width)]
     odd_lines: dict[int, str] = {}
@@ -141,7 +115,7 @@ def _read_rows(data: FileBytes, separator: str, width: int) -> tuple[list[pa.Chu
     return read(threads=False), odd_lines
 
 
-def _parse(data: FileBytes, separator: str, width: int) -> Sheet:
+def _parse(data: bytes, separator: str, width: int) -> Sheet:
     columns, odd_lines = _read_rows(data, separator, width)
     height = len(columns[0]) + len(odd_lines)
     if (
@@ -176,7 +150,7 @@ def _cells(line: str, separator: str, number: int) -> list[str]:
     return rows[0]
 
 
-def _ends_inside_quotes(data: FileBytes, last_cell: str, separator: str) -> bool:
+def _ends_inside_quotes(data: bytes, last_cell: str, separator: str) -> bool:
     ending = (separator + '"' + last_cell.replace('"', '""')).encode()
     return data[-len(ending) :] == ending and _count(data, b'"') % 2 == 1
 

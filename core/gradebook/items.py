@@ -13,9 +13,10 @@ from core.gradebook.scales import LETTERS, Scale, blank_reason
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, fold, quoted
 from core.gradebook.totals import set_totals_aside
-from core.gradebook.vocabulary import TASK
+from core.gradebook.vocabulary import SCHOOLWORK, TASK
 
 _UNIX_TIMES = 10**9
+_FACTS_IN_A_RECORD = 6
 
 
 class ItemJudge:
@@ -40,6 +41,7 @@ class ItemJudge:
                 {p: marks.values for p, marks in self._columns.items() if p.role == "item"}
             )
             self._drop_background()
+            self._drop_questionnaire()
         if self._unread:
             cautions.append(
                 f"Left out, because too few entries can be read as marks: {quoted(self._unread)}. "
@@ -121,6 +123,23 @@ class ItemJudge:
             right_or_wrong = binary_columns(np.stack([self._columns[plan].values for plan in items], axis=1))
             if right_or_wrong[: len(test)].all() and not right_or_wrong[-1] and not self._columns[last].scale:
                 last.settle("attribute", "Stands among the facts about the student, apart from the test")
+
+    def _drop_questionnaire(self) -> None:
+        """In a record of facts about each student, coded answers between the facts are facts as well."""
+        facts = [plan for plan in self._plans if plan.role == "attribute"]
+        if len({plan.name for plan in facts}) < _FACTS_IN_A_RECORD:
+            return
+        items = [plan for plan in self._columns if plan.role == "item"]
+        between = [
+            plan
+            for plan in items
+            if facts[0].index < plan.index < facts[-1].index
+            and not (plan.chosen or plan.maximum or SCHOOLWORK.search(fold(plan.name)))
+        ]
+        runs = len({plan.index - place for place, plan in enumerate(between)})
+        if runs > 1 and len(between) < len(items):
+            for plan in between:
+                plan.settle("attribute", "Stands among the facts about the student")
 
 
 def as_categories(texts: list[str]) -> Marks:

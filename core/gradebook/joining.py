@@ -74,6 +74,7 @@ def join(books: Sequence[Gradebook]) -> Gradebook:
         source=" + ".join(book.source for book in books),
         left_out=tuple(entry for book in books for entry in book.left_out),
         cautions=tuple(cautions),
+        choices=tuple(choices for book in books for choices in book.choices),
         make_events=(lambda: _merged_events([log() for log in logs])) if logs else None,
         unmatched=tuple(unmatched),
     )

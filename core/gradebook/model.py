@@ -128,7 +128,7 @@ class Gradebook:
     """Students by items, in the file's own units, with NaN for a blank.
 
     Everything about students is stored by column, an entry a student, so that a large class stays cheap.
-    `reading` is None unless the gradebook comes from one file.
+    `reading` is None unless the gradebook comes from one file. `choices` has what was overruled in each file.
     """
 
     student_keys: tuple[str, ...]
@@ -142,6 +142,7 @@ class Gradebook:
     left_out: tuple[LeftOut, ...] = ()
     cautions: tuple[str, ...] = ()
     reading: Reading | None = None
+    choices: tuple[dict[str, Any], ...] = ()
     unmatched: tuple[Unmatched, ...] = ()
     make_events: Callable[[], Events] | None = field(default=None, repr=False)
 

@@ -1,6 +1,5 @@
 """From a file to a gradebook: choose the sheet, the headings and the format, then read the table."""
 
-import mmap
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,6 @@ from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Opt
 from core.gradebook.columns import apply_chosen_roles, plan_columns
 from core.gradebook.damage import check_rows_fit
 from core.gradebook.declaration import OWN_SHEET, Format
-from core.gradebook.delimited import FileBytes
 from core.gradebook.formats import FORMATS
 from core.gradebook.grid import Grid
 from core.gradebook.long import LongReader
@@ -20,14 +18,13 @@ from core.gradebook.long_detection import is_long, settle_long_columns
 from core.gradebook.model import IDENTITY_ROLES, Gradebook, Reading
 from core.gradebook.orientation import students_run_across, swapped_table
 from core.gradebook.sheet import Sheet
-from core.gradebook.sizes import check_class_size
+from core.gradebook.sizes import check_class_size, check_file_size
 from core.gradebook.table import Table
 from core.gradebook.text import narrow, quoted
 from core.gradebook.wide import WideReader
 from core.gradebook.workbook import Workbook
 
 _AS_DETECTED = Choices()
-_WORTH_MAPPING = 1 << 22
 
 
 def read_gradebook(
@@ -65,7 +62,7 @@ def interpret(workbook: Workbook, choices: Choices = _AS_DETECTED) -> Gradebook:
             if books and _merit(books[-1]) == (True, True):
                 break
     if books:
-        return max(books, key=_merit)
+        return replace(max(books, key=_merit), choices=(choices.changes(),))
     if not failures:
         raise InputError("The workbook has no worksheet. Save the table of marks as XLSX or CSV.")
     raise max(failures, key=lambda failure: len(failure.reading.columns) if failure.reading else 0)
@@ -77,7 +74,7 @@ def _merit(book: Gradebook) -> tuple[bool, bool]:
     return min(book.scores.shape) > 1, any(column.role in IDENTITY_ROLES for column in columns)
 
 
-def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> FileBytes:
+def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:
     if isinstance(source, bytes | bytearray | memoryview):
         return bytes(source)
     if not isinstance(source, str | os.PathLike):
@@ -87,8 +84,7 @@ def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> FileBytes:
         return data
     try:
         with Path(source).open("rb") as file:
-            if os.fstat(file.fileno()).st_size > _WORTH_MAPPING:
-                return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            check_file_size(os.fstat(file.fileno()).st_size)
             return file.read(limits.MAX_FILE_BYTES + 1)
     except OSError as error:
         raise InputError(

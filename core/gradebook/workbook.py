@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from core.errors import InputError
-from core.gradebook.delimited import FileBytes, read_delimited
+from core.gradebook.delimited import read_delimited
 from core.gradebook.sheet import Sheet
 from core.gradebook.sizes import check_file_size
 from core.gradebook.spreadsheets import read_spreadsheet
@@ -41,7 +41,7 @@ class Workbook:
     sheets: tuple[Sheet, ...]
 
     @classmethod
-    def open(cls, data: FileBytes) -> "Workbook":
+    def open(cls, data: bytes) -> "Workbook":
         """The cells of a CSV, TSV, XLSX, XLS or ODS file, told apart by their bytes."""
         check_file_size(len(data))
         if not data:

@@ -55,7 +55,7 @@ def test_run_prints_what_analyse_returns(run, gradebook):
     }
     expected = core.analyse(core.read_gradebook(gradebook, blanks="zero"), "kmeans", **options)
     assert (code, errors, json.loads(text)) == (0, "", expected.to_dict())
-    assert expected.recipe.reading == {"blanks": "zero"}
+    assert expected.recipe.reading == [{"blanks": "zero"}]
 
 
 def test_run_describes_the_clusters_and_writes_the_roster(run, gradebook, tmp_path):

@@ -352,3 +352,15 @@ def test_students_across_the_top_without_a_telling_corner(read, corner, tasks):
 def test_two_tables_on_one_sheet_are_not_read_as_one(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_coded_answers_among_the_facts_of_a_record_are_not_marks():
+    lines = ["School,Sex,Age,Siblings,Religion,Nationality,Commute,Quiz A,Dating,Absences,P1,P2"]
+    lines += [
+        f"{'NS'[n % 2]},{'MF'[n % 3 == 0]},{15 + n % 3},{n % 4},{['None', 'Other'][n % 2]},"
+        f"{['Irish', 'Welsh'][n % 2]},{n % 5},{n * 3 % 11},{['yes', 'no'][n % 2]},{n % 7},{n * 7 % 20},{n * 9 % 20}"
+        for n in range(30)
+    ]
+    book = read_gradebook("\n".join(lines).encode())
+    assert [item.name for item in book.items] == ["Quiz A", "P1", "P2"]
+    assert {"Siblings", "Commute", "Dating"} <= set(book.attributes)
