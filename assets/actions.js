@@ -14,7 +14,7 @@
   });
 
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape" && document.querySelector(".student-card")) put("selection", {});
+    if (event.key === "Escape" && document.querySelector(".student-card")) put("student", {});
   });
 
   document.addEventListener("click", (event) => {
@@ -37,12 +37,27 @@
       put(...point.customdata);
       dash_clientside.set_props(triggered_id, { clickData: null }); // so that the same point can be clicked again
     },
-    selectStudent(rows) {
-      if (rows?.length) put("selection", { student: Number(rows[0].id) });
+    markK(chosen) {
+      // Plotly.relayout would draw each chart again, only to move one band.
+      for (const chart of chosen ? document.querySelectorAll(".curves .js-plotly-plot") : []) {
+        for (const band of chart.querySelectorAll(".shapelayer path")) {
+          const shape = chart.layout.shapes[band.dataset.index];
+          band.style.opacity = shape.opacity = Number(shape.name === String(chosen.k));
+        }
+      }
     },
+    linkStudent(rows, student) {
+      const selected = rows?.length ? Number(rows[0].id) : undefined;
+      if (selected === student?.row) return;
+      if (dash_clientside.callback_context.triggered_id === "student") dash_ag_grid.getApi("roster").deselectAll();
+      else if (selected !== undefined) put("student", { row: selected });
+    },
+    countItems: (chosen, all) =>
+      chosen.length === all.length ? `All ${all.length} items` : `${chosen.length} of ${all.length} items`,
+    setItems: (choice, all) => (choice ? all.filter(() => choice.all).map((item) => item.value) : dash_clientside.no_update),
     async reloadGrid(...values) {
       const grid = await dash_ag_grid.getApiAsync(values.at(-1)).catch(() => null);
-      grid?.purgeInfiniteCache();
+      setTimeout(() => grid?.isDestroyed() === false && grid.purgeInfiniteCache(), 60); // charts go first
     },
   });
 })();

@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, Input, dcc, html
+from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components.controls import fold, named
+from components.controls import action, button, fold, icon, named
+from core.errors import InputError
 from core.gradebook.model import Item
 from core.limits import MAX_K
 from core.method import Method
 from core.options import Options
 
 FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": ALL}, "checked")]
+_ITEMS = {"option": "items", "part": "items"}
 _TYPING_MS = 300
 _PROMINENT = ("items", "range")
 _ELSEWHERE = ("hidden", "filter")
@@ -39,6 +41,24 @@ def method_form(
     return html.Div([html.Div(prominent, className="fields"), more])
 
 
+def register_form(app: Dash) -> None:
+    """What the form does by itself, in the browser."""
+    every = State(_ITEMS, "options")
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "countItems"),
+        Output("items-count", "children"),
+        Input(_ITEMS, "value"),
+        every,
+    )
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "setItems"),
+        Output(_ITEMS, "value"),
+        Input("set-items", "data"),
+        every,
+        prevent_initial_call=True,
+    )
+
+
 def form_values(fields: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> dict[str, Any]:
     """Options from the entries of `ctx.inputs_list` that `FORM_INPUTS` gave."""
     values: dict[str, Any] = {}
@@ -50,6 +70,8 @@ def form_values(fields: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> d
         elif names.get("part") == "items":
             chosen = set(value or ())
             value = [item.key for item in items if item.key in chosen]
+            if not value:
+                raise InputError("No item is ticked. Choose at least one.")
             value = None if len(value) == len(items) else value
         values[name] = value
     return values
@@ -62,18 +84,7 @@ def _field(name: str, schema: Mapping[str, Any], value: Any, items: Sequence[Ite
     words = {"label": schema["title"], "description": schema["description"]}
     below: dict[str, Any] = {"inputWrapperOrder": ["label", "input", "description"]}
     if schema.get("control") == "items":
-        picker = dcc.Dropdown(
-            [{"value": item.key, "label": item.name} for item in items],
-            [item.key for item in items if value is None or item.key in value],
-            id=identity("items"),
-            multi=True,
-            clearable=False,
-            debounce=True,
-            maxHeight=360,
-            placeholder="Choose items",
-            labels={"selected_count": f"{{num_selected}} of {len(items)}"},
-        )
-        return _group(schema["title"], [picker], "items-field")
+        return _group(schema["title"], [_item_picker(items, value)], "items-field")
     if schema.get("control") == "range":
         low, high = (
             _number(identity(end), k, min=1, max=MAX_K, w=76, **named(f"{schema['title']}: {end}"))
@@ -88,6 +99,32 @@ def _field(name: str, schema: Mapping[str, Any], value: Any, items: Sequence[Ite
     limits = {"min": schema.get("minimum"), "max": schema.get("maximum")}
     limits = {end: limit for end, limit in limits.items() if limit is not None}
     return _number(identity(), value, decimals=schema["type"] == "number", **limits, **words, **below)
+
+
+def _item_picker(items: Sequence[Item], chosen: Sequence[str] | None) -> Component:
+    keys = [item.key for item in items if chosen is None or item.key in chosen]
+    checklist = dcc.Checklist(
+        [{"value": item.key, "label": item.name} for item in items], keys, id=_ITEMS, className="item-list"
+    )
+    shortcuts = [
+        button(label, "subtle", **action("set-items", all=label == "All")) for label in ("All", "None")
+    ]
+    opener = dmc.Button(
+        id="items-count",
+        variant="default",
+        fw=400,
+        miw=190,
+        justify="space-between",
+        rightSection=icon("pencil"),
+    )
+    content = [
+        dmc.PopoverTarget(opener),
+        dmc.PopoverDropdown([html.Div(shortcuts, className="row"), checklist]),
+    ]
+    popover = dmc.Popover(
+        content, position="bottom-start", shadow="md", trapFocus=True, returnFocus=True, withRoles=False
+    )
+    return html.Div([popover, dcc.Store(id="set-items")])
 
 
 def _number(identity: dict[str, str], value: float, decimals: bool = False, **properties: Any) -> Component:

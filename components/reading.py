@@ -118,7 +118,7 @@ def columns_card(reading: Reading, book: Gradebook | None) -> Component:
         "editable": {"function": "params.data.isItem"},
         "cellClassRules": {"changeable": "params.data.isItem"},
     }
-    listed = {"cellEditor": "agSelectCellEditor"}
+    listed = {"cellEditor": {"function": "ListEditor"}}
     definitions = [
         {"field": "heading", "headerName": "Column", "flex": 3, "tooltipField": "heading"},
         {"field": "roles", "headerName": "Role", "width": 200, "editable": True, "cellClass": "changeable"}

@@ -68,7 +68,9 @@ def item_heading(item: Item) -> str:
 
 def mean_text(item: Item, mean: float) -> str:
     """The mean of a right/wrong item is the share who got it right."""
-    return percent(mean) if item.kind == "binary" else number(mean, 2 if abs(mean) < 1 else 1)
+    if item.kind == "binary" or np.isnan(mean):
+        return percent(mean)
+    return f"{mean:,.2f}" if abs(mean) < 1 else f"{mean:,.1f}"
 
 
 def book_columns(book: Gradebook) -> list[Column]:

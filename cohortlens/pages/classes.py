@@ -84,6 +84,7 @@ def register(app: Dash) -> None:
     @on_action(app, "rename-class")
     def rename(change: dict[str, Any]) -> None:
         workspace().classes.rename(change["id"], change["value"])
+        go_to()
 
     @on_action(app, "delete-class")
     def delete(target: dict[str, Any]) -> None:

@@ -30,8 +30,9 @@ def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
     controls = [*(_filter(book, where) if isinstance(book, Gradebook) else []), *tools]
     return html.Div(
         [
-            html.Div([html.Div(title, className="row"), html.P(line, className="reading")]),
-            html.Div(controls, className="row"),
+            html.Div(title, className="row"),
+            html.Div(controls, className="row page-tools"),
+            html.P(line, className="reading"),
             *stores,
         ],
         className="page-head",

@@ -68,7 +68,10 @@ def register(app: Dash) -> None:
             # Not an Output, or every view would wait for each poll.
             set_props("edition", {"data": job_of(analysis)})
         idle = analysis.state not in ("queued", "running")
-        stage = f"{analysis.message or 'Waiting for its turn'}…" + ("" if space.warm else f" {WARMING}")
+        stage = (
+            f"{analysis.message or ('Starting' if analysis.state == 'running' else 'Waiting for its turn')}…"
+            + ("" if space.warm else f" {WARMING}")
+        )
         return idle, idle, max(100 * analysis.progress, 4), stage, _outcome(analysis)
 
 

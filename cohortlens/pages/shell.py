@@ -15,6 +15,7 @@ from cohortlens.pages.visit import Page, Visit, class_path, names_hidden, worksp
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
 from components.controls import icon, link_button, named, notice
+from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
 
@@ -47,6 +48,7 @@ def install(app: Dash) -> None:
         classes.register,
         header.register,
         running.register,
+        register_form,
         *(page.register for page in PAGES.values()),
     ):
         register(app)

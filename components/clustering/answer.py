@@ -22,6 +22,10 @@ def answer(view: View) -> list[Component]:
         explanation = (
             "These have not been compared with chance, so they may be slices of one continuous spread."
         )
+    if result.distinct_groups is False and k > 1:
+        explanation += (
+            " Bands still help in planning: the profiles below show on which items each is ahead or behind."
+        )
     if result.verdict and k != result.k:
         explanation += f" You are looking at k = {k}; the suggestion is {result.k}."
     choices = [

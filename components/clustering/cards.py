@@ -45,7 +45,7 @@ def student_card(view: View) -> Component | None:
         for column, (item, marks) in enumerate(zip(book.items, mark_columns(book), strict=True))
     ]
     blanks = int(np.isnan(book.scores[student]).sum())
-    close = button("Close", **action("selection"))
+    close = button("Close", **action("student"))
     return html.Aside(
         [
             html.Div([html.H2(book.students[student]), close], className="card-head"),
@@ -67,7 +67,7 @@ def roster_sentence(view: View) -> list[Any]:
         return ["Click a student, or press Space on one, to see their card."]
     return [
         f"Only {view.names[view.cluster]} is listed. ",
-        button("Show everyone", "subtle", **action("selection")),
+        button("Show everyone", "subtle", **action("cluster")),
     ]
 
 
@@ -82,7 +82,7 @@ def _cluster_card(view: View, cluster: int) -> Component:
         counted(solution.sizes[cluster], "student"),
         "filled" if chosen else "default",
         **pressed(chosen),
-        **action("selection", cluster=None if chosen else key),
+        **action("cluster", key=None if chosen else key),
     )
     rows = np.flatnonzero(solution.labels == cluster)
     lines = [html.P(exploration.profiles.descriptions[cluster])]

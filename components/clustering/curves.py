@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from components.chart import Chart
 from components.tables import number, percent
 from components.theme import ACCENT, NEUTRAL, Figure, axis, colour, figure, literal
@@ -43,14 +45,17 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
     sentence = (
         "Distortion is how far students lie from their centre. It always falls as k grows: look for a bend."
     )
-    if k > 1 and shown.restarts:
-        reached = sum(excess < 1e-4 for excess in shown.restarts)
-        sentence += f" At k = {k}, {reached} of {len(shown.restarts)} restarts found the best fit."
     rows = [
-        [each.k, number(each.distortion), number(each.baseline), percent(max(each.restarts, default=None))]
+        [
+            each.k,
+            number(each.distortion),
+            number(each.baseline),
+            f"{sum(excess < 1e-4 for excess in each.restarts)} of {len(each.restarts)}",
+            percent(max(each.restarts, default=None)),
+        ]
         for each in result.solutions
     ]
-    head = ["k", "Distortion", "Random centres", "Worst restart is higher by"]
+    head = ["k", "Distortion", "Random centres", "Restarts at the best", "Worst is higher by"]
     return Chart(_over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
 
 
@@ -106,10 +111,12 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
     own, low, typical, high = (
         [100 * getattr(point, name) for point in points] for name in ("explained", "low", "typical", "high")
     )
+    # Drawn as leads over the typical look-alike: on the full scale the band would be a hairline.
+    lead, lower, upper = (np.subtract(values, typical).tolist() for values in (own, low, high))
     band = {
         "name": "Look-alikes without groups",
         "x": ks + ks[::-1],
-        "y": high + low[::-1],
+        "y": upper + lower[::-1],
         "fill": "toself",
         "fillcolor": colour(-1, 0.28),
         "mode": "lines",
@@ -126,8 +133,8 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
         for each, *values in zip(ks, own, typical, low, high, strict=True)
     ]
     head = ["k", "This class", "Typical look-alike", "Band from", "Band to"]
-    up = axis("Differences explained", ticksuffix="%")
-    return Chart(_over_k([band, _line("This class", ks, own, ACCENT)], ks, k, up), sentence, head, rows)
+    up = axis("Spread explained, beyond chance", ticksuffix="%", zeroline=True, zerolinecolor=NEUTRAL)
+    return Chart(_over_k([band, _line("This class", ks, lead, ACCENT)], ks, k, up), sentence, head, rows)
 
 
 def _along(result: Clustering, name: str) -> list[Any]:
@@ -169,15 +176,20 @@ def _best_marks(result: Clustering, criteria: Sequence[str]) -> dict[str, Any]:
 
 
 def _over_k(traces: list[dict[str, Any]], ks: list[int], k: int, up: dict[str, Any]) -> Figure:
-    shown = {
+    # A band for every k, so that assets/actions.js can show another without drawing the chart again.
+    band = {
         "type": "rect",
-        "x0": k - 0.3,
-        "x1": k + 0.3,
         "y0": 0,
         "y1": 1,
         "yref": "paper",
         "layer": "below",
+        "fillcolor": colour(0, 0.12),
+        "line": {"width": 0},
     }
+    bands = [
+        band | {"name": str(each), "x0": each - 0.3, "x1": each + 0.3, "opacity": int(each == k)}
+        for each in ks
+    ]
     across = axis(
         "Number of clusters (k)",
         tick0=0,
@@ -190,7 +202,7 @@ def _over_k(traces: list[dict[str, Any]], ks: list[int], k: int, up: dict[str, A
         traces,
         xaxis=across,
         yaxis=up,
-        shapes=[shown | {"fillcolor": colour(0, 0.12), "line": {"width": 0}}],
+        shapes=bands,
         hovermode="x",
         hoverdistance=60,
         showlegend=True,

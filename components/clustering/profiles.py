@@ -36,7 +36,7 @@ def profile_chart(view: View) -> Chart:
             for name, text, count in zip(names, texts(column), counts[:, column], strict=True)
         ]
 
-    picks = [["selection", {"cluster": key}] for key in (*view.exploration.cluster_keys, None)]
+    picks = [["cluster", {"key": key}] for key in (*view.exploration.cluster_keys, None)]
     heatmap = {
         "type": "heatmap",
         "z": np.nan_to_num(gaps[:, columns].T).round(3).tolist(),

@@ -101,7 +101,7 @@ def _students(view: View, picture: Picture, drawn: Ints, cluster: int) -> dict[s
         },
         "hovertext": [f"{literal(view.book.students[row])}<br>{name}" for row in rows],
         "hoverinfo": "text",
-        "customdata": [["selection", {"student": row}] for row in rows],
+        "customdata": [["student", {"row": row}] for row in rows],
         "showlegend": len(view.names) <= _MOST_IN_LEGEND,
     }
 
@@ -113,7 +113,7 @@ def _centres(view: View, picture: Picture) -> dict[str, Any]:
         "marker": {"symbol": "x", "size": 13, "color": "#1b2733", "line": {"color": "white", "width": 1.5}},
         "hovertext": [f"Centre of {literal(name)}" for name in view.names],
         "hoverinfo": "text",
-        "customdata": [["selection", {"cluster": key}] for key in view.exploration.cluster_keys],
+        "customdata": [["cluster", {"key": key}] for key in view.exploration.cluster_keys],
     }
 
 
@@ -136,11 +136,11 @@ def _direction(items: tuple[Item, ...], weights: Floats) -> str:
     most, least = (_short(items[column].name) for column in (weights.argmax(), weights.argmin()))
     if -weights.min() < 0.3 * weights.max():
         return f"Higher on {most} →"
-    return f"← {least}  ·  higher on  ·  {most} →"
+    return f"← Higher on {least}   |   Higher on {most} →"
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= 20 else name[:19] + "…"
+    return name if len(name) <= 16 else name[:15] + "…"
 
 
 def _sentence(view: View, picture: Picture, on_items: bool) -> str:

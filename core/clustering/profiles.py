@@ -64,7 +64,7 @@ def _describe(items: Sequence[Item], gaps: Floats) -> str:
     lower = [items[column].name for column in np.argsort(gaps, kind="stable") if gaps[column] <= -_NOTABLE]
     for word, sign, ahead, behind in (("Higher", 1, higher, lower), ("Lower", -1, lower, higher)):
         leaning = int((sign * known >= _LEANING).sum())
-        if not behind and len(known) > _NAMED_ITEMS and leaning >= 0.8 * len(known):
+        if not behind and len(known) > _NAMED_ITEMS and leaning >= 0.75 * len(known):
             extent = "every item" if leaning == len(gaps) else "most items"
             if not ahead:
                 return f"A little {word.lower()} than the class average on {extent}."
@@ -73,7 +73,8 @@ def _describe(items: Sequence[Item], gaps: Floats) -> str:
         return "Close to the class average on every item."
     if higher and lower:
         return f"Higher than the class average on {_listed(higher)}; lower on {_listed(lower)}."
-    rest = "; close to it on the rest" if len(higher + lower) < len(known) else ""
+    others = np.abs(known[np.abs(known) < _NOTABLE])
+    rest = "; close to it on the rest" if len(others) and others.max() < _LEANING else ""
     return f"{'Higher' if higher else 'Lower'} than the class average on {_listed(higher + lower)}{rest}."
 
 

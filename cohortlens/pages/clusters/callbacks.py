@@ -33,8 +33,7 @@ _CURVES = {
     "criteria": curves.criteria_chart,
     "silhouette": curves.silhouette_chart,
 }
-_SOLUTION = [*JOB_INPUTS, Input("k", "data")]
-_SELECTED = [*_SOLUTION, Input("selection", "data"), Input("renamed", "data")]
+_SELECTED = [*JOB_INPUTS, Input("k", "data"), Input("cluster", "data"), Input("renamed", "data")]
 
 
 def register(app: Dash) -> None:
@@ -51,42 +50,50 @@ def register(app: Dash) -> None:
     )(_submit)
     app.callback(
         *(Output(part, "hidden") for part in ("results", "answer", "downloads")),
-        *(Output(part, "children") for part in ("answer", "cautions", "set-aside")),
-        *(Output(f"download-{kind}", "href") for kind in WRITERS),
+        *(Output(part, "children") for part in ("cautions", "set-aside")),
         *(Output(f"axis-{way}", "data") for way in ("across", "up")),
         *(output for name in _CURVES for output in chart_outputs(name)),
-        *_SOLUTION,
-        State("place", "data"),
-    )(_draw_solution)
+        *JOB_INPUTS,
+        State("k", "data"),
+    )(_draw_result)
+    # Drawing the curves again for another k would take as long as all the rest.
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "markK"), Input("k", "data"), prevent_initial_call=True
+    )
     app.callback(
-        *(Output(part, "children") for part in ("cluster-cards", "student-card", "roster-sentence")),
+        *(Output(part, "children") for part in ("answer", "cluster-cards", "roster-sentence")),
+        *(Output(f"download-{kind}", "href") for kind in WRITERS),
         *chart_outputs("profiles"),
         *_SELECTED,
+        State("place", "data"),
     )(_draw_clusters)
     app.callback(
+        Output("student-card", "children"),
         Output("stepper", "children"),
         *chart_outputs("voronoi"),
         *_SELECTED,
+        Input("student", "data"),
         *(Input(f"axis-{way}", "value") for way in ("across", "up")),
         Input("step", "data"),
     )(_draw_map)
     app.callback(
         Output("roster", "getRowsResponse"),
         Input("roster", "getRowsRequest"),
-        *(State(name, "data") for name in ("job", "k", "selection")),
+        *(State(name, "data") for name in ("job", "k", "cluster")),
         State("roster-search", "value"),
         prevent_initial_call=True,
     )(_fill_roster)
     app.clientside_callback(
         ClientsideFunction("cohortlens", "reloadGrid"),
-        *_SELECTED,
+        Input("roster-sentence", "children"),
         Input("roster-search", "value"),
         State("roster", "id"),
         prevent_initial_call=True,
     )
     app.clientside_callback(
-        ClientsideFunction("cohortlens", "selectStudent"),
+        ClientsideFunction("cohortlens", "linkStudent"),
         Input("roster", "selectedRows"),
+        Input("student", "data"),
         prevent_initial_call=True,
     )
     on_action(app, "rename", State("place", "data"))(_rename)
@@ -96,9 +103,9 @@ def register(app: Dash) -> None:
 def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> tuple[Any, ...]:
     space, method = workspace(), CLUSTERINGS[name]
     earlier = space.analyses.open(job["id"])
-    values = form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
-    values |= {"put_back": others["put_back"], "where": place["where"]}
     try:
+        values = form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
+        values |= {"put_back": others["put_back"], "where": place["where"]}
         options = method.options.parse(
             {key: values[key] for key in values.keys() & method.options.model_fields}
         )
@@ -113,22 +120,20 @@ def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, 
     return no_update, no_update, None
 
 
-def _view(job: Data, k: Data | None, selection: Data | None = None) -> View | None:
-    return open_view(job["id"], k["k"] if k else None, selection)
+def _view(job: Data, k: Data | None, cluster: Data | None = None, student: Data | None = None) -> View | None:
+    return open_view(job["id"], (k or {}).get("k"), (cluster or {}).get("key"), (student or {}).get("row"))
 
 
-def _draw_solution(job: Data, _edition: Any, k: Data | None, place: Data) -> list[Any]:
-    view = _view(job, k)
-    chosen = {"k": view.exploration.solution.k} if view and k else {}
-    set_props("shown-address", {"data": class_path(place["class"], "clusters", analysis=job["id"], **chosen)})
-    if view is None:
+def _draw_result(job: Data, _edition: Any, k: Data | None) -> list[Any]:
+    if (view := _view(job, k)) is None:
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
     result, shown = view.exploration.result, view.exploration.solution.k
-    items = [{"value": item.key, "label": item.name} for item in view.exploration.profiles.items]
+    used = set(result.item_keys)
+    items = [{"value": item.key, "label": item.name} for item in view.book.items if item.key in used]
     return [
         *[False] * 3,
-        *(part(view) for part in (answer.answer, answer.cautions, answer.set_aside)),
-        *(f"/analyses/{job['id']}/clusters.{kind}?k={shown}" for kind in WRITERS),
+        answer.cautions(view),
+        answer.set_aside(view),
         items,
         items,
         *(value for chart in _CURVES.values() for value in chart_values(chart(result, shown))),
@@ -136,14 +141,18 @@ def _draw_solution(job: Data, _edition: Any, k: Data | None, place: Data) -> lis
 
 
 def _draw_clusters(
-    job: Data, _edition: Any, k: Data | None, selection: Data | None, _renamed: Any
+    job: Data, _edition: Any, k: Data | None, cluster: Data | None, _renamed: Any, place: Data
 ) -> list[Any]:
-    if (view := _view(job, k, selection)) is None:
-        raise PreventUpdate
+    view = _view(job, k, cluster)
+    chosen = {"k": view.exploration.solution.k} if view and k else {}
+    set_props("shown-address", {"data": class_path(place["class"], "clusters", analysis=job["id"], **chosen)})
+    if view is None:
+        return [no_update] * len(ctx.outputs_list)
     return [
+        answer.answer(view),
         cards.cluster_cards(view),
-        cards.student_card(view),
         cards.roster_sentence(view),
+        *(f"/analyses/{job['id']}/clusters.{kind}?k={view.exploration.solution.k}" for kind in WRITERS),
         *chart_values(profile_chart(view)),
     ]
 
@@ -152,24 +161,26 @@ def _draw_map(
     job: Data,
     _edition: Any,
     k: Data | None,
-    selection: Data | None,
+    cluster: Data | None,
     _renamed: Any,
+    student: Data | None,
     across: str,
     up: str,
     step: Data | None,
 ) -> list[Any]:
-    if (view := _view(job, k, selection)) is None:
+    if (view := _view(job, k, cluster, student)) is None:
         raise PreventUpdate
     run = f"{job['id']}/{view.exploration.solution.k}"
     number = step["step"] if step and step["run"] == run else None
     return [
+        cards.student_card(view),
         stepper(view, run, number),
         *chart_values(voronoi_chart(view, view.exploration.axes(across, up), number)),
     ]
 
 
-def _fill_roster(wanted: Data | None, job: Data, k: Data | None, selection: Data | None, search: str) -> Data:
-    if (view := _view(job, k, selection)) is None:
+def _fill_roster(wanted: Data | None, job: Data, k: Data | None, cluster: Data | None, search: str) -> Data:
+    if (view := _view(job, k, cluster)) is None:
         return {"rowData": [], "rowCount": 0}
     rows, labels = view.exploration.rows_in_filter, view.exploration.solution.labels
     if view.cluster is not None:

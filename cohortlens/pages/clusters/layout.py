@@ -58,7 +58,7 @@ def layout(visit: Visit) -> list[Any]:
         html.Div(_results(opened), id="results", className="page", hidden=True),
         dcc.Store(id="k", data={"k": int(k)} if k.isdecimal() and len(k) < 4 else None),
         dcc.Store(id="other-options", data={"put_back": opened.recipe.options.get("put_back", [])}),
-        *(dcc.Store(id=name) for name in ("selection", "step", "rename", "renamed")),
+        *(dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed")),
     ]
 
 

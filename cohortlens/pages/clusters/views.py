@@ -1,7 +1,5 @@
 """From the ids that the browser holds to what is to be drawn."""
 
-from typing import Any
-
 from cohortlens.pages.visit import as_shown, workspace
 from components.clustering.view import View
 from core.clustering.exploration import Exploration
@@ -11,7 +9,11 @@ NAME_EDITS = "cluster-name"
 
 
 def open_view(
-    analysis_id: str, k: int | None, selection: dict[str, Any] | None = None, for_page: bool = True
+    analysis_id: str,
+    k: int | None,
+    cluster: str | None = None,
+    student: int | None = None,
+    for_page: bool = True,
 ) -> View | None:
     """None while the analysis has no result. A selection that this solution does not have is passed over."""
     space = workspace()
@@ -24,7 +26,6 @@ def open_view(
         (analysis_id, opened.analysis.edition, k), lambda: Exploration(opened.book, result, k)
     )
     keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAME_EDITS)
-    cluster, student = ((selection or {}).get(name) for name in ("cluster", "student"))
     return View(
         exploration,
         as_shown(opened.book, opened.revision) if for_page else opened.book,
