@@ -53,7 +53,7 @@
       else if (selected !== undefined) put("student", { row: selected });
     },
     countItems: (chosen, all) =>
-      chosen.length === all.length ? `All ${all.length} items` : `${chosen.length} of ${all.length} items`,
+      chosen.length === all.length ? `All ${all.length}` : `${chosen.length} of ${all.length}`,
     setItems: (choice, all) => (choice ? all.filter(() => choice.all).map((item) => item.value) : dash_clientside.no_update),
     async reloadGrid(...values) {
       const grid = await dash_ag_grid.getApiAsync(values.at(-1)).catch(() => null);

@@ -19,6 +19,11 @@
   });
 
   document.addEventListener("click", (event) => {
+    const place = event.target.closest("a[href^='#']");
+    if (place) {
+      event.preventDefault(); // a new history entry would draw the page again
+      document.querySelector(place.hash)?.scrollIntoView({ block: "center" });
+    }
     const link = event.target.closest("a[href^='/']:not([download])");
     if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
       event.preventDefault();

@@ -113,7 +113,7 @@ def _item_picker(items: Sequence[Item], chosen: Sequence[str] | None) -> Compone
         id="items-count",
         variant="default",
         fw=400,
-        miw=190,
+        miw=150,
         justify="space-between",
         rightSection=icon("pencil"),
     )

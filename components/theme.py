@@ -6,6 +6,8 @@ Figures are always drawn light, so that they export for print. The style sheet a
 import html
 from typing import Any
 
+from core.gradebook.model import shortened
+
 Figure = dict[str, Any]
 
 FONT = 'Inter, "Segoe UI", Roboto, system-ui, "Helvetica Neue", Arial, sans-serif'
@@ -98,7 +100,7 @@ def axis(title: str, **settings: Any) -> dict[str, Any]:
 
 def literal(text: str, longest: int = 80) -> str:
     """A user's text for a figure, where Plotly would otherwise read it as markup."""
-    return html.escape(text if len(text) <= longest else text[: longest - 1] + "…", quote=False)
+    return html.escape(shortened(text, longest), quote=False)
 
 
 def colour(cluster: int, opacity: float = 1.0) -> str:

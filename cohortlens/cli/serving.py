@@ -13,6 +13,7 @@ from cohortlens.service.settings import Settings
 from cohortlens.service.workspace import Service
 from cohortlens.web.factory import create_server
 from core.errors import InputError
+from core.limits import MAX_FILE_BYTES
 
 _USUAL_PORT = 8050
 
@@ -23,7 +24,9 @@ def serve(port: int | None, open_browser: bool) -> None:
     listener = _listen(port)
     service = Service(settings)
     try:
-        server = create_listener(create_server(service), sockets=[listener], threads=8)
+        server = create_listener(
+            create_server(service), sockets=[listener], threads=8, max_request_body_size=2 * MAX_FILE_BYTES
+        )
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's first load always queues
         link = f"http://127.0.0.1:{listener.getsockname()[1]}/?token={quote(service.token)}"
         print(f"Cohortlens is running. Open this link, and keep it private:\n\n    {link}\n")

@@ -1,5 +1,7 @@
 """The answer in words, the choice of k, and what was set aside."""
 
+from collections import Counter
+
 from dash import html
 from dash.development.base_component import Component
 
@@ -48,6 +50,14 @@ def cautions(view: View) -> list[Component]:
     """What the analysis wants the teacher to know."""
     result = view.exploration.result
     notes = [notice(caution, tone="caution") for caution in result.cautions]
+    if result.set_aside:
+        tally = Counter(entry.what for entry in result.set_aside)
+        parts = [
+            ("some marks of " if what == "marks" else "")
+            + counted(count, "item" if what == "item" else "student")
+            for what, count in tally.items()
+        ]
+        notes.append(notice([f"Set aside: {', '.join(parts)}. ", html.A("See why", href="#set-aside-card")]))
     if result.split_by:
         values = sorted(set(view.exploration.book.attributes[result.split_by]) - {""})[:_MOST_LISTED]
         picks = [button(value, **action("filter-pick", where={result.split_by: [value]})) for value in values]

@@ -58,7 +58,12 @@ def profile_chart(view: View) -> Chart:
         f'<span style="color:{colour(cluster)}">{glyph(cluster)}</span> {literal(name, 18)}'
         for cluster, name in enumerate(view.names)
     ]
-    across = plain | {"side": "top", "tickvals": list(range(len(names))), "ticktext": [*heads, names[-1]]}
+    across = plain | {
+        "side": "top",
+        "autotickangles": [0, -40],
+        "tickvals": list(range(len(names))),
+        "ticktext": [*heads, names[-1]],
+    }
     labels = [literal(item_heading(profiles.items[column]), 44) + "  " for column in columns]
     up = plain | {"tickvals": list(range(len(columns))), "ticktext": labels, "autorange": "reversed"}
     frames = [

@@ -13,7 +13,7 @@ from components.theme import axis, colour, figure, literal, shape
 from core.arrays import Floats, Ints
 from core.clustering.plane import Picture
 from core.clustering.quality import sample_rows
-from core.gradebook.model import Item, counted
+from core.gradebook.model import Item, counted, shortened
 
 _MOST_POINTS = 1_500
 _MOST_IN_LEGEND = 12
@@ -133,14 +133,10 @@ def _direction(items: tuple[Item, ...], weights: Floats) -> str:
         return ""
     if len(items) > 2 and weights.sum() > 0.8 * np.sqrt(len(items)):
         return "Higher marks overall →"
-    most, least = (_short(items[column].name) for column in (weights.argmax(), weights.argmin()))
+    most, least = (shortened(items[column].name, 16) for column in (weights.argmax(), weights.argmin()))
     if -weights.min() < 0.3 * weights.max():
         return f"Higher on {most} →"
     return f"← Higher on {least}   |   Higher on {most} →"
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= 16 else name[:15] + "…"
 
 
 def _sentence(view: View, picture: Picture, on_items: bool) -> str:

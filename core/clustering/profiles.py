@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Labels
 from core.clustering.result import Solution
-from core.gradebook.model import Gradebook, Item
+from core.gradebook.model import Gradebook, Item, shortened
 from core.gradebook.preparation import Prepared
 
 # In standard deviations of the class.
@@ -79,7 +79,7 @@ def _describe(items: Sequence[Item], gaps: Floats) -> str:
 
 
 def _listed(names: Sequence[str]) -> str:
-    shown = list(names[:_NAMED_ITEMS])
+    shown = [shortened(name, 36) for name in names[:_NAMED_ITEMS]]
     if len(names) > len(shown):
         shown.append(f"{len(names) - len(shown)} more")
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

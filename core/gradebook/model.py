@@ -218,6 +218,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def shortened(text: str, longest: int) -> str:
+    """A name cut to fit, as when a quiz names an item by its whole question."""
+    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+
+
 def unique_keys(labels: Sequence[str]) -> list[str]:
     """The labels, with ` #2`, ` #3` and so on after those that came before."""
     taken = set(labels)
