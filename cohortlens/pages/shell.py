@@ -20,6 +20,7 @@ from components.theme import MANTINE
 from core.errors import InputError
 
 PAGES = {page.slug: page for page in [DATA, CLUSTERS]}
+_OFFLINE = "Cohortlens is not answering. Start it again and reload this page: your classes are kept."
 
 
 def install(app: Dash) -> None:
@@ -85,7 +86,13 @@ def _frame() -> Component:
             html.Div(
                 [
                     html.Header([brand, html.Nav(id="links"), tools], className="sidebar"),
-                    html.Main([html.Div(id="alert"), html.Div(id="page")]),
+                    html.Main(
+                        [
+                            html.Div(notice(_OFFLINE, tone="error"), id="offline", hidden=True),
+                            html.Div(id="alert"),
+                            html.Div(id="page"),
+                        ]
+                    ),
                 ],
                 className="frame",
             ),

@@ -29,7 +29,7 @@ def test_choices_are_saved_and_put_earlier_results_out_of_date(canvas_page, fini
 
     page.goto(earlier)
     finished(page)
-    expect(page.locator(".summary")).to_contain_text("out of date")
+    expect(page.locator(".notice-caution").first).to_contain_text("out of date")
     expect(page.locator("#profiles-card .ytick")).to_have_count(8)
     page.get_by_role("link", name="Run it on the current data").click()
     expect(page.locator("#profiles-card .ytick")).to_have_count(7)

@@ -52,3 +52,14 @@ def test_a_large_class_is_paged_and_its_long_job_can_be_cancelled(page, tmp_path
     page.wait_for_timeout(1500)  # both settings have been taken by then
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#job-outcome")).to_contain_text("You cancelled")
+
+
+def test_the_page_says_when_its_server_has_gone(serving, browser, tmp_path):
+    page = browser.new_page()
+    with serving(tmp_path) as served:
+        page.goto(served.link)
+        expect(page.locator("#drop-zone")).to_be_visible()
+        expect(page.locator("#offline")).to_be_hidden()
+    page.locator(".example").first.click()
+    expect(page.locator("#offline")).to_be_visible()
+    page.close()

@@ -47,10 +47,11 @@ def layout(visit: Visit) -> list[Any]:
     )
     return [
         header(visit, "clusters", opened.recipe.options.get("where", {}), tools),
+        _out_of_date(visit) if opened.revision.id != visit.revision.id else None,
         html.Div(
             [
                 html.Section(id="answer", className="answer", hidden=True, **named("The answer")),
-                _settings(visit, opened),
+                _settings(opened),
             ],
             className="card summary",
         ),
@@ -76,11 +77,13 @@ def _submit_usual(visit: Visit) -> str:
     return analyses.submit(visit.revision, method.name, method.options.parse(values))
 
 
-def _settings(visit: Visit, opened: Opened) -> Component:
-    if opened.revision.id != visit.revision.id:
-        again = link_button("Run it on the current data", class_path(visit.group.id, "clusters"))
-        text = "This result is out of date: the class's files, or how they are read, have changed since."
-        return notice(text, again, tone="caution")
+def _out_of_date(visit: Visit) -> Component:
+    again = link_button("Run it on the current data", class_path(visit.group.id, "clusters"))
+    text = "This result is out of date: the class's files, or how they are read, have changed since."
+    return notice(text, again, tone="caution")
+
+
+def _settings(opened: Opened) -> Component:
     method = CLUSTERINGS[opened.recipe.method]
     form = method_form(
         list(CLUSTERINGS.values()), method, method.options.parse(opened.recipe.options), opened.book.items
