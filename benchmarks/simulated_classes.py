@@ -216,3 +216,55 @@ WITH_GROUPS: dict[str, Callable[[Generator, int], SimulatedClass]] = {
     "groups with stray zeros": _spoilt_profiles(0, 0.01, 0.05),
     "groups with blanks": _spoilt_profiles(np.nan, 0.05, 0.2),
 }
+
+
+def _participation(random: Generator, scores: Floats) -> Floats:
+    added = np.full((len(scores), 3), 10.0)
+    for column in added.T:
+        short = random.choice(len(scores), round(len(scores) * random.uniform(0.04, 0.14)), replace=False)
+        column[short] = random.choice([0, 5, 8, 9], len(short))
+    return np.hstack([scores, added])
+
+
+def _not_yet_due(random: Generator, scores: Floats) -> Floats:
+    added = np.zeros((len(scores), 3))
+    for column in added.T[:2]:
+        early = random.choice(len(scores), round(len(scores) * random.uniform(0.04, 0.12)), replace=False)
+        column[early] = random.integers(12, 21, len(early))
+    return np.hstack([scores, added])
+
+
+def _withdrawn(random: Generator, scores: Floats) -> Floats:
+    return np.vstack([scores, np.zeros((random.integers(1, 4), scores.shape[1]))])
+
+
+def _stopped(random: Generator, scores: Floats) -> Floats:
+    added = scores[random.choice(len(scores), 2)]
+    for row in added:
+        row[round(len(row) * random.uniform(0.3, 0.6)) :] = 0
+    return np.vstack([scores, added])
+
+
+def _all_four(random: Generator, scores: Floats) -> Floats:
+    students = len(scores)
+    scores = _not_yet_due(random, _participation(random, _stopped(random, scores)))
+    scores[students:, -6:] = 0
+    return _withdrawn(random, scores)
+
+
+# Each adds items on the right or students below.
+ACCIDENTS: dict[str, Callable[[Generator, Floats], Floats]] = {
+    "participation items": _participation,
+    "items not yet due": _not_yet_due,
+    "withdrawn students": _withdrawn,
+    "students who stopped": _stopped,
+    "all four at once": _all_four,
+}
+
+
+def in_two_sections(scores: Floats, shared: int, filler: float) -> tuple[Floats, list[str]]:
+    """Every other student is in the other section, which has its own columns for all but `shared` items."""
+    second = np.arange(len(scores))[:, None] % 2 == 1
+    own = scores[:, shared:]
+    table = np.hstack([scores[:, :shared], np.where(second, filler, own), np.where(second, own, filler)])
+    return table, ["B" if flag else "A" for flag in second[:, 0]]

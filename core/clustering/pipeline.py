@@ -10,6 +10,7 @@ from core.clustering.checks import with_checks
 from core.clustering.method import ClusteringOptions, Fit, Sweep
 from core.clustering.repeats import distinct_rows
 from core.clustering.result import Clustering, Solution, best_k
+from core.clustering.sections import islands, matched_by_level, noting_sections
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared, prepare
@@ -25,6 +26,13 @@ def cluster_students(
 ) -> Clustering:
     """Run a method's sweep on a gradebook."""
     prepared = prepare(book, options)
+    cautions = prepared.cautions
+    if len(islands(prepared.matrix)) > 1:
+        sweep = matched_by_level(sweep)
+        cautions += (
+            "Some students have no item in common with others, so they share a cluster only by their "
+            "standing among those who had the same items.",
+        )
     distinct = distinct_rows(prepared.matrix, enough=options.k[-1])
     ks = [k for k in options.k if k <= distinct]
     report = stage(progress, "Finding clusters", 0.0, _FOUND if options.checks else 1.0)
@@ -38,7 +46,6 @@ def cluster_students(
             f"marks that differ from each other's. Choose a k below {min(distinct + 1, options.k[0])}."
         )
 
-    cautions = prepared.cautions
     if len(solutions) < len(options.k):
         cautions += (f"k stops at {solutions[-1].k}: too few students have marks that differ to try more.",)
     result = Clustering(
@@ -48,12 +55,14 @@ def cluster_students(
         solutions=solutions,
         k=_by_bic(solutions, len(prepared.rows)),
         set_aside=prepared.set_aside,
+        split_by=prepared.split_by,
         cautions=cautions,
     )
     if not options.checks:
         return result
     progress(Progress(_FOUND, "Checking the clusters", partial=result))
-    return with_checks(result, sweep, prepared, options, progress, _FOUND)
+    checked = with_checks(result, sweep, prepared, options, progress, _FOUND)
+    return noting_sections(checked, book) if options.guards else checked
 
 
 def _by_bic(solutions: Sequence[Solution], students: int) -> int:

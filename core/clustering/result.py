@@ -32,7 +32,7 @@ class Verdict:
     """Whether the class has distinct groups, by comparison with simulated classes that have none.
 
     It is about the class, whichever k was asked for. `groups` is how many were found, or 0.
-    `comparison` is empty for a class too small to compare.
+    `comparison` runs from k = 1 to at least 8 where the class allows, and is empty if it was too small.
     """
 
     kind: Literal["groups", "no_sign", "too_few"]

@@ -8,12 +8,14 @@ from core.arrays import Floats, Labels
 from core.clustering.method import ClusteringOptions, Sweep
 from core.clustering.points import Points, as_points, distances
 from core.clustering.repeats import part_of, partitions
+from core.limits import MAX_K
 from core.progress import Report
 from core.threads import spread
 
 _RESAMPLES = 40
 _LARGEST_RESAMPLE = 2_000  # students
 _HELD_LABELS = 20_000_000
+_NUMBER_MASK = 2 ** MAX_K.bit_length() - 1
 
 
 def stability(
@@ -64,13 +66,17 @@ def agreement(labels: Labels, repeats: Labels, k: int) -> tuple[Floats, Floats]:
 
 def _nearest(points: Points, sample: Floats, found: Labels, ks: Sequence[int]) -> Labels:
     """For each k, everyone's nearest centre among those of the sample's clusters."""
-    present, marks = (~np.isnan(sample)).astype(np.float32), np.nan_to_num(sample).astype(np.float32)
-    nearest = np.empty((len(ks), len(points.rows)), np.int32)
-    for place, k in enumerate(ks):
-        members = (found[place] == np.arange(k)[:, None]).astype(np.float32)
-        centres = np.zeros((k, points.rows.shape[1]), np.float32)
-        centres[:, : sample.shape[1]] = members @ marks / np.maximum(members @ present, 1)
-        table = distances(points, centres)
-        table[~members.any(axis=1)] = np.inf
-        nearest[place] = table.argmin(axis=0)
+    places = np.repeat(np.arange(len(ks)), ks)
+    numbers = (np.arange(len(places)) - places.searchsorted(places)).astype(np.int32)[:, None]
+    members, present = (found[places] == numbers).astype(np.float32), sample == sample
+    centres = np.zeros((len(members), points.rows.shape[1]), np.float32)
+    sums = members @ np.where(present, sample, 0).astype(np.float32)
+    centres[:, : sample.shape[1]] = sums / np.maximum(members @ present.astype(np.float32), 1)
+    used = members.any(axis=1)
+    nearest = np.full((len(ks), len(points.rows)), -1, np.int32)
+    for place in np.unique(places[used]).tolist():
+        own = used & (places == place)
+        # Positive floats sort as their bits do, so a centre's number can ride in the lowest ones.
+        ranks = distances(points, centres[own]).view(np.int32) & ~_NUMBER_MASK | numbers[own]
+        nearest[place] = ranks.min(axis=0) & _NUMBER_MASK
     return nearest

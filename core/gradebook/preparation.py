@@ -5,8 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
+from core.gradebook.guards import Finding, Table
+from core.gradebook.guards_items import lopsided_items
+from core.gradebook.guards_sections import different_assignments
+from core.gradebook.guards_zeros import missing_work
 from core.gradebook.model import Gradebook, Item, counted
 from core.kernels import kernel
 from core.options import Options
@@ -15,13 +19,15 @@ from core.threads import over_rows
 
 _LARGEST_MARK = 1e12
 _VALUES_SHOWN = 12
+_GUARD_ROUNDS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """`matrix` is `(scores[rows, columns] - centre) / spread`, with NaN for a blank.
+    """`matrix` is `(scores[rows, columns] - centre) / spread`, with NaN for a blank or a mark set aside.
 
-    `levels` is each student's mean over their own cells of it.
+    `levels` is each student's mean over their own cells of it. `split_by` is an attribute whose values had
+    different items.
     """
 
     matrix: Floats
@@ -32,55 +38,129 @@ class Prepared:
     levels: Floats
     set_aside: tuple[SetAside, ...]
     cautions: tuple[str, ...]
+    split_by: str | None = None
 
 
 def prepare(book: Gradebook, options: Options) -> Prepared:
-    """Choose and scale. No blank is filled, and whatever is set aside is listed with its reason."""
-    columns = _chosen_columns(book.items, options.items)
-    rows = filter_rows(book, options.where)
-    _require_students(len(rows), "The filter leaves" if options.where else "The class has")
-    set_aside: list[SetAside] = []
+    """Choose, guard and scale. No blank is filled, and whatever is set aside is listed with its reason."""
+    selection = _Selection(book, options)
+    split_by, cautions = None, []
+    if options.guards:
+        split_by, finding = different_assignments(selection.table, book.attributes)
+        selection.apply(finding)
+        _guard(selection)
+    if split_by:
+        cautions.append(
+            f"The items differ by “{split_by}”, so each student is placed by the items that they had. "
+            f"To compare like with like, filter by “{split_by}”."
+        )
 
-    # Setting students aside can leave an item without variety, and the other way round.
-    while True:
-        scores = _block(book.scores, rows, columns)
-        (counts, means, deviations, lowest, highest), marks = _summarise(scores)
-        items = [book.items[column] for column in columns.tolist()]
-        reasons = list(map(_why_unusable, items, counts.tolist(), lowest.tolist(), highest.tolist()))
-        if any(reasons):
-            set_aside += [
-                SetAside("item", item.key, why) for item, why in zip(items, reasons, strict=True) if why
-            ]
-            columns = columns[[not why for why in reasons]]
-            if not len(columns):
-                raise InputError(
-                    "No item tells the students apart: each has no marks, the same mark for everyone, or "
-                    "categories instead of marks. Choose other items, or a file with more marks."
-                )
-            continue
-        too_few = marks < _marks_needed(marks, len(columns))
-        if not too_few.any():
-            break
-        set_aside += [
-            SetAside("student", book.student_keys[row], f"Not enough work to place: {counted(count, 'mark')}")
-            for row, count in zip(rows[too_few].tolist(), marks[too_few].tolist(), strict=True)
-        ]
-        rows = rows[~too_few]
-        _require_students(len(rows), "Enough marks are there for")
-
-    cautions: list[str] = []
+    table = selection.table
     if options.scale == "percent":
-        spread = _maxima(items, np.maximum(highest, -lowest), cautions) / 100
+        spread = _maxima(table.items, np.maximum(table.highest, -table.lowest), cautions) / 100
     else:
-        spread = deviations if options.scale == "zscore" else np.ones(len(columns))
-    matrix = np.empty(scores.shape)
+        spread = table.deviations if options.scale == "zscore" else np.ones(len(table.items))
+    matrix = np.empty(table.scores.shape)
     sums = over_rows(
-        lambda start, end: _scale(scores[start:end], means, spread, matrix[start:end]),
-        len(rows),
-        len(columns),
+        lambda start, end: _scale(table.scores[start:end], table.means, spread, matrix[start:end]),
+        len(table.rows),
+        len(table.items),
     )
-    levels = np.concatenate(sums) / marks
-    return Prepared(matrix, rows, columns, means, spread, levels, tuple(set_aside), tuple(cautions))
+    levels = np.concatenate(sums) / table.marks
+    set_aside = tuple(selection.set_aside)
+    return Prepared(
+        matrix, table.rows, table.columns, table.means, spread, levels, set_aside, tuple(cautions), split_by
+    )
+
+
+class _Selection:
+    """Narrows a gradebook down to a `table` that can be analysed, and lists what it leaves out."""
+
+    def __init__(self, book: Gradebook, options: Options) -> None:
+        self.book = book
+        self.set_aside: list[SetAside] = []
+        self.kept_students, self.kept_items = _put_back(book, options.put_back)
+        rows, columns = filter_rows(book, options.where), _chosen_columns(book.items, options.items)
+        _require_students(len(rows), "The filter leaves" if options.where else "The class has")
+        self._settle(_block(book.scores, rows, columns), rows, columns)
+
+    def apply(self, finding: Finding) -> bool:
+        """Do as a guard says, unless that would leave no class to analyse. Returns whether it was done."""
+        table = self.table
+        if not finding or len(table.rows) - len(finding.students) < 2:
+            return False
+        listed = len(self.set_aside)
+        try:
+            self._settle(*self._without(table, finding, reversible=True))
+        except InputError:
+            del self.set_aside[listed:]
+            return False
+        return True
+
+    def _settle(self, scores: Floats, rows: Ints, columns: Ints) -> None:
+        """Setting students aside can leave an item without variety, and the other way round."""
+        while True:
+            (counts, means, deviations, lowest, highest), marks, zeros = _summarise(scores)
+            items = [self.book.items[column] for column in columns.tolist()]
+            summary = marks, zeros, counts, means, deviations, lowest, highest
+            table = Table(
+                scores, rows, columns, items, *summary, self.kept_students[rows], self.kept_items[columns]
+            )
+            if not (finding := _unusable_items(table) or _too_little_work(table)):
+                self.table = table
+                return
+            scores, rows, columns = self._without(table, finding, reversible=False)
+
+    def _without(self, table: Table, finding: Finding, reversible: bool) -> tuple[Floats, Ints, Ints]:
+        keys = self.book.student_keys
+        self.set_aside += [
+            *(SetAside("item", table.items[at].key, why, reversible) for at, why in finding.items.items()),
+            *(
+                SetAside("student", keys[table.rows[at]], why, reversible)
+                for at, why in finding.students.items()
+            ),
+            *(SetAside("marks", keys[table.rows[at]], why, reversible) for at, why in finding.marks.items()),
+        ]
+        scores = table.scores
+        if finding.cells is not None:
+            scores = scores.copy()
+            scores.put(finding.cells, np.nan)
+        rows = np.delete(np.arange(len(table.rows)), list(finding.students))
+        columns = np.delete(np.arange(len(table.items)), list(finding.items))
+        return _block(scores, rows, columns), table.rows[rows], table.columns[columns]
+
+
+def _guard(selection: _Selection) -> None:
+    """One accident can hide another, so look again after each, until single marks have had their turn."""
+    for _ in range(_GUARD_ROUNDS):
+        selection.apply(lopsided_items(selection.table))
+        finding = missing_work(selection.table)
+        if not selection.apply(finding):
+            return
+        if finding.marks:
+            break
+    selection.apply(lopsided_items(selection.table))
+
+
+def _unusable_items(table: Table) -> Finding:
+    summary = table.counts.tolist(), table.lowest.tolist(), table.highest.tolist()
+    reasons = {column: why for column, why in enumerate(map(_why_unusable, table.items, *summary)) if why}
+    if len(reasons) == len(table.items):
+        raise InputError(
+            "No item tells the students apart: each has no marks, the same mark for everyone, or "
+            "categories instead of marks. Choose other items, or a file with more marks."
+        )
+    return Finding(items=reasons)
+
+
+def _too_little_work(table: Table) -> Finding:
+    (rows,) = (table.marks < _marks_needed(table.marks, len(table.items))).nonzero()
+    _require_students(len(table.rows) - len(rows), "Enough marks are there for")
+    return Finding(
+        students={
+            row: f"Not enough work to place: {counted(table.marks[row], 'mark')}" for row in rows.tolist()
+        }
+    )
 
 
 def filter_rows(book: Gradebook, where: Mapping[str, Sequence[str]]) -> Ints:
@@ -108,27 +188,46 @@ def _chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints
         return np.arange(len(items))
     if not wanted:
         raise InputError("No item is chosen. Choose at least one.")
-    by_key = {item.key: column for column, item in enumerate(items)}
+    found = _resolve(wanted, [item.key for item in items], [item.name for item in items], "items")
+    if unknown := [name for name in wanted if name not in found]:
+        raise InputError(f"There is no item “{unknown[0]}”. Check it against the items that were read.")
+    return np.array(sorted(set(found.values())))
+
+
+def _put_back(book: Gradebook, wanted: Sequence[str]) -> tuple[Mask, Mask]:
+    students, items = np.zeros(len(book.students), np.bool_), np.zeros(len(book.items), np.bool_)
+    if wanted:
+        rows = _resolve(wanted, book.student_keys, book.students, "students")
+        columns = _resolve(
+            wanted, [item.key for item in book.items], [item.name for item in book.items], "items"
+        )
+        if unknown := [name for name in wanted if name not in rows and name not in columns]:
+            raise InputError(f"There is no student or item “{unknown[0]}” to put back. Check the spelling.")
+        students[list(rows.values())] = items[list(columns.values())] = True
+    return students, items
+
+
+def _resolve(wanted: Sequence[str], keys: Sequence[str], names: Sequence[str], what: str) -> dict[str, int]:
+    """The place of each wanted key or name that there is. A key wins over a name."""
+    asked = set(wanted)
+    places = {key: place for place, key in enumerate(keys) if key in asked}
     by_name: dict[str, list[int]] = {}
-    for column, item in enumerate(items):
-        by_name.setdefault(item.name, []).append(column)
-    columns = set()
-    for name in wanted:
-        found = [by_key[name]] if name in by_key else by_name.get(name, [])
-        if not found:
-            raise InputError(f"There is no item “{name}”. Check it against the items that were read.")
+    for place, name in enumerate(names):
+        if name in asked and name not in places:
+            by_name.setdefault(name, []).append(place)
+    for name, found in by_name.items():
         if len(found) > 1:
-            keys = ", ".join(f"“{items[column].key}”" for column in found)
-            raise InputError(f"Several items are called “{name}”. Choose one by its key: {keys}.")
-        columns.add(found[0])
-    return np.array(sorted(columns))
+            choices = ", ".join(f"“{keys[place]}”" for place in found)
+            raise InputError(f"Several {what} are called “{name}”. Choose one by its key: {choices}.")
+        places[name] = found[0]
+    return places
 
 
 def _require_students(count: int, opening: str) -> None:
     if count < 2:
         raise InputError(
-            f"{opening} {'only one student' if count else 'no student'}, and it takes at least two to compare. "
-            "Use an export of the whole class."
+            f"{opening} {'only one student' if count else 'no student'}, and it takes at least two to "
+            "compare. Use an export of the whole class."
         )
 
 
@@ -148,7 +247,9 @@ def _why_unusable(item: Item, count: float, lowest: float, highest: float) -> st
         return "Only one student has a mark" if count else "Nobody has a mark"
     if max(highest, -lowest) > _LARGEST_MARK:
         raise InputError(f"“{item.name}” holds numbers too large to be marks. Leave that item out.")
-    return "Everyone has the same mark" if highest - lowest <= 1e-12 * max(abs(highest), 1) else ""
+    if highest - lowest > 1e-12 * max(abs(highest), 1):
+        return ""
+    return "Everyone has the same mark" if highest else "Everyone has zero"
 
 
 def _marks_needed(marks: Ints, items: int) -> float:
@@ -169,12 +270,12 @@ def _maxima(items: Sequence[Item], largest: Floats, cautions: list[str]) -> Floa
 
 
 @kernel
-def _summarise(scores: Floats) -> tuple[Floats, Ints]:
-    """For each item its count, mean, standard deviation, lowest and highest; and each student's count."""
+def _summarise(scores: Floats) -> tuple[Floats, Ints, Ints]:
+    """Each item's count, mean, standard deviation, lowest and highest; each student's marks and zeros."""
     students, items = scores.shape
     summary = np.zeros((5, items))
     counts, sums, squares, lowest, highest = summary[0], summary[1], summary[2], summary[3], summary[4]
-    marks = np.empty(students, np.int64)
+    marks, zeros = np.empty(students, np.int64), np.empty(students, np.int64)
     origin = np.zeros(items)  # a mark of the item: summing from it loses no digits
     for item in range(items):
         lowest[item], highest[item] = np.inf, -np.inf
@@ -183,23 +284,24 @@ def _summarise(scores: Floats) -> tuple[Floats, Ints]:
                 origin[item] = scores[student, item]
                 break
     for student in range(students):
-        row, count = scores[student], 0
+        row, count, nothing = scores[student], 0, 0
         for item in range(items):
             present = not np.isnan(row[item])
             gap = row[item] - origin[item] if present else 0.0
             count += present
+            nothing += row[item] == 0
             counts[item] += present
             sums[item] += gap
             squares[item] += gap * gap
         for item in range(items):
             lowest[item] = row[item] if row[item] < lowest[item] else lowest[item]
             highest[item] = row[item] if row[item] > highest[item] else highest[item]
-        marks[student] = count
+        marks[student], zeros[student] = count, nothing
     for item in range(items):
         shift = sums[item] / counts[item]
         squares[item] = np.sqrt((squares[item] - shift * sums[item]) / (counts[item] - 1))
         sums[item] = origin[item] + shift
-    return summary, marks
+    return summary, marks, zeros
 
 
 @kernel

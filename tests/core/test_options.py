@@ -32,6 +32,8 @@ def test_k_is_a_number_or_a_range(given, expected):
         ({"k": "many"}, "whole number"),
         ({"k": 2.5}, "whole number"),
         ({"items": 3}, "“items”"),
+        ({"where": "Section"}, "“where”.*Section=Morning"),
+        ({"where": 3}, "“where”"),
         ({"scale": "log"}, "'zscore', 'percent' or 'none'"),
         ({"restarts": 0}, "“restarts”.*1"),
         ({"colour": "red"}, "no option “colour”"),
@@ -40,6 +42,19 @@ def test_k_is_a_number_or_a_range(given, expected):
 def test_a_bad_option_is_named(options, message):
     with pytest.raises(core.InputError, match=message):
         core.analyse(np.eye(4), "kmeans", **options)
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        ({"Section": "A"}, {"Section": ("A",)}),
+        ({"Section": ["A", "B"], "Year": 7}, {"Section": ("A", "B"), "Year": ("7",)}),
+        (["Section=Section 1", "Section = B"], {"Section": ("Section 1", "B")}),
+        ("Year=7", {"Year": ("7",)}),
+    ],
+)
+def test_a_filter_is_a_mapping_or_conditions(given, expected):
+    assert KMeansOptions.parse({"where": given}).where == expected
 
 
 def test_an_unknown_method_lists_the_known_ones():

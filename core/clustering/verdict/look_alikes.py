@@ -7,10 +7,14 @@ import numpy as np
 
 from core.arrays import Floats
 
+_NUMBER_BITS = 10
+_MOST_STUDENTS = 2**_NUMBER_BITS
+_LEVELS = 2 ** (31 - _NUMBER_BITS) - 2
 _CORRECTIONS = 4
 _BISECTIONS = 7
 _FINE_SCALE = 5  # steps from the lowest mark to the highest; a coarser item has no shape to speak of
 _BINS = 64
+_CLEAR_DIP = 0.3  # students, per square root of their number
 _OPPOSED = 0.2  # share of the first component that may run against the rest, in what is still an ability
 
 
@@ -22,6 +26,9 @@ class LookAlikes:
 
     def __init__(self, matrix: Floats, generator: np.random.Generator) -> None:
         self._blank = np.isnan(matrix.T)
+        assert len(matrix) <= _MOST_STUDENTS
+        last = ((_LEVELS + 1) << _NUMBER_BITS) + np.arange(len(matrix))
+        self._blanks_last = np.where(self._blank, last, -(2**31)).astype(np.int32, order="C")
         real = np.nan_to_num(matrix.T)
         self._lengths = np.maximum(np.linalg.norm(real, axis=1, keepdims=True), 1e-300)
         real /= self._lengths
@@ -56,10 +63,16 @@ class LookAlikes:
         return np.ascontiguousarray(np.where(self._blank, np.nan, tables * self._lengths).transpose(0, 2, 1))
 
     def _deal(self, latent: Floats) -> Floats:
-        order = np.where(self._blank, np.inf, latent).argsort(axis=2)
-        tables = np.empty(latent.shape)
-        np.put_along_axis(tables, order, self._marks, axis=2)
-        return tables
+        """Give each item's marks to the students in their latent order."""
+        # Sorting integers that end in the student's number is several times quicker than an argsort.
+        keys = (latent * (_LEVELS / np.abs(latent).max())).astype(np.int32) << _NUMBER_BITS
+        keys |= np.arange(latent.shape[2], dtype=np.int32)
+        keys = np.maximum(keys, self._blanks_last, out=keys)
+        keys.sort(axis=2)
+        starts = np.arange(0, latent.size, latent.shape[2]).reshape(len(latent), -1, 1)
+        tables = np.empty(latent.size)
+        tables[starts + (keys & (_MOST_STUDENTS - 1))] = self._marks
+        return tables.reshape(latent.shape)
 
     def _match_correlations(self, generator: np.random.Generator, draws: int) -> tuple[Floats, Floats]:
         """Dealing weakens correlations, so the latent ones are raised by what is missing, repeatedly."""
@@ -125,12 +138,19 @@ def single_peaked(marks: Floats) -> Floats:
     width = max(0.6 * inside.std() * len(inside) ** -0.2, 0.6 * step, span / _BINS)
     density = np.exp(-0.5 * ((grid[:, None] - inside) / width) ** 2).sum(axis=1)
     density *= len(inside) / density.sum()
-    fill = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]) - density
-    if fill.sum() < 0.4 * np.sqrt(len(inside)):
+    # A bell curve squeezed between floor and ceiling has two peaks too, but only one on the logit scale.
+    squeeze = (grid - marks[0] + width) * (marks[-1] - grid + width)
+    if (_dips(density * squeeze) / squeeze).sum() < _CLEAR_DIP * np.sqrt(len(inside)):
         return marks
+    fill = _dips(density)
     shrink = len(inside) / (len(inside) + fill.sum())
     values = np.concatenate([marks, marks[0] + np.round((grid - marks[0]) / step) * step])
     weights = np.concatenate([np.where((marks > marks[0]) & (marks < marks[-1]), shrink, 1), fill * shrink])
     order = values.argsort(kind="stable")
     filled: Floats = values[order[weights[order].cumsum().searchsorted(np.arange(len(marks)) + 0.5)]]
     return np.asarray((filled - filled.mean()) * (marks.std() / filled.std()) + marks.mean())
+
+
+def _dips(density: Floats) -> Floats:
+    """How deep water would stand between the peaks."""
+    return np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]) - density

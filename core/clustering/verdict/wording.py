@@ -17,19 +17,27 @@ def too_small(students: int) -> Verdict:
     return Verdict("too_few", "Too few students to tell whether there are groups.", explanation, 0, ())
 
 
+def too_alike() -> Verdict:
+    """For a class in which too few marks differ to compare it."""
+    explanation = (
+        "Hardly any students have marks that differ from the others', so there is nothing to compare."
+    )
+    return Verdict("too_few", "Too few marks differ to tell whether there are groups.", explanation, 0, ())
+
+
 def groups_found(
     comparison: Sequence[Comparison], look_alikes: int, k: int, groups: int, shown: int
 ) -> Verdict:
     """Of `k` clusters, `groups` are large enough to count as groups. The result shows `shown` clusters."""
     headline = f"This class has {groups} distinct groups."
-    explanation = f"{_figures(comparison[k - 1])}, and they lie clearly apart."
+    explanation = f"{_figures(comparison[k - 1])}, and its clusters lie clearly apart."
     if shown != k:
         headline = f"This class has {groups} distinct groups, not {shown}."
         if shown == 1:
             headline = f"This class has {groups} distinct groups, though one cluster was asked for."
         elif shown == groups:
             headline = f"This class has {groups} distinct groups, and a few students outside them."
-        explanation += f" Choose {k} clusters to see them."
+        explanation += f" Choose {k} clusters to see the groups."
     if groups < k:
         explanation += (
             f" {'One' if k - groups == 1 else k - groups} of those {k} clusters "
@@ -43,7 +51,7 @@ def none_found(comparison: Sequence[Comparison], look_alikes: int, students: int
     entry = comparison[min(max(shown, 2), len(comparison)) - 1]
     explanation = _figures(entry)
     if entry.explained > entry.high:
-        explanation += ", but they do not stand clearly enough apart to be called groups."
+        explanation += ", but its parts do not stand clearly enough apart to be called groups."
     else:
         explanation += ", so that is no more than chance gives."
     if students < _SMALL_CLASS:
@@ -58,6 +66,6 @@ def none_found(comparison: Sequence[Comparison], look_alikes: int, students: int
 
 def _figures(entry: Comparison) -> str:
     return (
-        f"Split in {entry.k}, the clusters account for {entry.explained:.0%} of the spread in marks, against "
+        f"A split into {entry.k} accounts for {entry.explained:.0%} of the spread in marks, against "
         f"about {entry.typical:.0%} in simulated classes like this one without groups"
     )

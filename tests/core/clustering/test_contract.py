@@ -26,7 +26,7 @@ def planted(students=60, items=8):
 def test_finds_planted_groups_and_numbers_them_from_the_highest(method):
     scores, truth = planted()
     found = core.analyse(pd.DataFrame(scores), method, k=range(1, 7)).to_dict()
-    assert found["k"] == 3
+    assert (found["k"], found["distinct_groups"], found["stability"]) == (3, True, [1, 1, 1])
     assert found["labels"] == truth.tolist()
     assert [point["k"] for point in found["curve"]] == [1, 2, 3, 4, 5, 6]
 
@@ -93,7 +93,7 @@ def test_one_student_is_refused(method):
 
 def test_without_checks_there_is_no_verdict_and_no_silhouette(method):
     found = core.analyse(planted()[0], method, checks=False).to_dict()
-    assert found["distinct_groups"] is None
+    assert found["distinct_groups"] is found["verdict"] is None
     assert {point["silhouette"] for point in found["curve"]} == {None}
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core import InputError
+from core import InputError, analyse
 from core.gradebook.frames import from_frame
-from core.gradebook.preparation import prepare
+from core.gradebook.preparation import filter_rows, prepare
 from core.options import Options
 
 
@@ -53,3 +53,41 @@ def test_items_are_chosen_by_name_and_an_ambiguous_name_is_an_error(table):
 def test_a_class_with_nothing_to_tell_apart_is_refused():
     with pytest.raises(InputError, match="No item tells the students apart"):
         prepare(from_frame(np.full((10, 3), 7.0)), Options())
+
+
+@pytest.fixture
+def book(table):
+    return from_frame(table.assign(Section=["A", "B", "C=D"] * 10, Year=["7"] * 15 + ["8"] * 15))
+
+
+def test_a_filter_takes_any_of_the_values_of_every_attribute(book):
+    assert filter_rows(book, {"Section": ["A", "C=D"], "Year": ["7"]}).tolist() == [
+        0,
+        2,
+        3,
+        5,
+        6,
+        8,
+        9,
+        11,
+        12,
+        14,
+    ]
+    assert filter_rows(book, {"Section": []}).tolist() == list(range(30))
+
+
+def test_students_outside_the_filter_are_neither_placed_nor_listed(book, table):
+    result = analyse(book, "kmeans", k=2, where=["Section=C=D"], checks=False)
+    alone = analyse(table.iloc[2::3], "kmeans", k=2, checks=False)
+    assert result.solution().labels[2::3].tolist() == alone.solution().labels.tolist()
+    assert (result.solution().labels == -1).sum() == 20
+    assert not result.set_aside
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [({"Room": "1"}, "no attribute “Room”.*Section, Year"), ({"Year": "9"}, "“9” as “Year”.*“7”, “8”")],
+)
+def test_a_filter_that_cannot_be_met_names_the_choices(book, where, message):
+    with pytest.raises(InputError, match=message):
+        prepare(book, Options(where=where))
