@@ -23,7 +23,9 @@ def with_checks(
 ) -> Clustering:
     """The result with its checks. `done` is the share of the work that came before."""
     matrix, ks = prepared.matrix, [solution.k for solution in result.solutions]
-    verdict, k = judge(sweep, matrix, ks, options, stage(progress, "Comparing with chance", done, 0.7))
+    verdict, k = judge(
+        sweep, matrix, result.solutions, options, stage(progress, "Comparing with chance", done, 0.7)
+    )
     labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
     steadiness = stability(sweep, matrix, labels, ks, options, stage(progress, "Resampling", 0.7, 0.95))
     widths = silhouettes(matrix, labels, options.seed, stage(progress, "Measuring the clusters", 0.95, 1.0))

@@ -18,6 +18,7 @@ _FEWEST_STUDENTS = 4
 _LACKING = 0.9  # share of a section without a mark above zero
 _DOING = 0.6
 _BY_CHANCE = 1e-4
+_BEHIND = 0.1  # share of a section's other marks that are absent, beyond the class's
 
 
 def different_assignments(
@@ -69,8 +70,16 @@ def _unassigned(table: Table, values: Sequence[str], rows: Ints) -> tuple[Ints, 
     others = (sizes * ~lacking).sum(axis=0)
     rate = ((absent * ~lacking).sum(axis=0) + 0.5) / (others + 1)
     unlikely = (rate <= 1 - _DOING) & (rate**absent * (1 + sizes * (absent < sizes)) <= _BY_CHANCE)
-    # On a right/wrong item a whole section can well be wrong, so it takes more to call it unassigned.
-    return sections, lacking & unlikely & (~table.right_wrong | ((absent == sizes) & (sizes >= 10)))
+    wholly = lacking & (absent == sizes) & (others > 0)
+    # A lower set can well fail a hard item throughout, but then it is behind on the other items too.
+    behind = ((absent / sizes - rate) * ~lacking).sum(axis=1) > _BEHIND * (~lacking).sum(axis=1)
+    unassigned = lacking & unlikely & ~behind[:, None] & (~table.right_wrong | (wholly & (sizes >= 10)))
+    # Ability cannot make each of two sections fail where the other succeeds, so then less proof will do.
+    striking = wholly & (rate**sizes <= _BY_CHANCE * 100)
+    striking &= (striking * sizes * np.log(rate)).sum(axis=1, keepdims=True) <= np.log(_BY_CHANCE)
+    if _each_has_its_own(striking):
+        unassigned |= wholly & striking.any(axis=1, keepdims=True)
+    return sections, unassigned
 
 
 def _each_has_its_own(unassigned: Mask) -> bool:

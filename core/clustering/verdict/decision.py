@@ -9,9 +9,9 @@ from core.arrays import Floats, Mask
 from core.clustering.method import ClusteringOptions, Sweep
 from core.clustering.quality import sample_rows
 from core.clustering.repeats import distinct_rows, part_of, partitions
-from core.clustering.result import Verdict
+from core.clustering.result import Solution, Verdict
 from core.clustering.verdict import wording
-from core.clustering.verdict.evidence import Evidence
+from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps
 from core.clustering.verdict.separation import measure
 from core.progress import Report
@@ -23,19 +23,22 @@ _MOST_ITEMS = 100
 _USUAL_K = 8  # tried whatever the user asked for, so that the verdict is about the class
 _SMALLEST_GROUP = 3  # students, and at least the share below
 _SMALLEST_SHARE = 0.02
+_STUDENTS_PER_STRAY = 40  # one cluster too small to be a group is let pass, and another for each of these
+_OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' range
 
 _THIRD_BAND = 0.1  # the share of the spread that a third band must add
 
-_REAL_RUNS = 5
+_REAL_RUNS = 9
 _BATCH = 8
 _ROUNDS = (2, 4, 8, 14, 24)  # batches of each kind, after which the evidence is looked at
 _SMALL_TABLE = 4_000  # cells; a larger one is slower to draw and seldom in doubt, so it gets three rounds
 
 
 def judge(
-    sweep: Sweep, matrix: Floats, asked: Sequence[int], options: ClusteringOptions, report: Report
+    sweep: Sweep, matrix: Floats, solutions: Sequence[Solution], options: ClusteringOptions, report: Report
 ) -> tuple[Verdict, int]:
-    """The verdict on a prepared matrix, and the k to show among those `asked` for."""
+    """The verdict on a prepared matrix, and the k to show among those of its `solutions`."""
+    asked = [solution.k for solution in solutions]
     sample = _sample(matrix, options.seed)
     largest = distinct_rows(sample, enough=min(max(_USUAL_K, asked[-1]), len(sample) // _SMALLEST_GROUP))
     if len(matrix) < _FEWEST_STUDENTS:
@@ -48,6 +51,9 @@ def judge(
     if evidence.has_groups():
         k, groups = evidence.best()
         shown = _nearest(asked, k)
+        if shown == k:  # the words must agree with the clusters on the page
+            sizes = solutions[asked.index(k)].sizes
+            groups = max(sum(size >= _smallest_group(len(matrix)) for size in sizes), 2)
         return wording.groups_found(comparison, evidence.look_alikes, k, groups, shown), shown
     three = largest > 2 and comparison[2].explained - comparison[1].explained >= _THIRD_BAND
     shown = _nearest(asked, 3 if three else 2)
@@ -56,6 +62,10 @@ def judge(
 
 def _nearest(asked: Sequence[int], wanted: int) -> int:
     return min(asked, key=lambda k: (k == 1, abs(k - wanted)))
+
+
+def _smallest_group(students: int) -> int:
+    return max(_SMALLEST_GROUP, round(_SMALLEST_SHARE * students))
 
 
 def _sample(matrix: Floats, seed: int) -> Floats:
@@ -78,7 +88,7 @@ class _Trial:
         self.sweep, self.sample, self.options = sweep, sample, options
         self.steps = mark_steps(sample)
         self.total = float(np.nansum(sample**2))
-        self.smallest = max(_SMALLEST_GROUP, round(_SMALLEST_SHARE * len(sample)))
+        self.smallest = _smallest_group(len(sample))
 
     def generator(self, *purpose: int) -> np.random.Generator:
         """Each task has random numbers of its own, so that the thread count changes nothing."""
@@ -90,8 +100,11 @@ class _Trial:
         ks, rows = (np.flatnonzero(wanted) + 2).tolist(), np.full((len(wanted), 3), np.nan)
         for k, labels in zip(ks, partitions(self.sweep, table, ks, options), strict=True):
             distortion, separation, groups = measure(table, self.steps, labels, k, self.smallest)
-            # Below 2 clusters simply overlap, and how much would only widen the look-alikes' range.
-            rows[k - 2] = math.log(distortion / self.total + 1e-6), math.log(max(separation, 2)), groups
+            rows[k - 2] = (
+                math.log(distortion / self.total + 1e-6),
+                math.log(max(separation, _OVERLAPPING)),
+                groups,
+            )
         return rows
 
 
@@ -105,6 +118,10 @@ def _gather(trial: _Trial, largest_k: int, report: Report) -> Evidence:
         range(_REAL_RUNS),
         part_of(report, 0, 0, 1),
     )
+    for run in runs:
+        # Any two ends of a continuum lie apart once its middle has crumbled into tiny clusters.
+        strays = np.arange(2, largest_k + 2) - run[:, GROUPS]
+        run[strays > 1 + len(trial.sample) // _STUDENTS_PER_STRAY, LOG_SEPARATION] = math.log(_OVERLAPPING)
     real = np.median(runs, axis=0)
 
     def batch(task: tuple[int, int]) -> Floats:

@@ -12,7 +12,7 @@ from core.clustering.result import Comparison
 # closest two groups, and the number of clusters that are large enough to be groups.
 LOG_SPREAD, LOG_SEPARATION, GROUPS = range(3)
 
-_STANDING_OUT = 1.95  # standard deviations of the look-alikes, for two groups
+_STANDING_OUT = 1.85  # standard deviations of the look-alikes, for two groups
 _PER_DOUBLING = 0.55  # of k: small clusters stand out by luck more often, and each k is another try
 _FIT_WEIGHT = 0.3  # the rest of the evidence is separation
 _APART = 3.5  # halving an even spread gives 3.46, and halving a bell curve 2.65

@@ -92,6 +92,19 @@ def test_more_than_eight_groups_are_found_when_the_range_reaches_them():
     assert cluster(planted(10, students=150), k="2..12").k == 10
 
 
+def test_the_ends_of_a_crumbled_continuum_are_no_groups(samples):
+    book = core.read_gradebook(samples / "moodle_quiz_grades.csv")
+    assert {cluster(book, seed=seed).verdict.kind for seed in range(5)} == {"too_few"}
+
+
+def test_a_far_student_beside_two_groups_is_not_counted_as_a_third():
+    scores = planted(2)
+    scores[0] += 60
+    result = cluster(scores, scale="none")
+    assert (result.k, result.verdict.groups) == (3, 2)
+    assert "One of those 3 clusters has too few students" in result.verdict.explanation
+
+
 def test_a_lone_far_student_is_no_group():
     scores = np.random.default_rng(0).normal(size=(50, 8))
     scores[0] += 15

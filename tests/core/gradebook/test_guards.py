@@ -169,6 +169,16 @@ def test_sections_with_different_assignments_are_not_clusters(filler, shared, na
     assert np.corrcoef(labels, scores.mean(axis=1))[0, 1] < -0.75
 
 
+def test_sections_with_different_right_wrong_items_but_not_a_section_that_finds_some_hard():
+    answers = simulate("right/wrong", 60, 0).scores
+    table, sections = in_two_sections(answers, 4, 0)
+    assert (
+        np.isnan(prepared(pd.DataFrame(table).assign(Section=sections)).matrix).sum() == answers[:, 4:].size
+    )
+    sets = np.where(answers.sum(axis=1).argsort().argsort() < 12, "Lower", "Upper")
+    assert prepared(pd.DataFrame(answers).assign(Class=sets)).split_by is None
+
+
 def test_filtering_by_section_leaves_that_section_with_its_own_items(scores):
     table, sections = in_two_sections(scores, 4, 0)
     result = prepared(pd.DataFrame(table).assign(Section=sections), where="Section=B")
