@@ -10,7 +10,7 @@ from core.gradebook.dates import looks_like_date
 from core.gradebook.declaration import FEEDBACK, OWN_SHEET, Format, Plan, Rule
 from core.gradebook.grid import has_marks
 from core.gradebook.model import Role, unique_keys
-from core.gradebook.numbers import parse_number
+from core.gradebook.numbers import parse_number, parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import column_letters, fold, narrow
 from core.gradebook.vocabulary import ALSO_A_SUBJECT, RUNNING_NUMBER, heading_meaning, row_label
@@ -53,7 +53,7 @@ def plan_columns(table: Table, declared: Format) -> list[Plan]:
             _apply(plan, rule, found, heading)
         else:
             if declared is OWN_SHEET:
-                heading = _take_stated_maximum(plan, heading, table.sample(index))
+                heading = _take_stated_maximum(plan, heading, table)
             _apply_general_rules(plan, heading, table)
         plans.append(plan)
     if declared.refine:
@@ -119,7 +119,7 @@ def _apply(plan: Plan, rule: Rule, found: re.Match[str], heading: str) -> None:
         plan.key = f"item {narrow(parts['id'])}"
 
 
-def _take_stated_maximum(plan: Plan, heading: str, sample: list[str]) -> str:
+def _take_stated_maximum(plan: Plan, heading: str, table: Table) -> str:
     """Move a maximum such as `/20` from the heading to the plan, and return the rest of the heading."""
     stated = next(
         (found for pattern in _STATED_MAXIMA if (found := pattern.fullmatch(narrow(heading)))), None
@@ -128,11 +128,20 @@ def _take_stated_maximum(plan: Plan, heading: str, sample: list[str]) -> str:
     if not (stated and maximum and maximum <= 1000):
         return heading
     # `Test (2024)` and `Essay (2)` state no maximum if the marks do not fit under it.
-    if (numbers := _numbers(sample)) and np.median(numbers) > maximum:
+    bare = re.search(r"\(\d+\)$", heading)
+    if bare and (
+        _is_numbered(stated["name"], table)
+        or np.median(parse_numbers(table.sample(plan.index)) or 0) > maximum
+    ):
         return heading
     cut = len(heading) - stated.end("name")
     plan.name, plan.maximum = plan.name[:-cut].strip(), maximum
     return heading[:-cut]
+
+
+def _is_numbered(title: str, table: Table) -> bool:
+    """Whether the brackets count the items of one title, as in `Quiz (1)` and `Quiz (2)`."""
+    return all(f"{title} ({number})" in table.plain_headings for number in (1, 2))
 
 
 def _apply_general_rules(plan: Plan, heading: str, table: Table) -> None:
@@ -141,7 +150,7 @@ def _apply_general_rules(plan: Plan, heading: str, table: Table) -> None:
     if meaning is None:
         return
     (role, reason), sample = meaning, table.sample(plan.index)
-    numbers = _numbers(sample)
+    numbers = parse_numbers(sample)
     if role == "total":
         if fold(heading) == "grade" and not plan.maximum and _are_school_years(numbers, sample):
             role, reason = "attribute", "The school year"
@@ -150,7 +159,9 @@ def _apply_general_rules(plan: Plan, heading: str, table: Table) -> None:
             return
     elif role in ("attribute", "ignored") and _is_an_item_after_all(plan, heading, table):
         return
-    if reason != RUNNING_NUMBER or len(set(numbers)) >= 0.8 * len(numbers):
+    # Items may be lettered, and then N is one of them.
+    leads = plan.index <= table.first + 2 or numbers == sorted(numbers)
+    if reason != RUNNING_NUMBER or (leads and len(set(numbers)) >= 0.8 * len(numbers)):
         plan.settle(role, reason)
 
 
@@ -166,10 +177,6 @@ def _is_an_item_after_all(plan: Plan, heading: str, table: Table) -> bool:
         and has_marks(table.sample(plan.index))
         and not table.find(r"age|sex|gender")
     )
-
-
-def _numbers(sample: list[str]) -> list[float]:
-    return [number for cell in sample if (number := parse_number(cell)) is not None]
 
 
 def _are_school_years(numbers: list[float], sample: list[str]) -> bool:

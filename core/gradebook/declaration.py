@@ -55,6 +55,7 @@ class RowRule:
     """Rows whose cell under the heading `column` holds the RE2 pattern `cell`.
 
     `leave_out` takes out the person, with all their rows. `no_marks` keeps them, and voids only this row.
+    A row with anything under the heading `unless_filled` is exempt.
     """
 
     column: str
@@ -62,6 +63,7 @@ class RowRule:
     reason: str
     effect: Literal["leave_out", "no_marks"] = "leave_out"
     negated: bool = False
+    unless_filled: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """What the cells of the items give rise to: questions for the teacher, cautions, and the blank policy."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -21,6 +21,8 @@ from core.gradebook.text import as_word, quoted
 def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: Reading) -> None:
     """Raise a question if the value of some mark would be a guess."""
     chosen = {as_word(word) for word in choices.word_values}
+
+    grids: dict[str | Plan, set[str]] = defaultdict(set)
 
     def valued(label: str, values: Mapping[str, float | None]) -> Option:
         return Option(label, choices.changed(word_values={**values, **choices.word_values}))
@@ -57,8 +59,12 @@ def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: R
                 ],
                 reading,
             )
-        mild = {word.split()[-1] for word in words if word.startswith(("somewhat", "slightly"))}
-        if marks.scale is AGREEMENT and mild & words:
+        if marks.scale is not AGREEMENT:
+            continue
+        # The statements of one grid share a scale, though each may lack some of its answers.
+        answers = grids[plan.category or plan]
+        answers |= words
+        if answers & {word.split()[-1] for word in answers if word.startswith(("somewhat", "slightly"))}:
             raise ChoiceNeededError(
                 f"“{plan.name}” has both “Agree” and “Somewhat agree”, or their opposites, so its scale "
                 "has more than five steps. Choose the scale.",

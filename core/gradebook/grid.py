@@ -1,13 +1,14 @@
 """Finding the table in a sheet, under any titles and with one or two rows of headings."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
 from core.gradebook.choices import NoMarksError
 from core.gradebook.dates import looks_like_date
 from core.gradebook.model import LeftOut
-from core.gradebook.numbers import parse_number
+from core.gradebook.numbers import parse_number, parse_numbers
 from core.gradebook.scales import SCALE_OF, blank_reason
 from core.gradebook.sheet import Sheet
 from core.gradebook.table import Table
@@ -40,6 +41,9 @@ class Grid:
         """The line most like headings, or -1 if the table starts with a student."""
         filled = [sum(map(bool, row)) for row in self.top]
         widest = max(filled)
+        margin = min(row.index(_first(row)) for row in self.top if any(row))
+        if widest == 2 and filled[0] == 1 and not self.top[0][margin] and min(filled[1:3]) == 2:
+            filled[0] += has_marks(self.top[1][margin + 1 :])
         # `Course:, Biology` and the like are details above the table.
         lines = [
             line
@@ -50,7 +54,7 @@ class Grid:
             line
             for line in lines
             if filled[line] == widest
-            or (filled[line] > 0.6 * widest and (filled[line] > 2 or not self.top[line][0]))
+            or (filled[line] > 0.6 * widest and (filled[line] > 2 or not self.top[line][margin]))
         )
         first = self._past_details(first, filled)
         named = [line for line in lines if line <= first + 4 and self._names_students(line)]
@@ -65,7 +69,7 @@ class Grid:
             and not has_marks(self.top[first + 1])
         ):
             first += _has_gaps(self.top[first])
-        return -1 if _is_a_student(self.top[first]) else first
+        return -1 if _is_a_student([row[margin:] for row in self.top[first:]]) else first
 
     def table(self, line: int, *, own_sheet: bool) -> Table:
         """The table under this line. A teacher's own sheet may have topics and maxima around its headings."""
@@ -155,15 +159,29 @@ def _holds_ids(row: list[str]) -> bool:
     return share([bool(re.fullmatch(r"\S*(@|\d{3})\S*", cell)) for cell in row if cell]) > 0.5
 
 
-def _is_a_student(row: list[str]) -> bool:
-    """Whether a first row holds marks. Questions may be headed 1, 2, 3 or 1.1, 1.2, but those ascend."""
+def _is_a_student(rows: list[list[str]]) -> bool:
+    """Whether the first of these rows holds marks, and not the numbers of questions."""
+    row, side = rows[0], [later[0] for later in rows[1:] if later[0]]
     if " " in row[0] and is_name(row[0]) and has_marks(row[1:]):
         return True
-    numbers = [number for cell in row if (number := parse_number(cell)) is not None]
-    if not row[0] or 2 * len(numbers) < sum(map(bool, row)):
+    numbers = parse_numbers(row)
+    if not numbers or 2 * len(numbers) < sum(bool(cell) and not blank_reason(as_word(cell)) for cell in row):
         return False
-    ascending = numbers == sorted(set(numbers))
-    return not (ascending and numbers[0] < 2 and len(numbers) > 1)
+    if row[0] and not has_marks(row[:1]):
+        return not (len(numbers) > 1 and numbers[0] < 2 and numbers == sorted(set(numbers)))
+    # An empty corner stands over labels, unless the first column is one of marks with a blank.
+    if not row[0] and (len(set(side)) == len(side) or not has_marks(side)):
+        return False
+    return not number_questions(numbers)
+
+
+def number_questions(numbers: list[float]) -> bool:
+    """Whether these run 0, 1, 2 or 1, 2.1, 2.2, 3."""
+    return (
+        len(numbers) > 1
+        and numbers[0] in (0, 1, 1.1)
+        and all(round(b - a, 6) == 0.1 or round(b - a // 1, 6) in (1, 1.1) for a, b in pairwise(numbers))
+    )
 
 
 def _is_note(row: list[str]) -> bool:

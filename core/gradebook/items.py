@@ -24,6 +24,7 @@ class ItemJudge:
 
     def __init__(self, table: Table, plans: list[Plan], columns: dict[Plan, Marks]) -> None:
         self._table, self._plans, self._columns = table, plans, columns
+        self._declared = {plan for plan in columns if plan.role == "item" and not plan.chosen}
         self._unread: list[str] = []
         self._dated: list[str] = []
 
@@ -37,9 +38,8 @@ class ItemJudge:
         self._drop_twins()
         cautions = []
         if own_sheet:
-            cautions = set_totals_aside(
-                {p: marks.values for p, marks in self._columns.items() if p.role == "item"}
-            )
+            undeclared = [p for p in self._columns if p.role == "item" and p not in self._declared]
+            cautions = set_totals_aside({plan: self._columns[plan].values for plan in undeclared})
             self._drop_background()
             self._drop_questionnaire()
         if self._unread:

@@ -49,6 +49,8 @@ def _find_long_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
         if plan := next((plan for plan in matches if plan not in found.values()), None):
             found[role] = plan
     rest = [plan for plan in free if plan.role is None and plan not in found.values()]
+    if len(rest) == 1 and {"item_name", "mark"} <= set(found) and not _people(plans):
+        found["id"] = rest.pop()
     numeric = [plan for plan in rest if holds_numbers(table, plan)]
     if "mark" not in found and len(numeric) == 1:
         found["mark"] = numeric[0]
@@ -59,14 +61,17 @@ def _find_long_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
     return found
 
 
+def _people(plans: list[Plan]) -> list[Plan]:
+    return [plan for plan in plans if plan.role in IDENTITY_ROLES]
+
+
 def is_long(table: Table, plans: list[Plan]) -> bool:
     """Whether students come back row after row, with another item each time."""
-    people = [plan for plan in plans if plan.role in IDENTITY_ROLES]
-    if not people or table.swapped or len(plans) > 100:
+    if table.swapped or len(plans) > 100:
         return False
     found = _find_long_columns(table, plans)
-    item = found.get("item_name")
-    if item is None:
+    item, people = found.get("item_name"), [found["id"]] if "id" in found else _people(plans)
+    if item is None or not people:
         return False
     # Marks under `Quiz` or `Exam` are not the names of items.
     if holds_numbers(table, item) and not re.search(rf"{_ITEM[0]}|{_ID_WORD}", fold(item.name)):

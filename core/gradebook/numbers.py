@@ -37,6 +37,11 @@ def parse_number(text: str, decimal_mark: DecimalMark = ".") -> float | None:
     return None
 
 
+def parse_numbers(texts: list[str]) -> list[float]:
+    """The numbers among a few tidy texts."""
+    return [number for text in texts if (number := parse_number(text)) is not None]
+
+
 def is_ambiguous(text: str) -> bool:
     """Whether the value depends on the decimal mark."""
     return _AMBIGUOUS.fullmatch(text) is not None

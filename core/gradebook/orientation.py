@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
-from core.gradebook.grid import Grid, has_marks, share
+from core.gradebook.columns import holds_dates
+from core.gradebook.grid import Grid, has_marks, number_questions, share
+from core.gradebook.numbers import parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import fold
 from core.gradebook.vocabulary import PERSON, SCHOOLWORK, TASK, heading_meaning, is_name, is_phrase, row_label
@@ -37,13 +39,17 @@ def students_run_across(table: Table) -> bool:
         return False
     if share([bool(SCHOOLWORK.search(fold(label))) for label in labels]) >= 0.5:
         return True
-    if share([_is_numbered_person(label) or label.isdigit() for label in labels]) > 0.5:
+    if 2 * len(numbers := parse_numbers(labels)) > len(labels):
+        return tasks_announced and number_questions(numbers)
+    if share([_is_numbered_person(label) for label in labels]) > 0.5:
         return False
     if tasks_announced:
         return True
-    if share([" " in heading and is_name(heading) for heading in across]) < 0.8:
-        return False
+    if not table.headings[side] and holds_dates(labels):
+        return True
     titles = share([is_phrase(label) or bool(SCHOOLWORK.search(fold(label))) for label in labels])
+    if share([" " in heading and is_name(heading) for heading in across]) < 0.8:
+        return titles > 0.5 and not table.headings[side]
     single_words = share([" " not in label for label in labels])
     return titles >= 0.3 or (single_words > 0.5 and len(across) >= max(_MANY_NAMES, len(labels)))
 

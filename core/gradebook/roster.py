@@ -15,7 +15,11 @@ from core.gradebook.text import as_word
 from core.gradebook.vocabulary import RUNNING_NUMBER
 
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
-_ANONYMOUS = {"anonymous", "Anonymous", "anonyme", "anonym", "anónimo"}
+_ANONYMOUS = {
+    case(word)
+    for word in ("anonymous", "anonyme", "anonym", "anónimo")
+    for case in (str, str.title, str.upper)
+}
 _NO_ID = {"-", "--", "?", "N/A", "n/a", "NA", "#N/A", "null", "NULL", "nan", "none", "None"} | _ANONYMOUS
 # What Excel leaves of a long id: no longer that of one person.
 _ROUNDED = re.compile(r"^\d[.,]\d+E\+\d+$", re.MULTILINE | re.IGNORECASE)
@@ -113,16 +117,16 @@ def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
             plan.settle("attribute" if "email" in known else "email", "E-mail addresses")
         elif _are_id_numbers(sample):
             plan.settle("ignored" if "id" in known else "id", "Long numbers, all different, like ids")
-        elif _count_up(sample) and plan.index < 2:
+        elif plan.index < table.first + 2 and _count_up(sample, 2 if _labels_rows(table, plan) else 6):
             plan.settle("ignored", RUNNING_NUMBER)
         elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, leads):
             plan.settle("name", "Text that differs from row to row, like names")
-        elif not named and plan.index == 0 and _labels_rows(table, sample):
+        elif not named and _labels_rows(table, plan) and len(set(sample)) == len(sample):
             plan.settle("name", "A first column without a heading labels the rows")
 
 
-def _labels_rows(table: Table, sample: list[str]) -> bool:
-    return bool(table.heading_row) and not table.headings[0] and len(set(sample)) == len(sample)
+def _labels_rows(table: Table, plan: Plan) -> bool:
+    return bool(table.heading_row) and plan.index == table.first and not table.headings[plan.index]
 
 
 def _ids(texts: list[str]) -> list[str]:
@@ -158,9 +162,9 @@ def _are_id_numbers(sample: list[str]) -> bool:
     return len(digits) >= max(3, 0.8 * len(sample)) and len(set(digits)) == len(digits)
 
 
-def _count_up(sample: list[str]) -> bool:
+def _count_up(sample: list[str], least: int) -> bool:
     numbers = [cell.rstrip(".") for cell in sample if cell[0].isdigit()]
-    return len(numbers) > 5 and any(
+    return len(numbers) >= least and any(
         numbers == [str(start + n) for n in range(len(numbers))] for start in (0, 1)
     )
 

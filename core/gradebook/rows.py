@@ -29,6 +29,7 @@ _EDGE_ROWS = 12
 _KEY = re.compile(
     r"key|legend|notes?|(grade|mark) boundaries|grad(e|ing) scale|legende|leyenda|notenschlussel"
 )
+_LIKE_A_NAME = re.compile(r"(Max|Min) [A-Z][a-z]+")
 _NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
 
 
@@ -48,6 +49,8 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     columns = table.find(rule.column)
     for index in columns:
         found |= table.encoded(index).matches(rule.cell)
+    for index in table.find(rule.unless_filled) if rule.unless_filled and found.any() else ():
+        found &= ~holds_pattern(table.column(index), ".")
     return ~found if rule.negated and columns else found
 
 
@@ -59,7 +62,8 @@ class RowSorter:
     ) -> None:
         self._table, self._declared, self._roster, self._cells = table, declared, roster, cells
         self._columns = [plan.index for plan in plans if plan.role in (None, "item") and plan.index in cells]
-        self._identity = [plan.index for plan in plans if plan.role in IDENTITY_ROLES]
+        # An anonymous form has columns for names and addresses too, but nothing in them.
+        self._identity = [plan.index for plan in plans if plan.role in IDENTITY_ROLES and any(roster.labels)]
         # A label may stand in a column of running numbers or groups rather than under the names.
         first = next((plan.index for plan in plans if table.sample(plan.index)), 0)
         self._margin = [] if first in self._identity else [first]
@@ -145,6 +149,9 @@ class RowSorter:
             return "summary" if SUMMARY_WORD.search(fold(label)) and self._is_statistic(at) else None
         if fold(label) in ("max", "min") and not sparse:
             return self._name_or_label(at, label, heading, found)
+        if kind and _LIKE_A_NAME.fullmatch(label) and not (sparse or heading or self._is_closing(at)):
+            # Amid the class, `Max Marks` is a student unless the numbers say otherwise.
+            return kind if self._is_statistic(at) or self._tops_the_class(at) else None
         if (
             kind == "maxima"
             and not heading
@@ -167,9 +174,14 @@ class RowSorter:
                 return "maxima"
         return None
 
+    def _is_closing(self, at: int) -> bool:
+        """Whether no student follows."""
+        later = range(at + 1, self._last_marked + 1)
+        return all(row_label(self._labels.get(position, "?")) for position in later)
+
     def _name_or_label(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
         """Max and Min are people's names too: the place and the numbers decide."""
-        closing = all(row_label(self._labels.get(later, "?")) for later in range(at + 1, self._size))
+        closing = self._is_closing(at)
         kind: RowLabel | None = None
         if closing and self._is_statistic(at):
             kind = "summary"
@@ -202,10 +214,8 @@ class RowSorter:
             if not self._roster.filled(at):
                 return "No name and no marks"
             alone = len(self._roster.filled(at)) == 1 and not self._has_real_id(at)
-            if alone and (
-                _NOTE.fullmatch(label)
-                or ((sparse or (is_phrase(label) and label.count(" ") > 1)) and self._is_footnote(at))
-            ):
+            wordy = (is_phrase(label) and label.count(" ") > 1) or holds_dates([label])
+            if alone and (_NOTE.fullmatch(label) or ((sparse or wordy) and self._is_footnote(at))):
                 return "A note, not a student"
         elif heading and sparse and self._is_all_words(at):
             return "Describes the columns, not a student"

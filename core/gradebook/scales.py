@@ -87,9 +87,10 @@ TWO_STATES = Scale(
     _steps(
         "incomplete|not complete|not completed|completed (did not achieve pass grade)|fail|failed|no|n|"
         "false|incorrect|wrong|not done|✗|✘|nein|non|falsch|faux|falso|nicht bestanden|"
-        "nicht abgeschlossen|no finalizado|pas terminé",
+        "nicht abgeschlossen|no finalizado|pas terminé|not yet competent",
         "complete|completed|completed (achieved pass grade)|pass|passed|yes|y|true|correct|right|done|✓|✔|"
-        "ja|oui|sí|si|wahr|richtig|vrai|verdadero|bestanden|abgeschlossen|finalizado|terminé",
+        "ja|oui|sí|si|wahr|richtig|vrai|verdadero|bestanden|abgeschlossen|finalizado|terminé|"
+        "competent",
         start=0,
     ),
     0.8,

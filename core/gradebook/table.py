@@ -67,6 +67,11 @@ class Table:
     def plain_headings(self) -> list[str]:
         return [narrow(heading) for heading in self.headings]
 
+    @cached_property
+    def first(self) -> int:
+        """The first column in use; a table need not start in column A."""
+        return next((at for at, heading in enumerate(self.headings) if heading or self.sample(at)), 0)
+
     def place(self, position: int) -> str:
         """Where the teacher finds this row."""
         row = int(self.rows[position])

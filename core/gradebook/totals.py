@@ -68,7 +68,8 @@ def _is_worked_out(column: Floats, run: Floats, announced: bool) -> bool:
     if (several & (np.abs(sums - column) < 1e-6).all(axis=1)).any():
         return True
     divisors = (np.maximum(np.cumsum(~np.isnan(run), axis=0), 1), np.arange(1, len(run) + 1)[:, None])
-    rounding = 0.5 if (column % 1 == 0).all() and len(column) >= _LEAST_ROWS else 0.051
+    # Among marks of only a few values, a column may well lie within half a point of a mean by chance.
+    rounding = 0.5 if (column % 1 == 0).all() and len(np.unique(column)) >= _LEAST_ROWS else 0.051
     return announced and any(
         (several & (np.abs(sums / d - column) <= rounding).all(axis=1)).any() for d in divisors
     )

@@ -17,7 +17,7 @@ _YOUR = r"((please )?(what is|what s|enter|type|write|select|choose) )?(your )?"
 _SUMMARY = (
     r"(sub ?)?totals?|sum|overall|average|avg|mean|median|%|percent(age)?|pct|grade|gpa|rank|moyenne|"
     r"promedio|media|durchschnitt|schnitt|mittelwert|summe|gesamt(punkte|punktzahl|note)?|prozent|"
-    r"pourcentage|porcentaje"
+    r"pourcentage|porcentaje|totale|totaal"
 )
 _SUMMARY_FILLER = (
     r"final|course|class|term|semester|weighted|current|grand|running|letter|points?|pts|marks?|scores?|"
@@ -100,8 +100,9 @@ _HEADINGS: list[tuple[Role, str, str]] = [
         r"how old are you|(school|section|group|class|team|course|cohort|campus|teacher|"
         r"tutor)( (name|id|no|number|code))?|sections|(which|what) (class|section|group|year|year group|"
         r"grade) are you in|(year|tutor|lab|study) group|year|yr|(grade|year) level|(birth|school|"
-        r"academic) year|year of (birth|study|entry)|form|set|period|house|homeroom|room|seat( no| number)?|"
-        r"semester|term|attempt|(exam |test )?version|major|program(me)?|degree|study|education|faculty|"
+        r"academic) year|year of (birth|study|entry)|form|set|stream|period|house|homeroom|room|"
+        r"seat( no| number)?|semester|term|attempt|(exam |test )?version|major|"
+        r"program(me)?|degree|study|education|faculty|"
         r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|"
         r"religion|(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|"
         r"absences|days absent|tardies|health|geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|"
@@ -115,7 +116,7 @@ _HEADINGS: list[tuple[Role, str, str]] = [
         rf"(({_SUMMARY_FILLER}) )*({_SUMMARY})( ({_SUMMARY}|{_SUMMARY_FILLER}))*|(note|nota) finale?|endnote",
         "A total or an average",
     ),
-    ("ignored", r".+ id|id .+", "An id of something other than the student"),
+    ("ignored", r".+ id|id( de| del| du)? \w+", "An id of something other than the student"),
 ]
 _HEADING = re.compile(
     "|".join(f"(?P<_{number}>{pattern})" for number, (_, pattern, _) in enumerate(_HEADINGS))
@@ -154,24 +155,7 @@ SCHOOLWORK = re.compile(
     r"chemistry|physics|history|geography|english|music|language|studies|report|presentation|practical|oral|"
     r"portfolio|paper|review|participation|coursework|work|analysis|final)s?\b"
 )
-_PARTICLES = {
-    "al",
-    "bin",
-    "da",
-    "de",
-    "del",
-    "den",
-    "der",
-    "di",
-    "dos",
-    "du",
-    "la",
-    "le",
-    "van",
-    "von",
-    "y",
-    "zu",
-}
+_PARTICLE = re.compile(r"al|bin|d[aeiu]|de[lnr]|dos|l[ae]|v[ao]n|y|zu")
 
 
 def is_name(text: str) -> bool:
@@ -189,7 +173,9 @@ def is_name(text: str) -> bool:
 
 def is_phrase(text: str) -> bool:
     """Whether this is capitalised as a sentence is, and a name is not: `Still life`."""
-    return text[:1].isupper() and any(word.islower() and word not in _PARTICLES for word in text.split())
+    return text[:1].isupper() and any(
+        word.islower() and not _PARTICLE.fullmatch(word) for word in text.split()
+    )
 
 
 RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
@@ -201,7 +187,7 @@ _STATISTIC = (
 # These are people's names too, so no initial or short word may stand beside them.
 _STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
 _ROW_FILLER = (
-    r"class|group|section|set|year|course|cohort|grand|standard|dev|score|scores|marks|grade|points|"
+    r"class|group|section|set|year|course|cohort|grand|standard|score|scores|marks|grade|points|"
     r"correct|question|item|task|of|the|de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|"
     r"klasse"
 )
@@ -211,9 +197,11 @@ _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
     "categories": re.compile(r"topics?|category|skills?|strand|thema|theme|tema"),
     "weights": re.compile(r"weights?|weighting|coef|coeff|coefficient|gewichtung|peso"),
     "summary": re.compile(
-        rf"(({_ROW_FILLER}|\w|\w*\d\w*) )*({_STATISTIC})( ({_STATISTIC}|{_ROW_FILLER}|mark|%|\w|\w*\d\w*))*|"
+        rf"(({_ROW_FILLER}|\w|\w*\d\w*) )*({_STATISTIC})( ({_STATISTIC}|{_ROW_FILLER}|dev|mark|%|"
+        r"\w|\w*\d\w*))*|"
         rf"(({_ROW_FILLER}) )*({_STATISTIC_OR_NAME})( ({_ROW_FILLER}|mark))*|"
-        r"(number|no|count) of .*|(top|best|worst|high|low) (score|mark)s?|pass rate|facility|difficulty"
+        r"st(andard)? dev|(number|no|count) of .*|(top|best|worst|high|low) (score|mark)s?|"
+        r"pass rate|facility|difficulty"
     ),
 }
 # Found in every row label, and in few names: a quick first sieve for a long column.
@@ -221,7 +209,7 @@ ROW_LABEL_HINT = (
     r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
     r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
     r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |score|mark$|"
-    r"rate|facil|diffic"
+    r"rate|facil|diffic| dev"
 )
 
 

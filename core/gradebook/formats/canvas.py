@@ -7,6 +7,8 @@ from core.gradebook.table import Table
 _TOTALS = r"(.* )?((Current|Final) (Points|Score|Grade)|Override (Score|Grade|Status))( \(.*\))?"
 _ASSIGNMENT = r"(?P<name>.*?) ?\((?P<id>\d+)\)"
 _QUESTION = r"(?P<id>\d+): ?(?P<name>.*)"
+_TEST_STUDENT = "Canvas's test student"
+_TRANSLATED_TEST_STUDENT = r".*\bprueba\b.*|Test(student|teilnehmer).*|[ée]tudiant,? test|test, [ée]tudiant"
 
 
 def _maxima_row(table: Table) -> list[str] | None:
@@ -38,8 +40,9 @@ GRADEBOOK = Format(
         Rule(r"Root Account", "ignored", DETAIL),
     ),
     rows=(
-        RowRule(r"Student", r"^(Student, Test|Test Student)$", "Canvas's test student"),
-        RowRule(r"SIS Login ID", r"^[0-9a-f]{40}$", "Canvas's test student"),
+        RowRule(r"Student", rf"^(Student, Test|Test Student|{_TRANSLATED_TEST_STUDENT})$", _TEST_STUDENT),
+        RowRule(r"FirstName", r"^Test$", _TEST_STUDENT, unless_filled="SIS User ID"),
+        RowRule(r"SIS Login ID", r"^[0-9a-f]{40}$", _TEST_STUDENT, unless_filled="SIS User ID"),
     ),
     refine=_spot_period_totals,
 )

@@ -13,19 +13,17 @@ _EMAIL = Rule(r"Username|Nom d['’]utilisateur|Nutzername|Nombre de usuario", "
 
 def _starts_with_labels(table: Table) -> bool:
     """Under the three identity headings, the rows of dates and points have no e-mail and no first name."""
-    emails = [
-        index
-        for index in range(min(len(table.headings), 3))
-        if any("@" in cell for cell in table.sample(index))
-    ]
-    return emails == [2] and len(table.top) > 2 and not any(row[1] or row[2] for row in table.top[:2])
+    rows = [row[table.first : table.first + 3] for row in table.top]
+    emails = {place for row in rows for place, cell in enumerate(row) if "@" in cell}
+    return emails == {2} and len(rows) > 2 and not any(row[1] or row[2] for row in rows[:2])
 
 
 def _name_by_place(table: Table, plans: list[Plan]) -> None:
-    if not all(plan.role for plan in plans[:2]):
-        plans[0].settle("last_name", "Last name")
-        plans[1].settle("first_name", "First name")
-    plans[2].settle("email", "E-mail address")
+    family, given, email = plans[table.first : table.first + 3]
+    if not (family.role and given.role):
+        family.settle("last_name", "Last name")
+        given.settle("first_name", "First name")
+    email.settle("email", "E-mail address")
 
 
 CLASSROOM = Format(

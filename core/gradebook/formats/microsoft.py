@@ -7,7 +7,7 @@ from core.gradebook.table import Table
 
 _MAXIMUM = r"Points(\.\d+)?"
 _FEEDBACK = r"Feedback(\.\d+)?"
-_POINTS = r"(Points|Punkte|Puntos) (?:[-:] )?(?P<name>.*)"
+_POINTS = r"(Points|Punkte|Puntos) [-:] (?P<name>.*)"
 
 
 def _points_are_maxima(table: Table) -> bool:
@@ -38,7 +38,6 @@ _RESPONSE_COLUMNS = (
 FORMS_QUIZ = Format(
     "Microsoft Forms quiz",
     signature=(_POINTS, r"Total points|(Feedback|Comentarios|Commentaires) .*"),
-    confirm=lambda table: bool(table.find(r"Start time|Quiz feedback|(Points|Punkte|Puntos) [-:] .*")),
     columns=(
         Rule(_POINTS, "item"),
         Rule(r"(Feedback|Comentarios|Commentaires) .*|Quiz feedback", "ignored", FEEDBACK),

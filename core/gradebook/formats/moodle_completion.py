@@ -20,7 +20,7 @@ def _state_columns(table: Table) -> list[int]:
 
 def _is_completion(table: Table) -> bool:
     """The names have no heading, and neither have the dates after a state, unless it is a due date."""
-    if table.headings[0] or not (states := _state_columns(table)):
+    if table.headings[table.first] or not (states := _state_columns(table)):
         return False
     beside = [*table.headings[1:], ""]
     return all(index + 1 not in states for index in states) and any(
@@ -29,7 +29,7 @@ def _is_completion(table: Table) -> bool:
 
 
 def _pair_dates(table: Table, plans: list[Plan]) -> None:
-    plans[0].settle("name", "Name")
+    plans[table.first].settle("name", "Name")
     for index in _state_columns(table):
         plans[index].settle("item", "Marks")
         plans[index].name, plans[index].maximum = plans[index].heading, None

@@ -9,6 +9,8 @@ from core.gradebook.table import Table
 from core.gradebook.vocabulary import names_identity
 
 _ACTIVITY = r"(?P<name>((?P<category>[^:]{1,30}):)?.*?)"
+# A category's name may hold a colon too, as in `Unit 1: Algebra total`.
+_NO_ACTIVITY = r"(?!(?!(Unit|Week|Part|Module|Term|Topic|Chapter|Teil|Woche|Thema|Kapitel) )[^:]*:)"
 _BRACKETED = r"(?P<name>.+?) ?\((?P<display>[^()]+)\)"
 
 
@@ -38,22 +40,22 @@ def _in_language(own_headings: str, displays: tuple[str, str, str, str], totals:
 GERMAN = _in_language(
     r"Vorname|Zuletzt aus diesem Kurs geladen|Kurs gesamt.*",
     ("Punkte", "Prozentsatz|Prozent", "Note|Notenstufe|Buchstabe", "Feedback"),
-    r"[^:]* gesamt|Summe für [^:]*",
+    rf"{_NO_ACTIVITY}.* gesamt|Summe für .*",
 )
 SPANISH = _in_language(
     r"Apellidos?(\(s\))?|Última descarga de este curso|Total del curso.*",
     ("Real", "Porcentaje", "Letra", "Retroalimentación|Comentarios?|Feedback"),
-    r"Total [^:]*",
+    r"Total .*",
 )
 FRENCH = _in_language(
     r"Prénom|Dernier téléchargement depuis ce cours|Total du cours.*",
     ("Brut|Réel", "Pourcentage", "Lettre", "Feedback|Commentaires?|Rétroaction"),
-    r"Total (de|du|des|d['’]) ?[^:]*",
+    r"Total (de|du|des|d['’]) ?.*",
 )
 ENGLISH = _in_language(
     r"Last downloaded from this course|Course total.*|First name|Email address|.*: .*\(.*\)",
     ("Real", "Percentage", "Letter", "Feedback"),
-    r"[^:]* total",
+    rf"{_NO_ACTIVITY}.* total",
 )
 
 
@@ -85,9 +87,12 @@ def _read_by_shape(table: Table, plans: list[Plan]) -> None:
     for index in displays:
         if plans[index].name == last and ":" not in last:
             plans[index].settle("total", TOTAL)
-    if min(displays) >= 2 and not (names_identity(table.headings[0]) and names_identity(table.headings[1])):
-        plans[0].settle("first_name", reason_for("first_name"))
-        plans[1].settle("last_name", reason_for("last_name"))
+    given, family = plans[table.first : table.first + 2]
+    if min(displays) > family.index and not (
+        names_identity(given.heading) and names_identity(family.heading)
+    ):
+        given.settle("first_name", reason_for("first_name"))
+        family.settle("last_name", reason_for("last_name"))
     plans[max(index for index, heading in enumerate(table.headings) if heading)].settle("ignored", DETAIL)
 
 

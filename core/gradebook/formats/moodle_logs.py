@@ -23,23 +23,20 @@ _HEADINGS = (
     "IP address",
 )
 _DESCRIPTION = _HEADINGS.index("Description")
-
-
-def _first_column(table: Table) -> int:
-    return next(index for index, heading in enumerate(table.headings) if heading)
+_USER_ID = re.compile(rb"\s*The user with id '(\d+)'", re.IGNORECASE)
 
 
 def _is_translated_log(table: Table) -> bool:
     """Translations keep the order of the columns, and the descriptions stay English."""
-    index = _first_column(table) + _DESCRIPTION
+    index = table.first + _DESCRIPTION
     return index < len(table.headings) and any(
-        cell.startswith("The user with id") for cell in table.sample(index)
+        cell.lower().startswith("the user with id") for cell in table.sample(index)
     )
 
 
 def _in_english(table: Table) -> Table:
     headings = list(table.headings)
-    first = _first_column(table)
+    first = table.first
     count = min(len(_HEADINGS), len(headings) - first)
     headings[first : first + count] = _HEADINGS[:count]
     return _with_user_ids(replace(table, headings=headings))
@@ -52,7 +49,7 @@ def _with_user_ids(table: Table) -> Table:
     descriptions, names, _ = map(table.encoded, columns)
     # The id is the first thing in quotes: "The user with id '7' viewed ...".
     openings = Encoded.of(pa.chunked_array([pc.binary_slice(descriptions.distinct.cast(pa.binary()), 0, 30)]))
-    found = [re.match(rb"\s*The user with id '(\d+)'", opening) for opening in openings.distinct.to_pylist()]
+    found = [_USER_ID.match(opening) for opening in openings.distinct.to_pylist()]
     ids, id_of_opening = np.unique(
         [match[1].decode() if match else "" for match in found], return_inverse=True
     )

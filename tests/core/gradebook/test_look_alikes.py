@@ -1,0 +1,109 @@
+"""Names, titles and numbers that look like something else are read for what they are."""
+
+# The rows of a file cannot be wrapped.
+# ruff: noqa: E501
+
+import pytest
+
+from core.gradebook.choices import ChoiceNeededError
+from core.gradebook.reading import read_gradebook
+
+MOODLE = "First name,Last name,Email address"
+
+
+def from_lines(text):
+    return read_gradebook(text.replace("|", "\n").encode() + b"\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "students"),
+    [
+        (
+            "Name,Q1,Q2|Al Ray,9,2|Max Marks,3,4|Dev Mean,1,1|Bo Li,5,8",
+            ["Al Ray", "Max Marks", "Dev Mean", "Bo Li"],
+        ),
+        ("Name,Q1,Q2|Al Ray,9,2|Bo Li,5,8|Max Marks,10,10|Std Dev,2,3", ["Al Ray", "Bo Li"]),
+        ("Name,Q1,Q2|Ann,1,2|Bob,3,4||Updated 3 Oct", ["Ann", "Bob"]),
+        ("LastName,FirstName,ID,SIS User ID,HW (4001)|Li,Bo,1,77,5|Student,Test,2,,9", ["Bo Li"]),
+        ("Student,ID,SIS User ID,HW (4001)|Bo Li,1,77,5|Estudiante de prueba,2,,9", ["Bo Li"]),
+        (f"Student,SIS User ID,SIS Login ID,HW (4001)|Bo Li,7,{'a' * 40},5|Essai,,{'b' * 40},9", ["Bo Li"]),
+        (
+            "ID,Start time,Email,Name,Total points,Q,Points - Q|1,,ANONYMOUS,,2,x,2|2,,ANONYMOUS,,0,,",
+            ["1", "2"],
+        ),
+        (",Ann,Bob,Cy|Still life,1,2,3|Clay pot,2,3,4", ["Ann", "Bob", "Cy"]),
+        (",Ann Lee,Bob Ray|2025-01-06,1,2|2025-01-13,2,3|2025-01-20,0,3", ["Ann Lee", "Bob Ray"]),
+        ("Question,Ann Lee,Bob Ray|1,1,0|2,0,0|3,1,1", ["Ann Lee", "Bob Ray"]),
+        ("Test,Notes check,Time management|7.5,3,4|2.5,1,1", ["1", "2"]),
+        ("subject,item,response|s1,i1,0|s1,i2,1|s2,i1,1|s2,i2,1", ["s1", "s2"]),
+    ],
+)
+def test_students(text, students):
+    assert list(from_lines(text).students) == students
+
+
+@pytest.mark.parametrize(
+    ("text", "maxima"),
+    [
+        (
+            "Name,Test (1),Test (2),Oral (2)|Ann,1,1,2|Bob,0,2,1",
+            {"Test (1)": None, "Test (2)": None, "Oral": 2},
+        ),
+        ("Name,Bonus /2|Ann,3|Bob,4", {"Bonus": 2}),
+        ("Name,ID badge design,Stream|Ann,3,A|Bob,4,B", {"ID badge design": None}),
+        ("Name,K,L,M,N|Ann,1,2,4,9|Bob,2,1,7,3", dict.fromkeys("KLMN")),
+        (",a,b|0,5,7|1,3,2|2,4,4", dict.fromkeys("ab")),
+        (";v|e1;1|e2;0|e3;1", {"v": None}),
+        (
+            "Name,A,B,Average speed|a,1,0,1|b,0,1,0|c,1,1,1|d,0,0,0|e,1,0,0|f,0,1,1",
+            dict.fromkeys(["A", "B", "Average speed"]),
+        ),
+        (
+            "ID,Start time,Name,Total points,Points of view,Points - Points of view|1,,Ann,2,7,2|2,,Bob,0,3,0",
+            {"Points of view": None},
+        ),
+        (
+            f"{MOODLE},Quiz: Grand total (Real),Unit 1: Sets total (Real),Lab (Real)|A,B,a@x.org,1,2,Competent",
+            {"Quiz: Grand total": None, "Lab": None},
+        ),
+    ],
+)
+def test_items(text, maxima):
+    assert {item.name: item.max_points for item in from_lines(text).items} == maxima
+
+
+@pytest.mark.parametrize(
+    ("text", "first_row"),
+    [
+        ("1,3,5|2,3,1|3,3,3", [1, 3, 5]),
+        ("-0.5,0.25|1.5,0.75|0.5,2", [-0.5, 0.25]),
+        (",1,0|1,1,0|0,,1|1,0,0", [None, 1, 0]),
+        (",7,3|,2,4|,5,5", [7, 3]),
+        ("1,2.1,2.2,3|5,4,4,0|2,2,1,1", [5, 4, 4, 0]),
+    ],
+)
+def test_a_first_row_of_numbers_is_a_student_unless_it_numbers_questions(text, first_row):
+    assert from_lines(text).to_dict()["scores"][0] == first_row
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",Email address,Video,|Ann Lee,a@x.org,Completed,2025-10-06|Bo Li,b@x.org,Not completed,",
+        ",a,b,girl s|e1,1,0,1|e2,0,1,0",
+        "Sukunimi,Etunimi,E-mail,A,B|Pvm,,,2025-10-06,2025-10-07|Pisteet,,,5,9|Li,Bo,b@x.org,1,2|Ek,Al,a@x.org,3,4",
+        "Etunimi,Sukunimi,A: B (Arvo),Summa (Arvo),Ladattu|Bo,Li,1,1,1764590400|Al,Ek,2,2,1764590400",
+    ],
+)
+def test_an_export_known_by_its_shape_may_start_in_column_b(text):
+    moved, plain = from_lines("," + text.replace("|", "|,")), from_lines(text)
+    assert moved.source == plain.source != "Table"
+    for key in ("students", "items", "max_points", "scores"):
+        assert moved.to_dict()[key] == plain.to_dict()[key]
+
+
+def test_the_statements_of_one_grid_share_a_scale():
+    answers = "|2025-01-06 9:00,Agree,Somewhat agree|2025-01-06 9:05,Disagree,Neutral"
+    assert from_lines("Timestamp,Maths [a],Art [b]" + answers).scores.tolist() == [[4, 4], [2, 3]]
+    with pytest.raises(ChoiceNeededError, match="more than five steps"):
+        from_lines("Timestamp,Maths [a],Maths [b]" + answers)
