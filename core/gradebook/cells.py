@@ -232,7 +232,7 @@ class Cells:
             _discard(marks, np.flatnonzero(serials))
 
     def _read_words(self, marks: Marks, codes: Labels, at: Ints) -> None:
-        distinct, inverse, counts = np.unique(codes, return_inverse=True, return_counts=True)
+        distinct, counts = np.unique(codes, return_counts=True)
         entries = [
             (slot, code, self._words[code], count)
             for slot, (code, count) in enumerate(zip(distinct.tolist(), counts.tolist(), strict=True))
@@ -273,7 +273,9 @@ class Cells:
             if value is not None:
                 values[slot], blanks[slot] = value, Blank.NOT_BLANK
                 marks.count += count
-        marks.values[at], marks.blanks[at] = values[inverse], blanks[inverse]
+        if (blanks != self._blanks[distinct]).any():
+            slots = np.searchsorted(distinct, codes)
+            marks.values[at], marks.blanks[at] = values[slots], blanks[slots]
 
 
 def _encode(table: Table, columns: Sequence[int]) -> tuple[dict[int, Labels], pa.Array]:

@@ -1,6 +1,7 @@
 """Who each row is about."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from core.arrays import Ints
@@ -70,15 +71,8 @@ def read_roster(table: Table, plans: list[Plan], positions: Ints | None = None) 
     fallbacks = [identifiers[plan] for role in ("username", "email", "id") for plan in having(role)]
     names = _first_filled(spellings + fallbacks, size)
 
-    labels = [""] * size
     sources = [(role, identifiers[plan]) for role in ("id", "email", "username") for plan in having(role)]
-    for prefix, values in [*sources, ("name", names)]:
-        if all(labels):
-            break
-        labels = [
-            label or (value and f"{prefix}:{value.lower()}")
-            for label, value in zip(labels, values, strict=True)
-        ]
+    labels = _first_filled((_labelled(*source) for source in [*sources, ("name", names)]), size)
     return Roster(names, labels, parts + whole, identifiers)
 
 
@@ -143,11 +137,18 @@ def _without(placeholders: set[str], texts: list[str]) -> list[str]:
     )
 
 
-def _first_filled(columns: list[list[str]], size: int) -> list[str]:
-    merged = columns[0] if columns else [""] * size
-    for column in columns[1:]:
-        if not all(merged):
-            merged = [kept or other for kept, other in zip(merged, column, strict=True)]
+def _labelled(prefix: str, values: list[str]) -> list[str]:
+    """Each filled value in lower case behind the prefix, made in one piece of text for speed."""
+    labels = (f"{prefix}:" + f"\n{prefix}:".join(values)).lower().split("\n") if values else []
+    return labels if all(values) else [value and label for value, label in zip(values, labels, strict=True)]
+
+
+def _first_filled(columns: Iterable[list[str]], size: int) -> list[str]:
+    merged = [""] * size
+    for number, column in enumerate(columns):
+        merged = [kept or other for kept, other in zip(merged, column, strict=True)] if number else column
+        if all(merged):
+            break
     return merged
 
 

@@ -12,8 +12,8 @@ from core.gradebook.columns import holds_dates
 from core.gradebook.damage import check_one_table
 from core.gradebook.declaration import Format, Plan, RowRule
 from core.gradebook.model import IDENTITY_ROLES
+from core.gradebook.parallel import each
 from core.gradebook.roster import Roster
-from core.gradebook.sheet import holds_pattern
 from core.gradebook.table import Table
 from core.gradebook.text import fold
 from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, is_phrase, row_label
@@ -48,9 +48,9 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     found = np.zeros(len(table.rows), dtype=np.bool_)
     columns = table.find(rule.column)
     for index in columns:
-        found |= table.encoded(index).matches(rule.cell)
+        found |= table.matches(index, rule.cell)
     for index in table.find(rule.unless_filled) if rule.unless_filled and found.any() else ():
-        found &= ~holds_pattern(table.column(index), ".")
+        found &= ~table.matches(index, ".")
     return ~found if rule.negated and columns else found
 
 
@@ -98,9 +98,8 @@ class RowSorter:
         suspect = np.zeros(self._size, dtype=np.bool_)
         suspect[:_EDGE_ROWS] = suspect[-_EDGE_ROWS:] = True
         if self._size > 2 * _EDGE_ROWS:
-            for index in self._identity + self._margin:
-                heading = re.sub(r"[^\w ]", ".", self._table.headings[index])
-                suspect |= holds_pattern(self._table.column(index), f"{ROW_LABEL_HINT}|^{heading or '%'}$")
+            for hinted in each(self._hints, self._identity + self._margin, self._size * len(self._columns)):
+                suspect |= hinted
             if self._identity:
                 suspect |= ~self._has_marks
                 if not all(self._roster.labels):
@@ -112,6 +111,11 @@ class RowSorter:
             margin = [cells[slot] for cells in margins if not cells[slot][:1].isdigit()]
             labels[at] = " ".join(dict.fromkeys(self._roster.filled(at) or margin))
         return labels
+
+    def _hints(self, index: int) -> Mask:
+        """The cells of a column that may be a row's label, or its heading again."""
+        heading = re.sub(r"[^\w ]", ".", self._table.headings[index])
+        return self._table.matches(index, f"{ROW_LABEL_HINT}|^{heading or '%'}$")
 
     @cached_property
     def _has_marks(self) -> Mask:

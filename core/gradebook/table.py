@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from core.arrays import Ints, Labels
+from core.arrays import Ints, Labels, Mask
 from core.gradebook.model import LeftOut
 from core.gradebook.parallel import each
-from core.gradebook.sheet import Encoded, Sheet, as_run, pick
+from core.gradebook.sheet import Encoded, Sheet, as_run, holds_pattern, pick
 from core.gradebook.text import column_letters, narrow, tidy_all
 
 
@@ -44,6 +44,12 @@ class Table:
     def encode_together(self, indexes: list[int]) -> None:
         """Encode these columns side by side, ahead of their use."""
         each(self.encoded, indexes, len(self.rows))
+
+    def matches(self, index: int, pattern: str) -> Mask:
+        """Which cells of a column hold this RE2 pattern, in any letter case."""
+        if index in self._encoded:
+            return self._encoded[index].matches(pattern)
+        return holds_pattern(self.column(index), pattern)
 
     def texts(self, index: int, positions: Ints | None = None) -> list[str]:
         """The tidy cells of a column, at ascending positions or at all."""
