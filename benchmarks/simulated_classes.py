@@ -70,6 +70,18 @@ def _flat(random: Generator, students: int) -> Floats:
     return _continuum(random, random.uniform(-1.73, 1.73, students), random.uniform(0.6, 0.95))
 
 
+def _saturating(random: Generator, students: int) -> Floats:
+    """Marks that level off towards nothing and towards full marks, which gives them two peaks."""
+    items = _items(random)
+    logits = random.uniform(1.5, 3) * random.normal(size=(students, 1)) + random.normal(0.7, 0.6, items)
+    return _marks(random, 1 / (1 + np.exp(-logits - random.normal(0, 0.5, logits.shape))))
+
+
+def _even_skills(random: Generator, students: int) -> Floats:
+    levels = random.uniform(0.3, 0.95, (students, 2))[:, np.arange(_items(random)) % 2]
+    return _marks(random, levels + random.normal(0, 0.07, levels.shape))
+
+
 def _erratic(random: Generator, students: int) -> Floats:
     """Heavy tails: some students vary far more from item to item than others."""
     noise = random.normal(size=(students, _items(random))) / np.sqrt(random.chisquare(5, (students, 1)) / 5)
@@ -192,12 +204,14 @@ WITHOUT_GROUPS: dict[str, Callable[[Generator, int], Floats]] = {
     "very strong ability": _ability(0.85, 0.97),
     "skewed ability": _skewed,
     "evenly spread ability": _flat,
+    "ability that saturates": _saturating,
     "heavy tails": _erratic,
     "ceilings": _ability(0.6, 0.95, mean=0.9),
     "partial credit": _partial_credit,
     "right/wrong": _quiz(0.7, 2),
     "sharp right/wrong": _quiz(2.5, 6),
     "several skills": _skills,
+    "two evenly spread skills": _even_skills,
     "several skills, right/wrong": _skills_quiz,
     "stray zeros": lambda random, students: _spoil(
         random, _ability(0.4, 0.95)(random, students), 0, 0.01, 0.08

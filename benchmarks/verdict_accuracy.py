@@ -3,7 +3,7 @@
     python -m benchmarks.verdict_accuracy [classes | seeds | guards] [--first-seed N] [--repeats N]
 
 `classes` exits with 1 if groups are claimed in over 5% of the classes without any, or the right k is found in
-under 90% of those with some. Seeds below 1000 were used in choosing the verdict's constants.
+under 90% of those with some. Seeds below 2000 were used in choosing the verdict's constants.
 """
 
 import argparse
@@ -109,7 +109,7 @@ def main() -> int:
     tables = {"classes": classes, "seeds": other_seeds, "guards": guards}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("table", nargs="?", choices=tables, default="classes")
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--repeats", type=int, default=5, help="classes of each kind and size")
     arguments = parser.parse_args()
     return (

@@ -14,7 +14,11 @@ _CORRECTIONS = 4
 _BISECTIONS = 7
 _FINE_SCALE = 5  # steps from the lowest mark to the highest; a coarser item has no shape to speak of
 _BINS = 64
-_CLEAR_DIP = 0.3  # students, per square root of their number
+_LOGIT_WIDTH = 0.35  # smooths over the wide gaps between whole marks near either end
+_DEEP_DIP = 0.2  # the students who would fill it, as a share of all
+_SHALLOW_DIP = 0.02
+_FEW_ITEMS = 4
+_CHANCE_DIP = 0.3  # and more, by the square root of their number
 _OPPOSED = 0.2  # share of the first component that may run against the rest, in what is still an ability
 
 
@@ -33,10 +37,12 @@ class LookAlikes:
         self._lengths = np.maximum(np.linalg.norm(real, axis=1, keepdims=True), 1e-300)
         real /= self._lengths
         self._target = real @ real.T
+        # Many items show groups by their agreement. A few can show them by little else than their dips.
+        least_dip = _SHALLOW_DIP if len(real) <= _FEW_ITEMS else _DEEP_DIP
         # Each item's marks in rising order, then a zero for each blank.
         self._marks = np.zeros(real.shape)
         for item, (marks, blank) in enumerate(zip(real, self._blank, strict=True)):
-            self._marks[item, : len(marks) - blank.sum()] = single_peaked(np.sort(marks[~blank]))
+            self._marks[item, : len(marks) - blank.sum()] = single_peaked(np.sort(marks[~blank]), least_dip)
         present = (~self._blank).astype(np.float64)
         shared = present @ present.T
         # Blanks shrink a product of two items by this much.
@@ -124,7 +130,7 @@ def mark_steps(matrix: Floats) -> Floats:
     return np.asarray(np.where(gaps > 1e-9 * gaps.max(axis=0), gaps, np.inf).min(axis=0))
 
 
-def single_peaked(marks: Floats) -> Floats:
+def single_peaked(marks: Floats, least_dip: float) -> Floats:
     """Sorted marks with any clear dip between two peaks filled in, at the same mean and spread.
 
     Marks with two peaks would hand the look-alikes the very groups that they should lack. Piles at the lowest
@@ -134,15 +140,14 @@ def single_peaked(marks: Floats) -> Floats:
     inside = marks[(marks > marks[0]) & (marks < marks[-1])]
     if span < (_FINE_SCALE - 0.01) * step or len(inside) < 6:
         return marks
-    grid = np.linspace(marks[0], marks[-1], _BINS)
-    width = max(0.6 * inside.std() * len(inside) ** -0.2, 0.6 * step, span / _BINS)
-    density = np.exp(-0.5 * ((grid[:, None] - inside) / width) ** 2).sum(axis=1)
-    density *= len(inside) / density.sum()
     # A bell curve squeezed between floor and ceiling has two peaks too, but only one on the logit scale.
-    squeeze = (grid - marks[0] + width) * (marks[-1] - grid + width)
-    if (_dips(density * squeeze) / squeeze).sum() < _CLEAR_DIP * np.sqrt(len(inside)):
+    margin = max(step / 2, span / 100)
+    logits = np.log((inside - marks[0] + margin) / (marks[-1] - inside + margin))
+    dip = _dips(logits, np.linspace(logits[0], logits[-1], _BINS), _LOGIT_WIDTH).sum()
+    if dip < least_dip * len(inside) + _CHANCE_DIP * np.sqrt(len(inside)):
         return marks
-    fill = _dips(density)
+    grid = np.linspace(marks[0], marks[-1], _BINS)
+    fill = _dips(inside, grid, max(0.6 * step, span / _BINS))
     shrink = len(inside) / (len(inside) + fill.sum())
     values = np.concatenate([marks, marks[0] + np.round((grid - marks[0]) / step) * step])
     weights = np.concatenate([np.where((marks > marks[0]) & (marks < marks[-1]), shrink, 1), fill * shrink])
@@ -151,6 +156,11 @@ def single_peaked(marks: Floats) -> Floats:
     return np.asarray((filled - filled.mean()) * (marks.std() / filled.std()) + marks.mean())
 
 
-def _dips(density: Floats) -> Floats:
-    """How deep water would stand between the peaks."""
-    return np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1]) - density
+def _dips(values: Floats, grid: Floats, least_width: float) -> Floats:
+    """How deep water would stand between the peaks of the values' smoothed counts."""
+    width = max(0.6 * values.std() * len(values) ** -0.2, least_width)
+    counts = np.exp(-0.5 * ((grid[:, None] - values) / width) ** 2).sum(axis=1)
+    counts *= len(values) / counts.sum()
+    return np.asarray(
+        np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]) - counts
+    )

@@ -173,12 +173,12 @@ def test_look_alikes_keep_the_blanks_the_marks_and_the_correlations(kind):
 def test_a_dip_between_two_peaks_is_filled_but_not_one_made_by_floor_and_ceiling():
     bell = norm.ppf(np.linspace(0.005, 0.995, 100))
     peaks = np.sort(np.append(bell - 4, bell + 4))
-    filled = single_peaked(peaks)
+    filled = single_peaked(peaks, 0.2)
     assert (filled.mean(), filled.std()) == pytest.approx((0, peaks.std()))
     assert np.mean(np.abs(peaks) < 1) == 0
     assert np.mean(np.abs(filled) < 1) > 0.1
     for marks in bell, np.clip(bell, -0.5, 0.5), 1 / (1 + np.exp(-2.5 * bell)), (bell > 0) * 1.0:
-        np.testing.assert_array_equal(single_peaked(marks), marks)
+        np.testing.assert_array_equal(single_peaked(marks, 0.02), marks)
 
 
 def naive_separation(matrix, labels, steps, pair):
