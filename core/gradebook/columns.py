@@ -7,13 +7,20 @@ import numpy as np
 
 from core.gradebook.choices import Choices
 from core.gradebook.dates import looks_like_date
-from core.gradebook.declaration import FEEDBACK, OWN_SHEET, Format, Plan, Rule
+from core.gradebook.declaration import ANSWERS, FEEDBACK, OWN_SHEET, Format, Plan, Rule
 from core.gradebook.grid import has_marks
 from core.gradebook.model import Role, unique_keys
 from core.gradebook.numbers import parse_number, parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import column_letters, fold, narrow
-from core.gradebook.vocabulary import ALSO_A_SUBJECT, RUNNING_NUMBER, heading_meaning, row_label
+from core.gradebook.vocabulary import (
+    ALSO_A_SUBJECT,
+    ASKS_FOR_A_NAME,
+    RUNNING_NUMBER,
+    heading_meaning,
+    names_identity,
+    row_label,
+)
 
 _NAME_ROLES: tuple[Role, ...] = ("name", "first_name", "last_name")
 _REASONS: dict[Role | None, str] = {
@@ -62,7 +69,7 @@ def plan_columns(table: Table, declared: Format) -> list[Plan]:
         plan.key = key
     _pair_names(plans)
     if declared is not OWN_SHEET:
-        _set_answers_aside(plans)
+        _set_answers_aside(table, plans)
     return plans
 
 
@@ -100,6 +107,16 @@ def owners_of_maxima(plans: list[Plan]) -> dict[Plan, Plan]:
     return owners
 
 
+def name_by_place(table: Table, plans: list[Plan], *roles: Role) -> None:
+    """Give these roles to the first columns of an export, if their headings are in an unknown language."""
+    leading = plans[table.first : table.first + len(roles)]
+    if any(plan.role is None for plan in leading) and all(
+        plan.role in (None, *_NAME_ROLES) for plan in leading
+    ):
+        for plan, role in zip(leading, roles, strict=False):
+            plan.settle(role, reason_for(role))
+
+
 def reason_for(role: Role) -> str:
     """The plain reason for a role that needs no other."""
     return _REASONS.get(role, role.replace("_", " ").capitalize())
@@ -126,6 +143,12 @@ def _take_stated_maximum(plan: Plan, heading: str, table: Table) -> str:
     )
     maximum = parse_number(stated["max"]) if stated else None
     if not (stated and maximum and maximum <= 1000):
+        # A workbook stores 85% as 0.85.
+        if (
+            re.search(r"\w( %| ?\(%\))$", heading)
+            and max(parse_numbers(table.sample(plan.index)), default=0) > 1
+        ):
+            plan.maximum = 100
         return heading
     # `Test (2024)` and `Essay (2)` state no maximum if the marks do not fit under it.
     bare = re.search(r"\(\d+\)$", heading)
@@ -159,10 +182,16 @@ def _apply_general_rules(plan: Plan, heading: str, table: Table) -> None:
             return
     elif role in ("attribute", "ignored") and _is_an_item_after_all(plan, heading, table):
         return
-    # Items may be lettered, and then N is one of them.
-    leads = plan.index <= table.first + 2 or numbers == sorted(numbers)
-    if reason != RUNNING_NUMBER or (leads and len(set(numbers)) >= 0.8 * len(numbers)):
+    if reason != RUNNING_NUMBER or _numbers_the_rows(plan, numbers, table):
         plan.settle(role, reason)
+
+
+def _numbers_the_rows(plan: Plan, numbers: list[float], table: Table) -> bool:
+    """Before the names, the count may start afresh for each class. Among lettered items, N is an item."""
+    if any(map(names_identity, table.headings[plan.index + 1 : plan.index + 2])):
+        return True
+    leads = plan.index <= table.first + 2 or numbers == sorted(numbers)
+    return leads and len(set(numbers)) >= 0.8 * len(numbers)
 
 
 def _is_an_item_after_all(plan: Plan, heading: str, table: Table) -> bool:
@@ -193,12 +222,21 @@ def _pair_names(plans: list[Plan]) -> None:
             plan.settle(role, reason_for(role))
 
 
-def _set_answers_aside(plans: list[Plan]) -> None:
-    """A quiz repeats each question as the heading of the answers given, which may be numbers too."""
-    questions = {plan.name.lower() for plan in plans if plan.role == "item" and plan.name != plan.heading}
+def _set_answers_aside(table: Table, plans: list[Plan]) -> None:
+    """A quiz repeats each question as the heading of its answers. Only unscored ones name the student."""
+    questions = {
+        plan.name.lower(): plan for plan in plans if plan.role == "item" and plan.name != plan.heading
+    }
     for plan in plans:
-        if plan.role is None and plan.heading.lower() in questions:
-            plan.reason = "The answers given, not marks"
+        if plan.role == "item" or not (question := questions.get(plan.heading.lower())):
+            continue
+        scored = any(re.search("[1-9]", cell) for cell in table.sample(question.index))
+        if scored and plan.index == question.index - 1:
+            plan.role = None
+        if plan.role is None and not scored and ASKS_FOR_A_NAME.search(fold(plan.heading)):
+            plan.settle("name", reason_for("name"))
+        elif plan.role is None:
+            plan.reason = ANSWERS
 
 
 def holds_dates(sample: list[str]) -> bool:

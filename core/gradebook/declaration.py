@@ -106,3 +106,4 @@ OWN_SHEET = Format("Table", other_items=True)
 TOTAL = "A total worked out by the LMS"
 DETAIL = "A detail of the export, not a mark"
 FEEDBACK = "Feedback"
+ANSWERS = "The answers given, not marks"

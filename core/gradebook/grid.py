@@ -41,9 +41,6 @@ class Grid:
         """The line most like headings, or -1 if the table starts with a student."""
         filled = [sum(map(bool, row)) for row in self.top]
         widest = max(filled)
-        margin = min(row.index(_first(row)) for row in self.top if any(row))
-        if widest == 2 and filled[0] == 1 and not self.top[0][margin] and min(filled[1:3]) == 2:
-            filled[0] += has_marks(self.top[1][margin + 1 :])
         # `Course:, Biology` and the like are details above the table.
         lines = [
             line
@@ -54,7 +51,7 @@ class Grid:
             line
             for line in lines
             if filled[line] == widest
-            or (filled[line] > 0.6 * widest and (filled[line] > 2 or not self.top[line][margin]))
+            or (filled[line] > 0.6 * widest and (filled[line] > 2 or not self.top[line][self._margin(line)]))
         )
         first = self._past_details(first, filled)
         named = [line for line in lines if line <= first + 4 and self._names_students(line)]
@@ -63,13 +60,15 @@ class Grid:
         named = [line for line in named if filled[line] > 2 or line >= first - 1]
         if named:
             return max(named, key=lambda line: filled[line])
+        if first and _heads_only_the_marks(self.top[first - 1], self.top[first]):
+            return first - 1
         if (
             first + 1 < len(self.top)
             and filled[first] < filled[first + 1]
             and not has_marks(self.top[first + 1])
         ):
             first += _has_gaps(self.top[first])
-        return -1 if _is_a_student([row[margin:] for row in self.top[first:]]) else first
+        return -1 if _is_a_student([row[self._margin(first) :] for row in self.top[first:]]) else first
 
     def table(self, line: int, *, own_sheet: bool) -> Table:
         """The table under this line. A teacher's own sheet may have topics and maxima around its headings."""
@@ -99,6 +98,10 @@ class Grid:
             self.sheet, int(self.rows[line]) + 1 if line >= 0 else 0, headings, topics, rows, top, above
         )
 
+    def _margin(self, line: int) -> int:
+        """How many columns are empty from this line down."""
+        return min((row.index(_first(row)) for row in self.top[line:] if any(row)), default=0)
+
     def _past_details(self, first: int, filled: list[int]) -> int:
         """Skip a block without marks if a gap parts it from what looks like headings over marks."""
         for line in range(first + 1, len(self.top) - 1):
@@ -126,11 +129,14 @@ class Grid:
         upper, lower = self.top[line], self.top[line + 1]
         first = lower.index(_first(lower))
         topics = [cell for at, cell in enumerate(upper) if cell and at > first]
+        # Beside a title, only headings that repeat show that the words above them are topics.
+        under = [lower[at] for at, cell in enumerate(upper) if cell and at > first]
+        repeats = len(set(under)) < len(under)
         return (
             self.rows[line] + 1 == self.rows[line + 1]
             and (len(topics) > 1 or (len(topics) == 1 and len(lower[upper.index(topics[0])]) < 5))
             and not any(cell.endswith(":") or parse_number(cell) or looks_like_date(cell) for cell in topics)
-            and (not upper[first] or row_label(upper[first]) == "categories" or not lower[0])
+            and (not upper[first] or row_label(upper[first]) == "categories" or not lower[0] or repeats)
         )
 
 
@@ -157,6 +163,13 @@ def has_marks(row: list[str]) -> bool:
 
 def _holds_ids(row: list[str]) -> bool:
     return share([bool(re.fullmatch(r"\S*(@|\d{3})\S*", cell)) for cell in row if cell]) > 0.5
+
+
+def _heads_only_the_marks(upper: list[str], row: list[str]) -> bool:
+    """Whether `upper` has a heading over each mark of `row`, though none over its labels."""
+    start = upper.index(_first(upper))
+    covered = all(heading for heading, cell in zip(upper[start:], row[start:], strict=True) if cell)
+    return covered and any(row[:start]) and has_marks(row[start:]) and len(parse_numbers(row[:start])) < 2
 
 
 def _is_a_student(rows: list[list[str]]) -> bool:
@@ -192,7 +205,7 @@ def _is_note(row: list[str]) -> bool:
 def _is_lower_heading(row: list[str], upper: list[str]) -> bool:
     """Whether a row names the columns under merged topics, rather than describing a student."""
     first = upper.index(_first(upper))
-    if row[first] or any(
+    if any(row[: first + 1]) or any(
         cell and names_identity(heading) for cell, heading in zip(row, upper, strict=True) if heading
     ):
         return False

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.gradebook.cells import Marks
 from core.gradebook.columns import holds_dates
-from core.gradebook.declaration import Plan
+from core.gradebook.declaration import ANSWERS, Plan
 from core.gradebook.frames import binary_columns
 from core.gradebook.model import Blank
 from core.gradebook.scales import LETTERS, Scale, blank_reason
@@ -90,7 +90,7 @@ class ItemJudge:
         sample = self._table.sample(plan.index)
         if not sample and not self._table.matches(plan.index, r"\S").any():
             plan.settle("ignored", "Empty")
-        elif plan.reason.startswith("The answers") and plan.role is None:
+        elif plan.reason == ANSWERS and plan.role is None:
             plan.settle("ignored", plan.reason)
         elif holds_dates(sample):
             plan.settle("ignored", "Dates or times")

@@ -87,7 +87,7 @@ def _place_students(books: Sequence[Gradebook]) -> tuple[list[Ints], list[tuple[
     origins: list[tuple[int, int]] = []
     ambiguous: set[int] = set()
     for number, book in enumerate(books):
-        if not book.identifiers and not any(people[number].names):
+        if not people[number].ids and not any(people[number].names):
             raise InputError(
                 f"File {number + 1} ({book.source}) has no names, ids or e-mail addresses, so its students "
                 "cannot be matched. Add such a column, or open it as a class of its own."

@@ -1,5 +1,6 @@
 """Finding the students of one gradebook in another."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -7,16 +8,22 @@ from functools import cached_property
 from core.gradebook.model import Gradebook
 from core.gradebook.text import fold
 
+_CODE = re.compile(r"name:\S*\d\S*")
+
 
 class People:
     """The students of a gradebook, in spellings that can be compared; "" stands for unknown."""
 
     def __init__(self, book: Gradebook) -> None:
         self._book = book
+        self._identifiers = dict(book.identifiers)
+        # Codes such as S12 under no heading were read as names, but another file may call them ids.
+        if not book.identifiers and all(_CODE.fullmatch(key) for key in book.student_keys):
+            self._identifiers[""] = book.students
         # A spreadsheet drops the zeros in front of an id.
         self.ids = {
             heading: [v.lower().lstrip("0") or v for v in values]
-            for heading, values in book.identifiers.items()
+            for heading, values in self._identifiers.items()
         }
 
     @cached_property
@@ -26,7 +33,7 @@ class People:
         return [
             "" if key.startswith("row:") or name in ids else " ".join(sorted(fold(name.lower()).split()))
             for key, name, *ids in zip(
-                book.student_keys, book.students, *book.identifiers.values(), strict=True
+                book.student_keys, book.students, *self._identifiers.values(), strict=True
             )
         ]
 

@@ -8,7 +8,16 @@ from core.gradebook.grid import Grid, has_marks, number_questions, share
 from core.gradebook.numbers import parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import fold
-from core.gradebook.vocabulary import PERSON, SCHOOLWORK, TASK, heading_meaning, is_name, is_phrase, row_label
+from core.gradebook.vocabulary import (
+    PERSON,
+    SCHOOLWORK,
+    TASK,
+    heading_meaning,
+    is_name,
+    is_phrase,
+    names_identity,
+    row_label,
+)
 
 _MANY_NAMES = 6
 
@@ -30,17 +39,21 @@ def students_run_across(table: Table) -> bool:
         return False
     side = filled[1] if _is_task_column([table.headings[filled[1]], *table.sample(filled[1])]) else filled[0]
     labels, tasks_announced = table.sample(side), bool(TASK.fullmatch(fold(table.headings[side])))
+    if any(map(names_identity, table.headings[side + 1 : side + 10])):
+        return False
     across = [
         h for h in table.headings[side + 1 : side + 60] if h and not (heading_meaning(h) or row_label(h))
     ]
     full_names = share([" " in heading and is_name(heading.title()) for heading in across])
     people = max(full_names, share([is_name(heading) or _is_numbered_person(heading) for heading in across]))
-    if len(across) < 2 or people < (0.5 if tasks_announced else 0.8):
+    schoolwork = share([bool(SCHOOLWORK.search(fold(label))) for label in labels]) >= 0.5
+    if len(across) < 2 or people < (0.5 if tasks_announced or schoolwork else 0.8):
         return False
-    if share([bool(SCHOOLWORK.search(fold(label))) for label in labels]) >= 0.5:
-        return True
+    if schoolwork:
+        # Under single words, tasks that come back row after row belong to a long table.
+        return full_names > 0.5 or len(set(labels)) > len(labels) / 2
     if 2 * len(numbers := parse_numbers(labels)) > len(labels):
-        return tasks_announced and number_questions(numbers)
+        return tasks_announced and full_names > 0.5 and number_questions(numbers)
     if share([_is_numbered_person(label) for label in labels]) > 0.5:
         return False
     if tasks_announced:
@@ -60,5 +73,5 @@ def _is_task_column(cells: list[str]) -> bool:
 
 def _is_numbered_person(text: str) -> bool:
     return "@" in text or bool(
-        PERSON.fullmatch(fold(text).rstrip("0123456789 ")) or re.fullmatch(r"S\d+", text)
+        PERSON.fullmatch(fold(text).rstrip("0123456789 ")) or re.fullmatch(r"[PS]\d+", text)
     )

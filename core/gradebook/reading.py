@@ -20,7 +20,8 @@ from core.gradebook.orientation import students_run_across, swapped_table
 from core.gradebook.sheet import Sheet
 from core.gradebook.sizes import check_class_size, check_file_size
 from core.gradebook.table import Table
-from core.gradebook.text import narrow, quoted
+from core.gradebook.text import fold, narrow, quoted
+from core.gradebook.vocabulary import SCHOOLWORK
 from core.gradebook.wide import WideReader
 from core.gradebook.workbook import Workbook
 
@@ -69,9 +70,13 @@ def interpret(workbook: Workbook, choices: Choices = _AS_DETECTED) -> Gradebook:
 
 
 def _merit(book: Gradebook) -> tuple[bool, bool]:
-    """A sheet of notes or grade boundaries has numbers too, but rarely several items and named students."""
+    """A sheet of notes or grade boundaries has numbers too, but rarely schoolwork and a class."""
     columns = book.reading.columns if book.reading else ()
-    return min(book.scores.shape) > 1, any(column.role in IDENTITY_ROLES for column in columns)
+    students, items = book.scores.shape
+    return (
+        students > 1 and (items > 1 or bool(SCHOOLWORK.search(fold(book.items[0].name)))),
+        (students >= 10 and items >= 3) or any(column.role in IDENTITY_ROLES for column in columns),
+    )
 
 
 def _bytes_of(source: str | os.PathLike[str] | bytes | BinaryIO) -> bytes:

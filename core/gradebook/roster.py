@@ -111,8 +111,12 @@ def find_identity_by_content(table: Table, plans: list[Plan]) -> None:
             plan.settle("attribute" if "email" in known else "email", "E-mail addresses")
         elif _are_id_numbers(sample):
             plan.settle("ignored" if "id" in known else "id", "Long numbers, all different, like ids")
-        elif plan.index < table.first + 2 and _count_up(sample, 2 if _labels_rows(table, plan) else 6):
+        elif plan.index < table.first + 2 and _count_up(
+            sample, range(2), 2 if _labels_rows(table, plan) else 6
+        ):
             plan.settle("ignored", RUNNING_NUMBER)
+        elif leads and _count_up(sample, range(100, 10_000), 4):
+            plan.settle("id", "Numbers that count up, like ids")
         elif not named and 2 * len(sample) > len(table.top) and _are_names(sample, plan, leads):
             plan.settle("name", "Text that differs from row to row, like names")
         elif not named and _labels_rows(table, plan) and len(set(sample)) == len(sample):
@@ -163,11 +167,10 @@ def _are_id_numbers(sample: list[str]) -> bool:
     return len(digits) >= max(3, 0.8 * len(sample)) and len(set(digits)) == len(digits)
 
 
-def _count_up(sample: list[str], least: int) -> bool:
+def _count_up(sample: list[str], starts: range, least: int) -> bool:
     numbers = [cell.rstrip(".") for cell in sample if cell[0].isdigit()]
-    return len(numbers) >= least and any(
-        numbers == [str(start + n) for n in range(len(numbers))] for start in (0, 1)
-    )
+    start = int(numbers[0]) if len(numbers) >= least and re.fullmatch(r"\d{1,4}", numbers[0]) else -1
+    return start in starts and numbers == [str(start + n) for n in range(len(numbers))]
 
 
 def _are_names(sample: list[str], plan: Plan, leads: bool) -> bool:

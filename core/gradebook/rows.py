@@ -26,6 +26,7 @@ _REASONS: dict[RowLabel, str] = {
     "weights": "The weight of each item",
 }
 _EDGE_ROWS = 12
+_TOTALS = slice(2, None)
 _KEY = re.compile(
     r"key|legend|notes?|(grade|mark) boundaries|grad(e|ing) scale|legende|leyenda|notenschlussel"
 )
@@ -150,18 +151,14 @@ class RowSorter:
         kind = row_label(label)
         sparse = self._is_sparse(at)
         if kind is None and not sparse:
-            return "summary" if SUMMARY_WORD.search(fold(label)) and self._is_statistic(at) else None
+            # Mean is a surname too, and somebody has the highest marks: only an average or a sum counts.
+            return "summary" if SUMMARY_WORD.search(fold(label)) and self._is_statistic(at, _TOTALS) else None
         if fold(label) in ("max", "min") and not sparse:
             return self._name_or_label(at, label, heading, found)
         if kind and _LIKE_A_NAME.fullmatch(label) and not (sparse or heading or self._is_closing(at)):
             # Amid the class, `Max Marks` is a student unless the numbers say otherwise.
             return kind if self._is_statistic(at) or self._tops_the_class(at) else None
-        if (
-            kind == "maxima"
-            and not heading
-            and re.match(r"max|total", fold(label))
-            and self._is_statistic(at)
-        ):
+        if kind == "maxima" and not heading and re.match(r"max|total", fold(label)) and self._sums_up(at):
             return "summary"
         if kind == "summary" and heading and fold(label) == "total" and not self._is_statistic(at):
             return "maxima" if self._tops_the_class(at) else kind
@@ -187,9 +184,14 @@ class RowSorter:
         """Max and Min are people's names too: the place and the numbers decide."""
         closing = self._is_closing(at)
         kind: RowLabel | None = None
-        if closing and self._is_statistic(at):
+        if closing and self._sums_up(at):
             kind = "summary"
-        elif (heading or closing) and fold(label) == "max" and self._tops_the_class(at):
+        elif (
+            "maxima" not in found.details
+            and (heading or closing)
+            and fold(label) == "max"
+            and self._tops_the_class(at)
+        ):
             kind = "maxima"
         if kind and not any(" " in name for name in self._roster.names[:50]):
             found.cautions[at] = (
@@ -260,9 +262,16 @@ class RowSorter:
         shared = ~np.isnan(values + self._statistics[0])
         return values[shared], self._statistics[:, shared]
 
-    def _is_statistic(self, at: int) -> bool:
+    def _is_statistic(self, at: int, which: slice = slice(None)) -> bool:
         values, statistics = self._beside_statistics(at)
-        return values.size > 1 and bool((np.abs(statistics - values) <= 0.051).all(axis=1).any())
+        return values.size > 1 and bool((np.abs(statistics[which] - values) <= 0.051).all(axis=1).any())
+
+    def _sums_up(self, at: int) -> bool:
+        """Whether a `Max` row gives the best marks. Round numbers are maxima, though someone reached each."""
+        values, statistics = self._beside_statistics(at)
+        return (
+            self._is_statistic(at) and not ((values % 5 == 0) & (values >= np.fmax(statistics[0], 5))).all()
+        )
 
     def _tops_the_class(self, at: int) -> bool:
         """Whether the row could be the maxima, allowing for a little extra credit."""

@@ -1,5 +1,7 @@
 """Finding the columns of a teacher's own sheet that are worked out from other columns."""
 
+import re
+
 import numpy as np
 
 from core.arrays import Floats
@@ -9,6 +11,7 @@ from core.gradebook.vocabulary import SUMMARY_WORD
 
 _ROWS = 60
 _LEAST_ROWS = 6
+_LIKE_A_TOTAL = re.compile(rf".*{SUMMARY_WORD.pattern}( \S+)?")
 
 
 def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
@@ -26,9 +29,13 @@ def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
         plan, announced = plans[slot], bool(SUMMARY_WORD.search(words[slot]))
         if plan.chosen:
             continue
+        # In a few rows, `Sum of angles` may be a sum by chance.
+        telling = announced and (
+            sample.shape[1] >= _LEAST_ROWS or _LIKE_A_TOTAL.fullmatch(words[slot]) is not None
+        )
         before, after = (np.flatnonzero(is_item[:slot]), slot + 1 + np.flatnonzero(is_item[slot + 1 :]))
         runs = (before[::-1], before, after)
-        if any(_is_worked_out(sample[slot], sample[run], announced) for run in runs):
+        if any(_is_worked_out(sample[slot], sample[run], telling) for run in runs):
             plan.settle("total", "The sum or average of other columns")
         elif announced and _sums_up_namesakes(words[slot], words):
             plan.settle("total", "Named as the total or average of other columns")

@@ -17,7 +17,7 @@ _YOUR = r"((please )?(what is|what s|enter|type|write|select|choose) )?(your )?"
 _SUMMARY = (
     r"(sub ?)?totals?|sum|overall|average|avg|mean|median|%|percent(age)?|pct|grade|gpa|rank|moyenne|"
     r"promedio|media|durchschnitt|schnitt|mittelwert|summe|gesamt(punkte|punktzahl|note)?|prozent|"
-    r"pourcentage|porcentaje|totale|totaal"
+    r"pourcentage|porcentaje|totale|totaal|position|ø|σ"
 )
 _SUMMARY_FILLER = (
     r"final|course|class|term|semester|weighted|current|grand|running|letter|points?|pts|marks?|scores?|"
@@ -139,6 +139,10 @@ def names_identity(heading: str) -> bool:
 
 
 PERSON = re.compile(_PERSON)
+ASKS_FOR_A_NAME = re.compile(
+    r"\b(your|student|full) (full |first and last )?name\b|"
+    r"\b(ton|votre) nom\b|\b[ts]u nombre\b|\b(dein|ihr)(en)? namen?\b"
+)
 ALSO_A_SUBJECT = re.compile(r"religion|health|education|study|notes( \d+)?|.+ (comments?|remarks)|time|form")
 TASK = re.compile(
     r"\b(assessment|assignment|task|question|item|problem|exercise|activity|quiz|test|exam|homework|hw|lab|"
@@ -182,7 +186,7 @@ RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
 
 _STATISTIC = (
     r"averages?|avg|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|"
-    r"mediane|promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt"
+    r"mediane|promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt|ø"
 )
 # These are people's names too, so no initial or short word may stand beside them.
 _STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
@@ -209,7 +213,7 @@ ROW_LABEL_HINT = (
     r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
     r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
     r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |score|mark$|"
-    r"rate|facil|diffic| dev"
+    r"rate|facil|diffic| dev|ø"
 )
 
 

@@ -1,6 +1,6 @@
 """Canvas: the gradebook export and a classic quiz's Student Analysis."""
 
-from core.gradebook.declaration import DETAIL, TOTAL, Format, Plan, RowRule, Rule
+from core.gradebook.declaration import ANSWERS, DETAIL, TOTAL, Format, Plan, RowRule, Rule
 from core.gradebook.numbers import parse_number
 from core.gradebook.table import Table
 
@@ -63,7 +63,7 @@ QUIZ = Format(
     "Canvas quiz analysis",
     signature=(r"n correct|n incorrect", _QUESTION),
     columns=(
-        Rule(_QUESTION, "ignored", "The answers given, not marks"),
+        Rule(_QUESTION, "ignored", ANSWERS),
         Rule(r"n correct|n incorrect|score", "total", TOTAL),
         Rule(r"sis_id", "id"),
         Rule(r"section_id|section_sis_id|submitted|attempt", "ignored", DETAIL),

@@ -2,6 +2,7 @@
 
 import re
 
+from core.gradebook.columns import name_by_place
 from core.gradebook.declaration import FEEDBACK, TOTAL, Format, Plan, Rule
 from core.gradebook.table import Table
 
@@ -18,12 +19,9 @@ def _starts_with_labels(table: Table) -> bool:
     return emails == {2} and len(rows) > 2 and not any(row[1] or row[2] for row in rows[:2])
 
 
-def _name_by_place(table: Table, plans: list[Plan]) -> None:
-    family, given, email = plans[table.first : table.first + 3]
-    if not (family.role and given.role):
-        family.settle("last_name", "Last name")
-        given.settle("first_name", "First name")
-    email.settle("email", "E-mail address")
+def _identify_by_place(table: Table, plans: list[Plan]) -> None:
+    name_by_place(table, plans, "last_name", "first_name")
+    plans[table.first + 2].settle("email", "E-mail address")
 
 
 CLASSROOM = Format(
@@ -33,7 +31,7 @@ CLASSROOM = Format(
     columns=(Rule(r"Overall grade|Calificación general|Note globale|Gesamtnote", "total", TOTAL),),
     other_items=True,
     labels_lack_ids=True,
-    refine=_name_by_place,
+    refine=_identify_by_place,
 )
 
 FORMS_QUIZ = Format(

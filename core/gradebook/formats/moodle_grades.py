@@ -3,10 +3,9 @@
 import re
 from collections import Counter
 
-from core.gradebook.columns import reason_for
+from core.gradebook.columns import name_by_place
 from core.gradebook.declaration import DETAIL, FEEDBACK, TOTAL, Format, Plan, Rule
 from core.gradebook.table import Table
-from core.gradebook.vocabulary import names_identity
 
 _ACTIVITY = r"(?P<name>((?P<category>[^:]{1,30}):)?.*?)"
 # A category's name may hold a colon too, as in `Unit 1: Algebra total`.
@@ -87,12 +86,7 @@ def _read_by_shape(table: Table, plans: list[Plan]) -> None:
     for index in displays:
         if plans[index].name == last and ":" not in last:
             plans[index].settle("total", TOTAL)
-    given, family = plans[table.first : table.first + 2]
-    if min(displays) > family.index and not (
-        names_identity(given.heading) and names_identity(family.heading)
-    ):
-        given.settle("first_name", reason_for("first_name"))
-        family.settle("last_name", reason_for("last_name"))
+    name_by_place(table, plans, "first_name", "last_name")
     plans[max(index for index, heading in enumerate(table.headings) if heading)].settle("ignored", DETAIL)
 
 

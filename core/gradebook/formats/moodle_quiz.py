@@ -1,5 +1,6 @@
 """Moodle's quiz reports."""
 
+from core.gradebook.columns import name_by_place
 from core.gradebook.declaration import DETAIL, TOTAL, Format, RowRule, Rule
 
 _QUESTION = r"(?P<name>[^\W\d]{1,3}\.? ?\d+) ?/ ?(?P<max>\d+([.,]\d+)?)"
@@ -37,6 +38,7 @@ GRADES = Format(
     ),
     attempts=True,
     labels_lack_ids=True,
+    refine=lambda table, plans: name_by_place(table, plans, "last_name", "first_name"),
 )
 
 RESPONSES = Format(

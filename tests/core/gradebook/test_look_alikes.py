@@ -6,6 +6,7 @@
 import pytest
 
 from core.gradebook.choices import ChoiceNeededError
+from core.gradebook.joining import join
 from core.gradebook.reading import read_gradebook
 
 MOODLE = "First name,Last name,Email address"
@@ -35,6 +36,23 @@ def from_lines(text):
         (",Ann Lee,Bob Ray|2025-01-06,1,2|2025-01-13,2,3|2025-01-20,0,3", ["Ann Lee", "Bob Ray"]),
         ("Question,Ann Lee,Bob Ray|1,1,0|2,0,0|3,1,1", ["Ann Lee", "Bob Ray"]),
         ("Test,Notes check,Time management|7.5,3,4|2.5,1,1", ["1", "2"]),
+        ("Timestamp,Total score,Name,Name [Score]|,1 / 1,Salt,1 / 1|,1 / 1,Salt,1 / 1", ["1", "2"]),
+        (
+            "Total points,Type your name here:,Points - Type your name here:,Q,Points - Q|1,Al,,x,1|0,Bo,,y,0",
+            ["Al", "Bo"],
+        ),
+        ("Sukunimi,Etunimi,Arvosana/10.00,K. 1 /5.00|Ek,Al,4,2|Li,Bo,2,1", ["Al Ek", "Bo Li"]),
+        (",,Q1,Q2|,Max,10,5|1,Ann Lee,1,2|2,Bob Ray,3,4", ["Ann Lee", "Bob Ray"]),
+        ("Schüler;T1;T2|Ann;1;2|Bob;2;3|Ø;1,5;2,5", ["Ann", "Bob"]),
+        (
+            "Assignment,Student,Score,Late|HW 1,Ann,3,No|HW 1,Bob,4,No|HW 2,Ann,1,Yes|HW 2,Bob,2,No",
+            ["Ann", "Bob"],
+        ),
+        ("Item,Kid,Score|Q1,Ann,1|Q1,Bob,0|Q2,Ann,1|Q2,Bob,1", ["Ann", "Bob"]),
+        ("Subject,Anxiety,Mood|1,3,4|2,1,1|3,2,2", ["1", "2", "3"]),
+        ("Name,Q1,Q2|Al Ray,9,8|May Mean,9,8|Bo Li,5,1", ["Al Ray", "May Mean", "Bo Li"]),
+        ("Case,A,B|101,3,4|102,1,1|103,2,2|104,0,5", ["101", "102", "103", "104"]),
+        ("Name,Q1,Q2|Max,10,10|Max,3,4|Ann,1,1", ["Max", "Ann"]),
         ("subject,item,response|s1,i1,0|s1,i2,1|s2,i1,1|s2,i2,1", ["s1", "s2"]),
     ],
 )
@@ -49,6 +67,16 @@ def test_students(text, students):
             "Name,Test (1),Test (2),Oral (2)|Ann,1,1,2|Bob,0,2,1",
             {"Test (1)": None, "Test (2)": None, "Oral": 2},
         ),
+        (",,Q1,Q2|1,Ann Lee,1,2|2,Bob Ray,3,4", dict.fromkeys(["Q1", "Q2"])),
+        ("Class,No,Name,Q1,Position|7A,1,Al,1,3|7A,2,Bo,3,1|7B,1,Cy,2,2", {"Q1": None}),
+        ("Name,Exam (%),Oral %|Ann,55,0.5|Bob,70,0.8", {"Exam (%)": 100, "Oral %": None}),
+        (
+            "8B,Sets,,Maps,|Name,a,b,a,b|Al,1,2,3,4|Bo,2,3,4,5",
+            dict.fromkeys(["Sets a", "Sets b", "Maps a", "Maps b"]),
+        ),
+        ("Name,Q1,Q2|Al Ray,10,2|Bo Li,4,20|Max,10,20", {"Q1": 10, "Q2": 20}),
+        ("Name,Q1,Q2|Al Ray,9,2|Bo Li,4,17|Max,9,17", {"Q1": None, "Q2": None}),
+        ("Name,A,B,Sum of angles|Al,1,2,3|Bo,2,2,4", dict.fromkeys(["A", "B", "Sum of angles"])),
         ("Name,Bonus /2|Ann,3|Bob,4", {"Bonus": 2}),
         ("Name,ID badge design,Stream|Ann,3,A|Bob,4,B", {"ID badge design": None}),
         ("Name,K,L,M,N|Ann,1,2,4,9|Bob,2,1,7,3", dict.fromkeys("KLMN")),
@@ -78,6 +106,7 @@ def test_items(text, maxima):
         ("1,3,5|2,3,1|3,3,3", [1, 3, 5]),
         ("-0.5,0.25|1.5,0.75|0.5,2", [-0.5, 0.25]),
         (",1,0|1,1,0|0,,1|1,0,0", [None, 1, 0]),
+        ("Scores||,0,0,1|,1,1,0|,0,1,1", [0, 0, 1]),
         (",7,3|,2,4|,5,5", [7, 3]),
         ("1,2.1,2.2,3|5,4,4,0|2,2,1,1", [5, 4, 4, 0]),
     ],
@@ -100,6 +129,19 @@ def test_an_export_known_by_its_shape_may_start_in_column_b(text):
     assert moved.source == plain.source != "Table"
     for key in ("students", "items", "max_points", "scores"):
         assert moved.to_dict()[key] == plain.to_dict()[key]
+
+
+def test_the_first_sheet_of_marks_may_have_one_item_or_no_names(xlsx):
+    later = [["Name", "A", "B"], ["Ann", 1, 2], ["Bob", 3, 4]]
+    one_item = [["Name", "Quiz 1"], ["Ann", 1], ["Bob", 2]]
+    nameless = [["x", "y", "z"], *([n % 3, n % 5, n % 2] for n in range(10))]
+    for first in (one_item, nameless):
+        assert read_gradebook(xlsx(Autumn=first, Spring=later)).reading.sheet == "Autumn"
+
+
+def test_codes_under_no_heading_join_with_ids():
+    joined = join([from_lines(",A|s1,1|s2,2"), from_lines("Student ID,B|S2,5|S1,6")])
+    assert joined.scores.tolist() == [[1, 6], [2, 5]]
 
 
 def test_the_statements_of_one_grid_share_a_scale():
