@@ -68,7 +68,12 @@ class Grid:
             and not has_marks(self.top[first + 1])
         ):
             first += _has_gaps(self.top[first])
-        return -1 if _is_a_student([row[self._margin(first) :] for row in self.top[first:]]) else first
+        if not _is_a_student([row[self._margin(first) :] for row in self.top[first:]]):
+            return first
+        # Each of two rows of headings may be much sparser than a student's row.
+        above = first - 1
+        headed = above in lines and 2 * filled[above] > filled[first] and not parse_numbers(self.top[above])
+        return above if headed else -1
 
     def table(self, line: int, *, own_sheet: bool) -> Table:
         """The table under this line. A teacher's own sheet may have topics and maxima around its headings."""

@@ -3,8 +3,10 @@
 import re
 from dataclasses import replace
 
-from core.gradebook.columns import holds_dates
+from core.gradebook.columns import holds_dates, plan_columns
+from core.gradebook.declaration import OWN_SHEET
 from core.gradebook.grid import Grid, has_marks, number_questions, share
+from core.gradebook.long_detection import is_long
 from core.gradebook.numbers import parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import fold
@@ -49,9 +51,11 @@ def students_run_across(table: Table) -> bool:
     schoolwork = share([bool(SCHOOLWORK.search(fold(label))) for label in labels]) >= 0.5
     if len(across) < 2 or people < (0.5 if tasks_announced or schoolwork else 0.8):
         return False
+    # The rows of a long table are tasks too.
+    if is_long(table, plan_columns(table, OWN_SHEET)):
+        return False
     if schoolwork:
-        # Under single words, tasks that come back row after row belong to a long table.
-        return full_names > 0.5 or len(set(labels)) > len(labels) / 2
+        return True
     if 2 * len(numbers := parse_numbers(labels)) > len(labels):
         return tasks_announced and full_names > 0.5 and number_questions(numbers)
     if share([_is_numbered_person(label) for label in labels]) > 0.5:

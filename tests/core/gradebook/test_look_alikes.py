@@ -77,6 +77,10 @@ def test_students(text, students):
         ("Name,Q1,Q2|Al Ray,10,2|Bo Li,4,20|Max,10,20", {"Q1": 10, "Q2": 20}),
         ("Name,Q1,Q2|Al Ray,9,2|Bo Li,4,17|Max,9,17", {"Q1": None, "Q2": None}),
         ("Name,A,B,Sum of angles|Al,1,2,3|Bo,2,2,4", dict.fromkeys(["A", "B", "Sum of angles"])),
+        (
+            "Oppilas,Sets,,,Total|,a,b,c,|Al Ray,1,2,3,6|Bo Li,2,3,0,5",
+            dict.fromkeys(["Sets a", "Sets b", "Sets c"]),
+        ),
         ("Name,Bonus /2|Ann,3|Bob,4", {"Bonus": 2}),
         ("Name,ID badge design,Stream|Ann,3,A|Bob,4,B", {"ID badge design": None}),
         ("Name,K,L,M,N|Ann,1,2,4,9|Bob,2,1,7,3", dict.fromkeys("KLMN")),
@@ -137,6 +141,12 @@ def test_the_first_sheet_of_marks_may_have_one_item_or_no_names(xlsx):
     nameless = [["x", "y", "z"], *([n % 3, n % 5, n % 2] for n in range(10))]
     for first in (one_item, nameless):
         assert read_gradebook(xlsx(Autumn=first, Spring=later)).reading.sheet == "Autumn"
+
+
+def test_a_long_table_may_begin_with_many_rows_of_one_student():
+    rows = [f"{name},Quiz {n},{n % 7},No" for name in ("Ann Lee", "Bo Li") for n in range(50)]
+    book = from_lines("|".join(["Student,Assignment,Score,Late", *rows]))
+    assert (book.students, book.scores.shape) == (("Ann Lee", "Bo Li"), (2, 50))
 
 
 def test_codes_under_no_heading_join_with_ids():
