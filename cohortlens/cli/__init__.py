@@ -1,6 +1,7 @@
 """The `cohortlens` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
@@ -12,6 +13,8 @@ from core.version import __version__
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit code: 2 for bad input, whose message is printed alone."""
     arguments = list(sys.argv[1:] if arguments is None else arguments)
+    # Analyses spread themselves over the cores, where the linear algebra's own threads only get in the way.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         # The flags of `run` depend on its method, so it has a parser of its own.
         if arguments[:1] == ["run"]:

@@ -1,5 +1,6 @@
 """Students as points, laid out for fast squared distances over the cells that each one has."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,9 +31,19 @@ class Points(NamedTuple):
 
 def as_points(matrix: Floats) -> Points:
     """Lay out a prepared matrix. Its columns are centred, which is what lets float32 hold it."""
-    points = _allocate(len(matrix), matrix.shape[1], False)
+    students, items = matrix.shape
+    points = Points(
+        _aligned(students, -(-items // STEP) * STEP), _aligned(-(-students // TILE), items + 1, TILE), False
+    )
     blanks = over_rows(lambda start, end: _fill(matrix, points, start, end), *matrix.shape)
     return Points(points.rows, points.tiles, any(blanks))
+
+
+def _aligned(*shape: int) -> Floats32:
+    """NumPy gets large blocks several times faster than Numba, but does not align them for vector loads."""
+    block = np.empty(math.prod(shape) + 16, np.float32)
+    start = -block.ctypes.data % 64 // 4
+    return block[start : start + len(block) - 16].reshape(shape)
 
 
 @kernel
@@ -52,7 +63,9 @@ def _fill(matrix: Floats, points: Points, start: int, end: int) -> int:
 @kernel
 def subset(points: Points, members: Ints) -> Points:
     """A compact copy of some of the points."""
-    copy = _allocate(len(members), points.tiles.shape[1] - 1, points.cellwise)
+    rows = np.empty((len(members), points.rows.shape[1]), np.float32)
+    tiles = np.empty((-(-len(members) // TILE), points.tiles.shape[1], TILE), np.float32)
+    copy = Points(rows, tiles, points.cellwise)
     for place in range(len(members)):
         for item in range(0, points.rows.shape[1], STEP):
             store(copy.rows, (place, item), load(points.rows, (members[place], item), STEP))
@@ -71,13 +84,6 @@ def distances(points: Points, centres: Floats32) -> Floats32:
             store(table, (first, tile * TILE), to_first)
             store(table, (second, tile * TILE), to_second)
     return table[:, : len(points.rows)]
-
-
-@kernel
-def _allocate(students: int, items: int, cellwise: bool) -> Points:
-    # Numba aligns its arrays for vector loads, and NumPy does not.
-    rows = np.empty((students, -(-items // STEP) * STEP), np.float32)
-    return Points(rows, np.empty((-(-students // TILE), items + 1, TILE), np.float32), cellwise)
 
 
 @inner

@@ -24,5 +24,5 @@ KMEANS = ClusteringMethod(
     options=KMeansOptions,
     sweep="core.clustering.kmeans.search:sweep",
     replay="core.clustering.kmeans.search:replay",
-    version=6,
+    version=1,
 )
