@@ -66,6 +66,11 @@ def item_heading(item: Item) -> str:
     return item.name + (f" /{number(item.max_points, 2)}" if item.max_points else "")
 
 
+def attribute_label(heading: str, value: str) -> str:
+    """A value such as `A` means little without its heading; `Section 1` has it already."""
+    return value if heading in value else f"{heading}: {value}"
+
+
 def mean_text(item: Item, mean: float) -> str:
     """The mean of a right/wrong item is the share who got it right."""
     if item.kind == "binary" or np.isnan(mean):

@@ -9,6 +9,7 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.visit import Visit, Where, class_path, go_to, on_action, workspace
 from components.controls import named
+from components.tables import attribute_label
 from core.gradebook.model import Gradebook, counted
 
 _MOST_VALUES = 60
@@ -67,7 +68,7 @@ def _filter(book: Gradebook, where: Where) -> list[Component]:
             items = [
                 {
                     "value": json.dumps([heading, value]),
-                    "label": value if heading in value else f"{heading}: {value}",
+                    "label": attribute_label(heading, value),
                 }
                 for value in sorted(values, key=lambda value: (len(value) if value.isdigit() else 0, value))
             ]

@@ -1,15 +1,15 @@
-"""The answer in words, the choice of k, and what was set aside."""
-
-from collections import Counter
+"""The answer in words, the choice of k, and the cautions."""
 
 from dash import html
 from dash.development.base_component import Component
 
+from components.clustering.set_aside import set_aside_summary
 from components.clustering.view import View
-from components.controls import action, button, card, line, notice, pressed
+from components.controls import action, button, notice, pressed
+from components.tables import attribute_label
 from core.gradebook.model import counted
 
-_MOST_LISTED = 40
+_MOST_SECTIONS = 12
 
 
 def answer(view: View) -> list[Component]:
@@ -47,60 +47,18 @@ def answer(view: View) -> list[Component]:
 
 
 def cautions(view: View) -> list[Component]:
-    """What the analysis wants the teacher to know."""
+    """What the analysis wants the teacher to know, with a way into each section if they differ."""
     result = view.exploration.result
-    notes = [notice(caution, tone="caution") for caution in result.cautions]
-    if result.set_aside:
-        tally = Counter(entry.what for entry in result.set_aside)
-        parts = [
-            ("some marks of " if what == "marks" else "")
-            + counted(count, "item" if what == "item" else "student")
-            for what, count in tally.items()
-        ]
-        notes.append(notice([f"Set aside: {', '.join(parts)}. ", html.A("See why", href="#set-aside-card")]))
-    if result.split_by:
-        values = sorted(set(view.exploration.book.attributes[result.split_by]) - {""})[:_MOST_LISTED]
-        picks = [button(value, **action("filter-pick", where={result.split_by: [value]})) for value in values]
-        notes.append(notice(f"Look at one {result.split_by} at a time, with all of its own work:", *picks))
-    return notes
-
-
-def set_aside(view: View) -> Component | None:
-    """Each student or item that took no part, with its reason and the way back."""
-    result, book = view.exploration.result, view.book
-    put_back = list(result.recipe.options["put_back"])
-    if not result.set_aside and not put_back:
-        return None
-    items = {item.key for item in book.items}
-
-    def sets(label: str, keys: list[str]) -> Component:
-        return button(label, **action("other-options", put_back=sorted(set(keys))))
-
-    lines = [
-        line(
-            view.name_of_key(entry.key, entry.what == "item"),
-            entry.reason,
-            sets("Put back", [*put_back, entry.key]) if entry.reversible else None,
-        )
-        for entry in result.set_aside[:_MOST_LISTED]
-    ]
-    if rest := result.set_aside[_MOST_LISTED:]:
-        keys = [entry.key for entry in rest if entry.reversible]
-        lines.append(
-            line(
-                f"{len(rest):,} more",
-                "The download lists them all.",
-                sets("Put these back", put_back + keys) if keys else None,
+    notes = [notice(set_aside_summary(result))] if result.set_aside else []
+    picks = []
+    if heading := result.split_by:
+        values = sorted(set(view.exploration.book.attributes[heading]) - {""})[:_MOST_SECTIONS]
+        picks = [
+            button(
+                f"Only {attribute_label(heading, value)}", **action("filter-pick", where={heading: [value]})
             )
-        )
-    lines += [
-        line(
-            view.name_of_key(key, key in items),
-            "You put this back.",
-            sets("Set aside", [other for other in put_back if other != key]),
-        )
-        for key in put_back[:_MOST_LISTED]
-    ]
-    if len(put_back) > _MOST_LISTED:
-        lines.append(line("All that you put back", "", sets("Set aside", [])))
-    return card("Set aside", html.Ul(lines, className="lines"), id="set-aside-card")
+            for value in values
+        ]
+    if result.cautions or picks:
+        notes.insert(0, notice(" ".join(result.cautions), *picks, tone="caution"))
+    return notes

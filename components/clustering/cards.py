@@ -18,10 +18,12 @@ from components.controls import (
 )
 from components.tables import item_heading, mark_columns, mean_text, percent
 from components.theme import colour, glyph
+from core.arrays import Ints
 from core.clustering.result import BORDERLINE
 from core.gradebook.model import counted
 
 _MOST_NAMES = 12
+_MOST_BORDERLINE = 4
 # Hennig's (2007) marks for a cluster's mean Jaccard overlap under resampling.
 _STABILITY_WORDS = ((0.85, "Very stable"), (0.75, "Stable"), (0.6, "Fairly unstable"), (0.0, "Unstable"))
 
@@ -87,20 +89,27 @@ def _cluster_card(view: View, cluster: int) -> Component:
     rows = np.flatnonzero(solution.labels == cluster)
     lines = [html.P(exploration.profiles.descriptions[cluster])]
     if len(rows) <= _MOST_NAMES:
-        lines.append(html.P(" · ".join(sorted(view.book.students[row] for row in rows)), className="fine"))
+        lines.append(html.P(_listed(view, rows), className="fine"))
     if solution.stability and solution.firmness is not None and solution.k > 1:
         word = next(word for least, word in _STABILITY_WORDS if solution.stability[cluster] >= least)
-        borderline = int((solution.firmness[rows] < BORDERLINE).sum())
-        text = f"{word} ({percent(solution.stability[cluster])} overlap when rerun on part of the class)"
-        lines.append(
-            html.P(text + (f", {borderline:,} borderline." if borderline else "."), className="fine")
-        )
+        borderline = rows[solution.firmness[rows] < BORDERLINE]
+        text = f"{word}: {percent(solution.stability[cluster])} overlap in resampled classes."
+        if len(borderline):
+            few = len(borderline) <= _MOST_BORDERLINE
+            text += (
+                f" Borderline: {_listed(view, borderline) if few else counted(len(borderline), 'student')}."
+            )
+        lines.append(html.P(text, className="fine"))
     return html.Div(
         [html.Div([_glyph(cluster), name, members], className="cluster-head"), *lines],
         className="cluster",
         style={"borderLeftColor": colour(cluster)},
         key=key,
     )
+
+
+def _listed(view: View, rows: Ints) -> str:
+    return " · ".join(sorted(view.book.students[row] for row in rows))
 
 
 def _belonging(view: View, student: int) -> str:
@@ -114,7 +123,7 @@ def _belonging(view: View, student: int) -> str:
     if solution.labels[student] >= 0 and solution.firmness is not None and solution.k > 1:
         firmness = float(solution.firmness[student])
         word = "Borderline" if firmness < BORDERLINE else "Belongs firmly"
-        reasons.append(f"{word}: stayed here in {percent(firmness)} of reruns on part of the class.")
+        reasons.append(f"{word}: stayed here in {percent(firmness)} of resampled classes.")
     return " ".join(reasons)
 
 

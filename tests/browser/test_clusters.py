@@ -1,6 +1,7 @@
 import csv
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -124,7 +125,7 @@ def test_a_selection_shows_everywhere(canvas_page):
     expect(roster_rows(page)).to_have_text(["Garavel, Mina"])
     roster_rows(page).first.click()
     card = page.locator(".student-card")
-    expect(card).to_contain_text(re.compile(r"Garavel, Mina.*% of reruns.*1 blank.*Midterm /50excused"))
+    expect(card).to_contain_text(re.compile(r"Garavel, Mina.*% of resampled.*1 blank.*Midterm /50excused"))
     expect(page.locator("#voronoi-card .legend")).to_contain_text("Selected")
     page.keyboard.press("Escape")
     expect(card).to_have_count(0)
@@ -191,3 +192,20 @@ def test_markup_and_formulas_stay_text(page, drop, finished):
     assert b"&lt;b&gt;x&lt;/b&gt;" in downloaded(
         page, page.locator("#profiles-card [data-export=svg]")
     ).replace(b"&#60;", b"&lt;").replace(b"&#62;", b"&gt;")
+
+
+def test_sections_with_different_work_can_be_opened_one_by_one(page, drop, finished):
+    marks = np.random.default_rng(0).integers(11, 20, (40, 8))
+    marks[:20, 2] = marks[20:, 3] = 0
+    lines = [f"Pupil {n},{'AB'[n // 20]},{','.join(map(str, row))}" for n, row in enumerate(marks)]
+    drop(
+        page,
+        "sections.csv",
+        "\n".join(["Name,Section," + ",".join(f"Task {n} /20" for n in range(8)), *lines]).encode(),
+    )
+    finished(page)
+    expect(page.locator("#cautions")).to_contain_text("single marks of 40 students")
+    expect(page.locator("#set-aside-card li")).to_have_count(2)
+    page.get_by_role("button", name="Only Section: B").click()
+    expect(roster_rows(page).first).to_have_text("Pupil 20")
+    expect(page.locator("#set-aside-card")).to_contain_text("Task 3Everyone has zero")

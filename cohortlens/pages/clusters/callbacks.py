@@ -18,6 +18,7 @@ from cohortlens.service.classes import LONGEST_NAME
 from components.chart import chart_outputs, chart_values
 from components.clustering import answer, cards, curves
 from components.clustering.profiles import profile_chart
+from components.clustering.set_aside import set_aside_card
 from components.clustering.view import View
 from components.clustering.voronoi import stepper, voronoi_chart
 from components.controls import notice
@@ -133,7 +134,7 @@ def _draw_result(job: Data, _edition: Any, k: Data | None) -> list[Any]:
     return [
         *[False] * 3,
         answer.cautions(view),
-        answer.set_aside(view),
+        set_aside_card(view),
         items,
         items,
         *(value for chart in _CURVES.values() for value in chart_values(chart(result, shown))),

@@ -1,0 +1,82 @@
+"""What took no part in a clustering, why, and the way back."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dash import html
+from dash.development.base_component import Component
+
+from components.clustering.view import View
+from components.controls import action, button, card, line
+from core.clustering.result import Clustering
+from core.gradebook.model import counted
+from core.results import SetAside
+
+_ORDER = ("item", "student", "marks")
+_MOST_LINES = 40
+_MOST_NAMED = 5
+_MOST_PUT_BACK = 1_000  # keys that one button carries
+
+
+def set_aside_summary(result: Clustering) -> list[Any]:
+    """One sentence, with a link to the list."""
+    items, students, marked = (
+        len({entry.key for entry in result.set_aside if entry.what == what}) for what in _ORDER
+    )
+    parts = {
+        counted(items, "item"): items,
+        counted(students, "student"): students,
+        f"single marks of {counted(marked, 'student')}": marked,
+    }
+    listed = ", ".join(text for text, count in parts.items() if count)
+    return [f"Set aside: {listed}. ", html.A("See why", href="#set-aside-card")]
+
+
+def set_aside_card(view: View) -> Component | None:
+    """A line for each item or student. Many with the same reason share one."""
+    result = view.exploration.result
+    put_back = set(result.recipe.options["put_back"])
+    if not result.set_aside and not put_back:
+        return None
+
+    def entry_line(entries: list[SetAside]) -> Component:
+        first, keys = entries[0], [entry.key for entry in entries]
+        can_return = first.reversible and len(keys) <= _MOST_PUT_BACK
+        back = _sets("Put back", put_back.union(keys)) if can_return else None
+        return line(_names(view, keys, first.what == "item"), first.reason, back)
+
+    groups = _grouped(result.set_aside)
+    lines = [entry_line(entries) for entries in groups[:_MOST_LINES]]
+    if rest := sum(map(len, groups[_MOST_LINES:])):
+        lines.append(
+            line(
+                f"{rest:,} more",
+                "The XLSX download lists them all. To keep everything, turn the guards off under More "
+                "settings.",
+            )
+        )
+    items = put_back & {item.key for item in view.book.items}
+    for keys, are_items in ((items, True), (put_back - items, False)):
+        for group in [sorted(keys)] if len(keys) > _MOST_NAMED else [[key] for key in sorted(keys)]:
+            undo = _sets("Set aside", put_back.difference(group))
+            lines.append(line(_names(view, group, are_items), "You put this back.", undo))
+    return card("Set aside", html.Ul(lines, className="lines"), id="set-aside-card")
+
+
+def _grouped(entries: Iterable[SetAside]) -> list[list[SetAside]]:
+    alike: dict[tuple[str, str], list[SetAside]] = {}
+    for entry in sorted(entries, key=lambda entry: _ORDER.index(entry.what)):
+        alike.setdefault((entry.what, entry.reason), []).append(entry)
+    groups = []
+    for group in alike.values():
+        groups += [group] if len(group) > _MOST_NAMED else [[entry] for entry in group]
+    return groups
+
+
+def _names(view: View, keys: list[str], are_items: bool) -> str:
+    names = " · ".join(view.name_of_key(key, are_items) for key in keys[:_MOST_NAMED])
+    return names + (f" and {len(keys) - _MOST_NAMED:,} more" if len(keys) > _MOST_NAMED else "")
+
+
+def _sets(label: str, keys: set[str]) -> Component:
+    return button(label, **action("other-options", put_back=sorted(keys)))
