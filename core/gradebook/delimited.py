@@ -59,8 +59,8 @@ def _count(data: bytes, byte: bytes) -> int:
 def _as_utf8(data: bytes) -> bytes:
     encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
     try:
-        if encoding not in (None, "ascii", "utf-8", "utf-8-sig"):
-            return data.decode(encoding).encode()
+        if encoding not in (None, "utf-8", "utf-8-sig"):
+            return data if encoding == "ascii" else data.decode(encoding).encode()
         # Checked in place: decoding and encoding again would cost as much as parsing.
         ends = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
         pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
