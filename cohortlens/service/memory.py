@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -22,15 +23,19 @@ class Memory:
             _BUDGET, lambda value: min(getattr(value, "nbytes", 0) + _BUDGET // 200, _BUDGET // 3)
         )
         self._lock = threading.Lock()
+        self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
 
     def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
-        """The remembered value, or else a new one."""
+        """The remembered value, or else a new one. Callbacks that ask at the same moment share one."""
         with self._lock:
-            value: Value | None = self._values.get(key)
-        if value is None:
-            value = make()
+            turn = self._turns.setdefault(key, threading.Lock())
+        with turn:
             with self._lock:
-                self._values[key] = value
+                value: Value | None = self._values.get(key)
+            if value is None:
+                value = make()
+                with self._lock:
+                    self._values[key] = value
         return value
 
     def clear(self) -> None:

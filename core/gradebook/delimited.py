@@ -57,7 +57,9 @@ def _count(data: bytes, byte: bytes) -> int:
 
 
 def _as_utf8(data: bytes) -> bytes:
-    encoding = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)["encoding"]
+    # The only accent may be in the last row, but bytes that are all ASCII hold no surprise further on.
+    telling = _SAMPLE_BYTES if data.isascii() else len(data)
+    encoding = chardet.detect(data, max_bytes=telling, include_encodings=_ENCODINGS)["encoding"]
     try:
         if encoding not in (None, "utf-8", "utf-8-sig"):
             return data if encoding == "ascii" else data.decode(encoding).encode()

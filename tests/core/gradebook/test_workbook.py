@@ -61,3 +61,9 @@ def test_a_file_large_enough_for_threads(tmp_path, title, encoding):
     book = read_gradebook(path)
     assert book.students == tuple(names)
     assert np.array_equal(book.scores, scores)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_only_accent_may_come_at_the_end_of_a_large_file(encoding):
+    (sheet,) = Workbook.open(("Name,Quiz\n" + "Ann Lee,4\n" * 80_000 + "Zoë Ray,5\n").encode(encoding)).sheets
+    assert sheet.columns[0][-1].as_py() == "Zoë Ray"
