@@ -61,7 +61,7 @@ def test_another_sheet_can_be_chosen(page, drop, samples, finished):
     finished(page)
     reading = to_data(page)
     page.get_by_label("Sheet").select_option(index=0)
-    expect(page.locator(".notice-error")).to_be_visible()
+    expect(page.locator("#page .notice-error")).to_be_visible()
     page.get_by_label("Sheet").select_option('"Autumn"')
     expect(reading).to_contain_text("24 students, 8 items")
 
@@ -69,7 +69,7 @@ def test_another_sheet_can_be_chosen(page, drop, samples, finished):
 def test_an_ambiguous_file_is_settled_on_the_page(page, drop, finished):
     lines = [f'Pupil {n},"1,{n + 2}50","2,{9 - n}25"' for n in range(7)]
     drop(page, "ambiguous.csv", "\n".join(["Name,Essay,Test", *lines]).encode())
-    page.locator(".notice-error button").first.click()
+    page.locator("#page .notice-error button").first.click()
     expect(page.locator(".reading")).to_contain_text("7 students, 2 items")
 
 
