@@ -28,7 +28,6 @@ class Profiles:
     means: Floats
     counts: Floats
     class_means: Floats
-    class_deviations: Floats
     gaps: Floats
     descriptions: tuple[str, ...]
 
@@ -45,7 +44,7 @@ def cluster_profiles(book: Gradebook, prepared: Prepared, solution: Solution) ->
     deviations = np.sqrt(squares / np.maximum(class_counts[0] - 1, 1))
     gaps = (means - class_means) / np.where(deviations > 0, deviations, np.inf)
     descriptions = tuple(_describe(items, row) for row in gaps) if solution.k > 1 else ("The whole class.",)
-    return Profiles(items, solution.sizes, means, counts, class_means, deviations, gaps, descriptions)
+    return Profiles(items, solution.sizes, means, counts, class_means, gaps, descriptions)
 
 
 def cluster_means(values: Floats, labels: Labels, k: int) -> tuple[Floats, Floats]:
