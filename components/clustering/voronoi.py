@@ -12,8 +12,8 @@ from components.tables import item_heading, number
 from components.theme import axis, colour, figure, literal, shape
 from core.arrays import Floats, Ints
 from core.clustering.plane import Picture
-from core.clustering.quality import sample_rows
 from core.gradebook.model import Item, counted, shortened
+from core.sampling import sample_rows
 
 _MOST_POINTS = 1_500
 _MOST_IN_LEGEND = 12
@@ -23,7 +23,7 @@ def voronoi_chart(view: View, axes: tuple[int, int] | None, step: int | None) ->
     """On the best plane or on two items; as it ended, or at a step of the run."""
     exploration = view.exploration
     picture, rows = exploration.picture(axes, step), exploration.prepared.rows
-    drawn = sample_rows(len(rows), _MOST_POINTS, seed=0)
+    drawn = sample_rows(len(rows), _MOST_POINTS)
     drawn = drawn[~picture.unseen[drawn]]
     clusters = range(exploration.solution.k)
     traces = [_cell(view, cluster, picture.cells[cluster]) for cluster in clusters]

@@ -2,23 +2,17 @@
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Labels
+from core.arrays import Floats, Labels
 from core.clustering.points import as_points, distances
 from core.kernels import kernel
 from core.limits import MAX_K
 from core.progress import Report
+from core.sampling import sample_rows
 from core.threads import spread
 
 _SAMPLE = 2_000  # students: silhouettes are quadratic
 _BLOCK = 128
 _BASELINE_DRAWS = 30
-
-
-def sample_rows(students: int, size: int, seed: int) -> Ints:
-    """Every row of a small class, and a fixed random `size` of a larger one, in order."""
-    if students <= size:
-        return np.arange(students)
-    return np.sort(np.random.default_rng(seed).choice(students, size, replace=False))
 
 
 def random_baseline(matrix: Floats, largest_k: int, seed: int) -> list[float]:

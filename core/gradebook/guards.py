@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -86,11 +86,3 @@ def _zeros_on(names: list[str]) -> str:
         return f"The zero on “{names[0]}” counts as a blank"
     rest = f"“{names[1]}”" if len(names) == 2 else f"{len(names) - 1} more items"
     return f"The zeros on “{names[0]}” and {rest} count as blanks"
-
-
-@lru_cache(maxsize=32)
-def scattered_rows(students: int, size: int) -> Ints:
-    """At most `size` rows from all over a table. Even steps could miss one of two alternating sections."""
-    if students <= size:
-        return np.arange(students)
-    return np.sort(np.random.default_rng(0).choice(students, size, replace=False))

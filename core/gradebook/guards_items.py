@@ -6,7 +6,8 @@ Scaled like any other item, the few who differ there would outweigh all the rest
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.gradebook.guards import Finding, Table, scattered_rows
+from core.gradebook.guards import Finding, Table
+from core.sampling import sample_rows
 
 LOW_SHARE = 0.45  # of full marks
 _NEARLY_ALL = 0.8
@@ -20,7 +21,7 @@ def lopsided_items(table: Table) -> Finding:
     """Participation marks, and work that is not yet due. A hard item stays, as does any item of a quiz."""
     if table.highest.max() == 1 and table.right_wrong.all():
         return Finding()
-    glance = np.sort(table.scores[scattered_rows(len(table.rows), _GLANCE)], axis=0)
+    glance = np.sort(table.scores[sample_rows(len(table.rows), _GLANCE)], axis=0)
     seen = (glance == glance).sum(axis=0)
     usual = glance[seen // 2, np.arange(len(seen))]
     suspects = (glance == usual).sum(axis=0) >= 0.55 * seen
@@ -33,7 +34,7 @@ def lopsided_items(table: Table) -> Finding:
     if not suspects.any():
         return Finding()
 
-    sample = table.scores[scattered_rows(len(table.rows), _CLOSER_LOOK)]
+    sample = table.scores[sample_rows(len(table.rows), _CLOSER_LOOK)]
     shares = (sample == usual).sum(axis=0) / np.maximum((sample == sample).sum(axis=0), 1)
     ordinary = shares < _NEARLY_ALL
     if ordinary.sum() < 2:

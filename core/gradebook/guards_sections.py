@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from core.arrays import Ints, Mask
-from core.gradebook.guards import Finding, Table, scattered_rows, zeros_as_blanks
+from core.gradebook.guards import Finding, Table, zeros_as_blanks
+from core.sampling import sample_rows
 
 SECTION_HEADING = re.compile(
     r"\b(section|class|group|period|version|form|course|cohort|teacher|tutor|instructor|campus|school)s?\b",
@@ -27,7 +28,7 @@ def different_assignments(
     """The attribute whose values had different items, and the zeros that stand for "not assigned"."""
     if not attributes:
         return None, Finding()
-    sample = scattered_rows(len(table.rows), _SAMPLE)
+    sample = sample_rows(len(table.rows), _SAMPLE)
     if _absent(table, sample).sum(axis=0).max() < max(_FEWEST_STUDENTS, len(sample) // _MOST_SECTIONS):
         return None, Finding()
     for heading in sorted(attributes, key=lambda heading: not SECTION_HEADING.search(heading)):

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.gradebook.guards import Finding, Table, scattered_rows, zeros_as_blanks
+from core.gradebook.guards import Finding, Table, zeros_as_blanks
 from core.gradebook.guards_items import LOW_SHARE, earned_by_those_ahead, full_marks
 from core.kernels import kernel
+from core.sampling import sample_rows
 
 _SAMPLE = 400  # students from whom the items are learnt
 _FEWEST_STUDENTS = 8
@@ -52,7 +53,7 @@ def missing_work(table: Table) -> Finding:
     if len(several) and (withdrawn := _withdrawn(table, several, graded)):
         return Finding(students=withdrawn)
 
-    sample = scattered_rows(len(table.rows), _SAMPLE)
+    sample = sample_rows(len(table.rows), _SAMPLE)
     model, within = _item_model(table.scores, sample, graded)
     survey = _Survey(*_survey(table.scores, sample, model, within))
     if not len(several) and _threshold(survey.surprises, table.scores.take(survey.cells) == 0) == np.inf:
@@ -88,7 +89,7 @@ def _withdrawn(table: Table, several: Ints, graded: Mask) -> dict[int, str]:
     shares = np.where(theirs > 0, theirs / table.highest[graded], 0).sum(axis=1)
     if np.count_nonzero(shares < 0.35 * (theirs > 0).sum(axis=1)) >= max(len(rows) / 2, 2):
         return {}
-    others = table.scores[scattered_rows(len(table.rows), _SAMPLE)][:, graded] / table.means[graded]
+    others = table.scores[sample_rows(len(table.rows), _SAMPLE)][:, graded] / table.means[graded]
     others = others[(others > 0).any(axis=1)]
     relative = others[others == others]
     if (

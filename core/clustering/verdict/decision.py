@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.clustering.method import ClusteringOptions, Sweep
-from core.clustering.quality import sample_rows
 from core.clustering.repeats import distinct_rows, part_of, partitions
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict import wording
@@ -15,6 +14,7 @@ from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps
 from core.clustering.verdict.separation import measure
 from core.progress import Report
+from core.sampling import sample_rows
 from core.threads import spread
 
 _FEWEST_STUDENTS = 12
