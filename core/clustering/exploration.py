@@ -13,7 +13,7 @@ from core.clustering.plane import Picture, Plane, centre_plane, centres_of, draw
 from core.clustering.profiles import Profiles, cluster_profiles
 from core.clustering.result import Clustering
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import filter_rows, prepare
+from core.gradebook.preparation import Prepared, filter_rows, prepare
 from core.registry import find_method
 
 
@@ -27,15 +27,20 @@ class Step:
 
 
 class Exploration:
-    """The solution for `k`, or the suggested one, of a result that was made from `book`."""
+    """The solution for `k`, or the suggested one, of a result that was made from `book`.
 
-    def __init__(self, book: Gradebook, result: Clustering, k: int | None = None) -> None:
+    `prepared` is the same for every k, so another exploration of the result can lend its own.
+    """
+
+    def __init__(
+        self, book: Gradebook, result: Clustering, k: int | None = None, prepared: Prepared | None = None
+    ) -> None:
         method = find_method(result.recipe.method)
         assert isinstance(method, ClusteringMethod)
         self.book, self.result, self.method = book, result, method
         self.options = method.options.parse(result.recipe.options)
         self.solution = result.solution(k)
-        self.prepared = prepare(book, self.options)
+        self.prepared = prepared or prepare(book, self.options)
         self.labels: Labels = self.solution.labels[self.prepared.rows]
         self.rows_in_filter = filter_rows(book, self.options.where)
         self.nbytes = self.prepared.matrix.nbytes

@@ -21,10 +21,15 @@ def open_view(
     result = opened.result
     if not isinstance(result, Clustering):
         return None
-    k = result.solution(k).k
-    exploration = space.memory.get(
-        (analysis_id, opened.analysis.edition, k), lambda: Exploration(opened.book, result, k)
-    )
+
+    def explore(shown: int) -> Exploration:
+        def make() -> Exploration:
+            prepared = None if shown == result.k else explore(result.k).prepared
+            return Exploration(opened.book, result, shown, prepared)
+
+        return space.memory.get((analysis_id, opened.analysis.edition, shown), make)
+
+    exploration = explore(result.solution(k).k)
     keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAME_EDITS)
     return View(
         exploration,
