@@ -65,21 +65,15 @@ def sheets(view: View) -> Sheets:
                 for column, item in enumerate(profiles.items)
             ),
         ],
-        "Curves": [
-            Column(heading, np.array([getattr(solution, name) for solution in result.solutions], dtype=float))
-            for name, heading in _CURVE.items()
-        ],
-        "Set aside": [
-            Column("Name", [view.name_of_key(entry.key, entry.what == "item") for entry in result.set_aside]),
-            Column("Reason", [entry.reason for entry in result.set_aside]),
-        ],
+        "Curves": _curves(view),
+        "Set aside": _set_aside(view),
         "About": [Column("About", list(about)), Column("Value", list(about.values()))],
     }
 
 
 def as_text(view: View) -> str:
     """For the terminal."""
-    exploration, tables = view.exploration, sheets(view)
+    exploration = view.exploration
     result, profiles = exploration.result, exploration.profiles
     parts = [view.book.describe()]
     if result.verdict:
@@ -90,7 +84,23 @@ def as_text(view: View) -> str:
         parts.append(
             f"{name}, {counted(len(rows), 'student')}. {profiles.descriptions[cluster]}\n  {members}"
         )
-    parts.append(text_table(tables["Curves"]))
+    parts.append(text_table(_curves(view)))
     if result.set_aside:
-        parts.append("Set aside:\n" + text_table(tables["Set aside"]))
+        parts.append("Set aside:\n" + text_table(_set_aside(view)))
     return "\n\n".join([*parts, *view.book.cautions, *result.cautions])
+
+
+def _curves(view: View) -> list[Column]:
+    solutions = view.exploration.result.solutions
+    return [
+        Column(heading, np.array([getattr(solution, name) for solution in solutions], dtype=float))
+        for name, heading in _CURVE.items()
+    ]
+
+
+def _set_aside(view: View) -> list[Column]:
+    entries = view.exploration.result.set_aside
+    return [
+        Column("Name", [view.name_of_key(entry.key, entry.what == "item") for entry in entries]),
+        Column("Reason", [entry.reason for entry in entries]),
+    ]

@@ -10,6 +10,7 @@ from cohortlens.pages.header import header
 from cohortlens.pages.running import job_panel
 from cohortlens.pages.visit import Visit, as_shown, class_path, workspace
 from cohortlens.report.clusters import roster_columns
+from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from components.chart import chart_card
@@ -40,7 +41,7 @@ def layout(visit: Visit) -> list[Any]:
             download="",
             **named(f"Download as {kind.upper()}"),
         )
-        for kind in ("csv", "xlsx")
+        for kind in WRITERS
     ]
     tools = html.Div(
         [html.Span("Download", className="fine"), *downloads], id="downloads", className="row", hidden=True
