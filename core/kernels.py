@@ -1,6 +1,7 @@
 """How every Numba kernel is compiled and where its machine code is kept."""
 
 import hashlib
+import re
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -13,12 +14,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Leaves out the flags that assume no NaN or infinity: a blank is a NaN.
 _FAST_MATH = {"reassoc", "contract", "nsz"}
+_IMPORT = re.compile(r"^from (core[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     shared_folder = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(Path(shared_folder or user_cache_path("cohortlens")) / _source_hash())
+    root = Path(shared_folder or user_cache_path("cohortlens"))
+    numba.config.CACHE_DIR = str(root / _source_hash(function.__module__))
     try:
         return _compile(function, cache=True)
     finally:
@@ -38,8 +41,17 @@ def _compile(function: Function, **options: bool) -> Function:
 
 
 @cache
-def _source_hash() -> str:
-    """Numba misses an edit to a helper in another file, so all compiled source names the cache folder."""
-    sources = (path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py")))
-    compiled = (source for source in sources if b"numba" in source or b"core.kernels" in source)
-    return "kernels-" + hashlib.sha256(b"".join(compiled)).hexdigest()[:16]
+def _source_hash(module: str) -> str:
+    """Numba misses an edit to a helper in another file, so all that a module builds on names its cache."""
+    modules = [module]
+    for name in modules:
+        modules += [found for found in _IMPORT.findall(_compiled_source(name)) if found not in modules]
+    return "kernels-" + hashlib.sha256("".join(map(_compiled_source, modules)).encode()).hexdigest()[:16]
+
+
+@cache
+def _compiled_source(module: str) -> str:
+    """Empty for a module without compiled code."""
+    path = Path(__file__).parent.parent.joinpath(*module.split(".")).with_suffix(".py")
+    source = path.read_text("utf-8") if path.is_file() else ""
+    return source if "numba" in source or "core.kernels" in source else ""
