@@ -25,14 +25,9 @@ class Chart:
     height: int = 280
 
 
-def graph(name: str) -> Component:
-    """An empty graph."""
-    blank = figure([], xaxis={"visible": False}, yaxis={"visible": False})
-    return dcc.Graph(id={"chart": name}, figure=blank, config=_CONFIG, responsive=True, style={"height": 280})
-
-
-def chart_card(name: str, title: str, *controls: Any) -> Component:
-    """The frame that `chart_outputs(name)` fills."""
+def chart_card(name: str, title: str, *controls: Any, chart: Chart | None = None) -> Component:
+    """A card that is drawn with its chart, or else the frame that `chart_outputs(name)` fills."""
+    drawn, style, sentence, numbers, _ = chart_values(chart)
     saves = [
         button(
             kind.upper(),
@@ -43,10 +38,10 @@ def chart_card(name: str, title: str, *controls: Any) -> Component:
     ]
     return card(
         title,
-        html.P(id=f"{name}-sentence", className="sentence"),
-        graph(name),
+        html.P(sentence, id=f"{name}-sentence", className="sentence"),
+        dcc.Graph(id={"chart": name}, figure=drawn, config=_CONFIG, responsive=True, style=style),
         *controls,
-        fold("Show the numbers", html.Div(id=f"{name}-numbers")),
+        fold("Show the numbers", html.Div(numbers, id=f"{name}-numbers")),
         tools=saves,
         id=f"{name}-card",
     )
@@ -66,7 +61,8 @@ def chart_outputs(name: str) -> list[Output]:
 def chart_values(chart: Chart | None) -> list[Any]:
     """None hides the card."""
     if chart is None:
-        return [figure([]), {"height": 280}, None, None, True]
+        blank = figure([], xaxis={"visible": False}, yaxis={"visible": False})
+        return [blank, {"height": 280}, None, None, True]
     return [
         chart.figure,
         {"height": chart.height},

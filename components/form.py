@@ -41,6 +41,14 @@ def method_form(
     return html.Div([html.Div(prominent, className="fields"), more])
 
 
+def hidden_options(options: Options) -> dict[str, Any]:
+    """The options that a page sets by other means than the form."""
+    schemas = type(options).model_json_schema()["properties"]
+    return options.model_dump(
+        mode="json", include={name for name in schemas if schemas[name].get("control") == "hidden"}
+    )
+
+
 def register_form(app: Dash) -> None:
     """What the form does by itself, in the browser."""
     every = State(_ITEMS, "options")

@@ -1,12 +1,16 @@
 """What it takes to declare a method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from core.gradebook.frames import from_frame
 from core.gradebook.model import Gradebook
 from core.options import Options
-from core.progress import Listener
+from core.progress import Listener, ignore
 from core.results import Recipe, Result
 
 
@@ -31,3 +35,20 @@ class Method(ABC):
     def recipe(self, book: Gradebook, options: Options) -> Recipe:
         """The record of one run."""
         return Recipe(self.name, options.model_dump(mode="json"), list(book.choices))
+
+    def parse_known(self, values: Mapping[str, Any]) -> Options:
+        """Options from those of the values that this method takes."""
+        return self.options.parse({name: values[name] for name in values.keys() & self.options.model_fields})
+
+    def carried_over(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """What another method may inherit: the shared options and k, where they were set on purpose."""
+        given, usual = (
+            options.model_dump(mode="json") for options in (self.parse_known(values), self.options())
+        )
+        shared = given.keys() & {*Options.model_fields, "k"}
+        return {name: given[name] for name in shared if given[name] != usual[name]}
+
+    def rehearse(self) -> None:
+        """Run on a small made-up class, so that the kernels are ready when a real one comes."""
+        marks = np.random.default_rng(0).integers(0, 11, (24, 6)).astype(float)
+        self.run(from_frame(marks), self.options(), ignore)

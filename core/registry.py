@@ -1,15 +1,36 @@
 """Every method, a line each."""
 
-from core.clustering.kmeans import KMEANS
+from contextlib import suppress
+from pkgutil import resolve_name
+
 from core.errors import InputError
 from core.method import Method
 
-METHODS: dict[str, Method] = {
-    method.name: method
-    for method in [
-        KMEANS,
-    ]
-}
+METHODS: dict[str, Method] = {}
+for _declaration in (
+    "core.clustering.auto:AUTO",
+    "core.clustering.kmeans:KMEANS",
+    "core.clustering.gmm:GMM",
+    "core.clustering.lca:LCA",
+    "core.clustering.hierarchical:HIERARCHICAL",
+    "core.clustering.spectral:SPECTRAL",
+    "core.clustering.fuzzy:FUZZY",
+    "core.clustering.kprototypes:KPROTOTYPES",
+    "core.clustering.markov:MARKOV",
+    "core.clustering.sequences:SEQUENCES",
+    "core.factors.exploratory:FACTORS",
+    "core.factors.items:ITEMS",
+    "core.factors.confirmatory:CFA",
+    "core.factors.lcfa:LCFA",
+    "core.factors.epca:EPCA",
+    "core.coclustering.method:COCLUSTER",
+    "core.implication.method:SIA",
+    "core.classroom.guided:GUIDED",
+    "core.classroom.teams:TEAMS",
+):
+    with suppress(ModuleNotFoundError):
+        _method = resolve_name(_declaration)
+        METHODS[_method.name] = _method
 
 
 def find_method(name: str) -> Method:

@@ -34,6 +34,13 @@ Keys = Annotated[
 ]
 
 
+def plain(values: NDArray[Any] | None) -> Any:
+    """An array as nested lists of JSON values, with None for whatever is not finite."""
+    if values is None or values.dtype.kind != "f":
+        return None if values is None else values.tolist()
+    return np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+
+
 @dataclass(frozen=True)
 class Recipe:
     """All that it takes to get the same result from the same file: `options` include the seed."""

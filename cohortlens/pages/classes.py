@@ -7,7 +7,7 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.visit import class_path, go_to, on_action, workspace
 from cohortlens.service.schema import Class, Revision
-from components.chart import graph
+from components.chart import chart_card
 from components.controls import (
     action,
     button,
@@ -63,7 +63,7 @@ def layout() -> list[Any]:
         dcc.Interval(id="warm-poll", interval=1000, disabled=space.warm),
         *(dcc.Store(id=name) for name in ("open-example", "rename-class", "delete-class")),
         # Loads the charting code while the teacher is still finding their file.
-        html.Div(graph("preload"), hidden=True),
+        html.Div(chart_card("preload", ""), hidden=True),
     ]
 
 

@@ -1,6 +1,8 @@
 """The frame around every page: navigation, routing and errors."""
 
 import re
+from contextlib import suppress
+from pkgutil import resolve_name
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -8,9 +10,7 @@ import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from dash.development.base_component import Component
 
-from cohortlens.pages import classes, header, running
-from cohortlens.pages.clusters import CLUSTERS
-from cohortlens.pages.data import DATA
+from cohortlens.pages import analysis, classes, downloads, header, running
 from cohortlens.pages.visit import Page, Visit, class_path, names_hidden, workspace
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
@@ -19,7 +19,10 @@ from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
 
-PAGES = {page.slug: page for page in [DATA, CLUSTERS]}
+PAGES: dict[str, Page] = {}
+for _slug in ("overview", "data", "clusters", "factors", "blocks", "implications", "compare", "teams"):
+    with suppress(ModuleNotFoundError):
+        PAGES[_slug] = resolve_name(f"cohortlens.pages.{_slug}:{_slug.upper()}")
 _OFFLINE = "Cohortlens is not answering. Start it again and reload this page: your classes are kept."
 
 
@@ -46,6 +49,7 @@ def install(app: Dash) -> None:
             ClientsideFunction("cohortlens", function), source, prevent_initial_call=function != "start"
         )
     for register in (
+        analysis.register,
         classes.register,
         header.register,
         running.register,
@@ -53,6 +57,7 @@ def install(app: Dash) -> None:
         *(page.register for page in PAGES.values()),
     ):
         register(app)
+    downloads.register(app.server, PAGES)
 
 
 def show_error(error: Exception) -> None:

@@ -9,6 +9,8 @@ from urllib.parse import urlencode
 from dash import Dash, Input, State, set_props
 from flask import g, has_request_context, request
 
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.service.analyses import Opened
 from cohortlens.service.classes import Contents
 from cohortlens.service.schema import Class, Revision
 from cohortlens.service.workspace import Workspace
@@ -41,13 +43,17 @@ class Visit:
 
 @dataclass(frozen=True)
 class Page:
-    """A page of a class, at /classes/<id>/<slug>. `register` adds its callbacks and routes."""
+    """A page of a class, at /classes/<id>/<slug>. `register` adds its callbacks and routes.
+
+    `sheets` makes the tables that its download links lead to, from an analysis and the link's query.
+    """
 
     slug: str
     question: str
     name: str
     layout: Callable[[Visit], Any]
     register: Callable[[Dash], None]
+    sheets: Callable[[Opened, Mapping[str, str]], Sheets] | None = None
 
 
 def workspace() -> Workspace:
@@ -56,9 +62,14 @@ def workspace() -> Workspace:
     return current
 
 
+def address(path: str, **query: Any) -> str:
+    """What a link to a path of the dashboard holds. Every link is made here."""
+    return path + (f"?{urlencode(query)}" if query else "")
+
+
 def class_path(class_id: str, slug: str, **query: Any) -> str:
     """The address of a class's page."""
-    return f"/classes/{class_id}/{slug}" + (f"?{urlencode(query)}" if query else "")
+    return address(f"/classes/{class_id}/{slug}", **query)
 
 
 def names_hidden() -> bool:

@@ -1,15 +1,17 @@
 """A clustering as tables and as text."""
 
-import json
 from typing import Any
 
 import numpy as np
 
+from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
+from components.clustering.methods import method_sheets
 from components.clustering.view import View
 from components.tables import Column, book_columns, item_heading
-from core.clustering.result import BORDERLINE
+from core.clustering.exploration import Exploration
+from core.clustering.result import BORDERLINE, Clustering
 from core.gradebook.model import Gradebook, counted
 
 _CURVE = {
@@ -21,6 +23,12 @@ _CURVE = {
     "aic": "AIC",
     "silhouette": "Silhouette",
 }
+
+
+def present(book: Gradebook, result: Clustering) -> Presentation:
+    exploration = Exploration(book, result)
+    view = View(exploration, book, exploration.default_names)
+    return Presentation(lambda: as_text(view), lambda: sheets(view))
 
 
 def roster(view: View) -> list[Column]:
@@ -44,13 +52,10 @@ def sheets(view: View) -> Sheets:
     """The roster of the students within the filter, and then the numbers behind it."""
     exploration, book = view.exploration, view.book
     result, profiles, rows = exploration.result, exploration.profiles, exploration.rows_in_filter
-    about = {
+    found = {
         "Finding": result.verdict.headline if result.verdict else "Not compared with chance",
         "Clusters shown": str(exploration.solution.k),
-        "File": book.describe(),
-        "Recipe": json.dumps(vars(result.recipe), ensure_ascii=False),
-        "Cohortlens version": result.version,
-    } | {f"Caution {number}": text for number, text in enumerate(result.cautions, 1)}
+    }
     return {
         "Roster": [column.at(rows) for column in roster(view)],
         "Profiles": [
@@ -66,8 +71,9 @@ def sheets(view: View) -> Sheets:
             ),
         ],
         "Curves": _curves(view),
+        **method_sheets(view),
         "Set aside": _set_aside(view),
-        "About": [Column("About", list(about)), Column("Value", list(about.values()))],
+        "About": about(book, result, found),
     }
 
 

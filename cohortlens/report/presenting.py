@@ -1,16 +1,28 @@
-"""Any result as text or as a file. A new kind of result adds a case to `present`."""
+"""Any result as text or as a file. A new kind of result adds a line to `_PRESENTERS`."""
 
-from collections.abc import Callable
+import json
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
-from cohortlens.report import clusters
 from cohortlens.report.spreadsheets import WRITERS, Sheets
-from components.clustering.view import View
-from core.clustering.exploration import Exploration
-from core.clustering.result import Clustering
+from components.tables import Column
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.results import Result
+
+# A method -> the module here with its `present`. Named, not imported, so that a command loads only its own.
+_PRESENTERS = {
+    "factors": "factors",
+    "items": "items",
+    "cfa": "confirmatory",
+    "lcfa": "lcfa",
+    "epca": "epca",
+    "cocluster": "blocks",
+    "sia": "implications",
+    "guided": "guided",
+    "teams": "teams",
+}
 
 
 @dataclass(frozen=True)
@@ -29,7 +41,17 @@ class Presentation:
 
 def present(book: Gradebook, result: Result) -> Presentation:
     """A result with its suggested settings."""
-    assert isinstance(result, Clustering)
-    exploration = Exploration(book, result)
-    view = View(exploration, book, exploration.default_names)
-    return Presentation(lambda: clusters.as_text(view), lambda: clusters.sheets(view))
+    module = _PRESENTERS.get(result.recipe.method, "clusters")
+    presentation: Presentation = resolve_name(f"cohortlens.report.{module}:present")(book, result)
+    return presentation
+
+
+def about(book: Gradebook, result: Result, found: Mapping[str, str]) -> list[Column]:
+    """The last sheet of a workbook: what was found, from what, and how."""
+    lines = {
+        **found,
+        "File": book.describe(),
+        "Recipe": json.dumps(vars(result.recipe), ensure_ascii=False),
+        "Cohortlens version": result.version,
+    } | {f"Caution {number}": text for number, text in enumerate(result.cautions, 1)}
+    return [Column("About", list(lines)), Column("Value", list(lines.values()))]

@@ -3,13 +3,10 @@
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-import numpy as np
-
 from cohortlens.service.faults import log_fault
 from cohortlens.service.jobs import run
 from cohortlens.service.memory import Memory
 from cohortlens.service.store import Store
-from core.analysis import analyse
 from core.registry import METHODS
 
 
@@ -46,12 +43,11 @@ class Workers:
             log_fault(error)
 
     def _warm_up(self) -> None:
-        marks = np.random.default_rng(0).integers(0, 11, (24, 6)).astype(float)
         try:
-            for method in METHODS:
+            for method in METHODS.values():
                 # Numba compiles under one lock, so let the jobs that somebody is waiting for go first.
                 wait(self._jobs.copy())
-                analyse(marks, method)
+                method.rehearse()
         except Exception as error:
             if not self._stopping.is_set():
                 log_fault(error)

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Plan
 from core.clustering.quality import random_baseline, silhouettes
 from core.clustering.result import Clustering
 from core.clustering.stability import stability
-from core.clustering.verdict.decision import judge
+from core.clustering.verdict.decision import judge_by_kmeans
 from core.gradebook.preparation import Prepared
 from core.progress import Listener, stage
 
 
 def with_checks(
     result: Clustering,
-    sweep: Sweep,
+    plan: Plan,
     prepared: Prepared,
     options: ClusteringOptions,
     progress: Listener,
@@ -23,11 +23,10 @@ def with_checks(
 ) -> Clustering:
     """The result with its checks. `done` is the share of the work that came before."""
     matrix, ks = prepared.matrix, [solution.k for solution in result.solutions]
-    verdict, k = judge(
-        sweep, matrix, result.solutions, options, stage(progress, "Comparing with chance", done, 0.7)
-    )
+    judge, judged = (plan.judge, plan.matrix) if plan.judge else (judge_by_kmeans, matrix)
+    verdict, k = judge(judged, result.solutions, options, stage(progress, "Comparing with chance", done, 0.7))
     labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
-    steadiness = stability(sweep, matrix, labels, ks, options, stage(progress, "Resampling", 0.7, 0.95))
+    steadiness = stability(plan, labels, ks, options, stage(progress, "Resampling", 0.7, 0.95))
     widths = silhouettes(matrix, labels, options.seed, stage(progress, "Measuring the clusters", 0.95, 1.0))
     baseline = random_baseline(matrix, ks[-1], options.seed)
     solutions = []

@@ -40,7 +40,7 @@ class Exploration:
         self.book, self.result, self.method = book, result, method
         self.options = method.options.parse(result.recipe.options)
         self.solution = result.solution(k)
-        self.prepared = prepared or prepare(book, self.options)
+        self.prepared = prepared or prepare(book, self.options, method.categories)
         self.labels: Labels = self.solution.labels[self.prepared.rows]
         self.rows_in_filter = filter_rows(book, self.options.where)
         self.nbytes = self.prepared.matrix.nbytes

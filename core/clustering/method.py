@@ -1,12 +1,13 @@
 """What a clustering method declares. The k range, curves, profiles and downloads are then shared."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pkgutil import resolve_name
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
+from numpy.typing import NDArray
+
 from core.arrays import Floats, Labels
-from core.clustering.result import Clustering
+from core.clustering.result import Clustering, Solution, Verdict
 from core.gradebook.model import Gradebook
 from core.method import Method
 from core.options import Ks, Options, option
@@ -34,6 +35,9 @@ class Fit:
     """A method's answer for one k. Labels run from 0 to k - 1 in any order, with -1 for an outlier.
 
     `restarts` is how far each restart ended above the best one, as a share of it.
+    `memberships` has a row a student and a column a cluster. Each array of `by_cluster` has a row a cluster.
+    `facts` are plain JSON values that join this k's point of the curve. `shared` arrays and `cautions` are
+    about the whole sweep, and any of its fits may carry them.
     """
 
     k: int
@@ -42,6 +46,11 @@ class Fit:
     log_likelihood: float | None = None
     parameters: int = 0
     restarts: tuple[float, ...] = ()
+    memberships: NDArray[Any] | None = None
+    by_cluster: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    shared: Mapping[str, NDArray[Any]] = field(default_factory=dict)
+    cautions: tuple[str, ...] = ()
 
 
 class Sweep(Protocol):
@@ -50,19 +59,51 @@ class Sweep(Protocol):
     def __call__(self, matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]: ...
 
 
+class Judge(Protocol):
+    """Gives the verdict on a plan's matrix, and the k to show among those of its solutions."""
+
+    def __call__(
+        self, matrix: Floats, solutions: Sequence[Solution], options: Any, report: Report
+    ) -> tuple[Verdict, int]: ...
+
+
+class Chooser(Protocol):
+    """Suggests a k cheaply, before or without the checks."""
+
+    def __call__(self, solutions: Sequence[Solution]) -> int: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """How a method clusters one class. `matrix` has a row for each prepared student.
+
+    Without a `judge`, k-means probes the prepared marks for groups. Without a `chooser`, BIC suggests k.
+    Clusters are `compact` if a student who was left out of a run belongs with its nearest centre.
+    """
+
+    matrix: Floats
+    sweep: Sweep
+    judge: Judge | None = None
+    chooser: Chooser | None = None
+    compact: bool = True
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClusteringMethod(Method):
-    """`sweep` names a `Sweep` as "module:function".
+    """`plan` names, as "module:function", a function of (book, prepared, options) that returns a `Plan`.
+
+    With `categories`, items that hold categories are prepared too.
 
     `replay`, for a method that can be stepped through, names a function of (matrix, k, options) that
     returns the starting centres and the labels after each round.
     """
 
-    sweep: str
+    plan: str
+    categories: bool = False
     replay: str | None = None
     result: type[Result] = Clustering
 
     def run(self, book: Gradebook, options: Any, progress: Listener) -> Clustering:
         from core.clustering.pipeline import cluster_students
 
-        return cluster_students(self.recipe(book, options), resolve_name(self.sweep), book, options, progress)
+        return cluster_students(self, book, options, progress)

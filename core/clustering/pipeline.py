@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from pkgutil import resolve_name
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Labels
 from core.clustering.checks import with_checks
-from core.clustering.method import ClusteringOptions, Fit, Sweep
+from core.clustering.method import ClusteringMethod, ClusteringOptions, Fit, Plan
 from core.clustering.repeats import distinct_rows
 from core.clustering.result import Clustering, Solution, best_k
 from core.clustering.sections import islands, matched_by_level, noting_sections
@@ -16,27 +18,27 @@ from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared, prepare
 from core.kernels import kernel
 from core.progress import Listener, Progress, stage
-from core.results import Recipe
 
 _FOUND = 0.2  # the share of the work that is done when the clusters can be drawn
 
 
 def cluster_students(
-    recipe: Recipe, sweep: Sweep, book: Gradebook, options: ClusteringOptions, progress: Listener
+    method: ClusteringMethod, book: Gradebook, options: ClusteringOptions, progress: Listener
 ) -> Clustering:
     """Run a method's sweep on a gradebook."""
-    prepared = prepare(book, options)
+    prepared = prepare(book, options, method.categories)
+    plan: Plan = resolve_name(method.plan)(book, prepared, options)
     cautions = prepared.cautions
     if len(islands(prepared.matrix)) > 1:
-        sweep = matched_by_level(sweep)
+        plan = replace(plan, sweep=matched_by_level(plan.sweep))
         cautions += (
             "Some students have no item in common with others, so they share a cluster only by their "
             "standing among those who had the same items.",
         )
-    distinct = distinct_rows(prepared.matrix, enough=options.k[-1])
+    distinct = distinct_rows(plan.matrix, enough=options.k[-1])
     ks = [k for k in options.k if k <= distinct]
     report = stage(progress, "Finding clusters", 0.0, _FOUND if options.checks else 1.0)
-    fits = sweep(prepared.matrix, ks, options, report) if ks else []
+    fits = plan.sweep(plan.matrix, ks, options, report) if ks else []
     candidates = (_solution(fit, prepared, len(book.students)) for fit in fits)
     # With blanks, rows can differ and yet agree on every mark that they share, which leaves a cluster empty.
     solutions = tuple(solution for solution in candidates if all(solution.sizes))
@@ -46,14 +48,17 @@ def cluster_students(
             f"marks that differ from each other's. Choose a k below {min(distinct + 1, options.k[0])}."
         )
 
-    if len(solutions) < len(options.k):
+    cautions += tuple(dict.fromkeys(caution for fit in fits for caution in fit.cautions))
+    if solutions[-1].k < options.k[-1] and len(fits) == len(ks):
         cautions += (f"k stops at {solutions[-1].k}: too few students have marks that differ to try more.",)
     result = Clustering(
-        recipe=recipe,
+        recipe=method.recipe(book, options),
+        method=method.name,
         student_keys=book.student_keys,
         item_keys=tuple([book.items[column].key for column in prepared.columns.tolist()]),
         solutions=solutions,
-        k=_by_bic(solutions, len(prepared.rows)),
+        k=plan.chooser(solutions) if plan.chooser else _by_bic(solutions, len(prepared.rows)),
+        shared={name: values for fit in fits for name, values in fit.shared.items()},
         set_aside=prepared.set_aside,
         split_by=prepared.split_by,
         cautions=cautions,
@@ -61,7 +66,7 @@ def cluster_students(
     if not options.checks:
         return result
     progress(Progress(_FOUND, "Checking the clusters", partial=result))
-    checked = with_checks(result, sweep, prepared, options, progress, _FOUND)
+    checked = with_checks(result, plan, prepared, options, progress, _FOUND)
     return noting_sections(checked, book) if options.guards else checked
 
 
@@ -73,8 +78,11 @@ def _by_bic(solutions: Sequence[Solution], students: int) -> int:
 
 
 def _solution(fit: Fit, prepared: Prepared, students: int) -> Solution:
-    labels, sizes = _number_by_level(fit.labels, fit.k, prepared.levels, prepared.rows, students)
-    bic = aic = None
+    labels, sizes, numbers = _number_by_level(fit.labels, fit.k, prepared.levels, prepared.rows, students)
+    order, memberships, bic, aic = numbers.argsort(), None, None, None
+    if fit.memberships is not None:
+        memberships = np.full((students, fit.k), np.nan, np.float32)
+        memberships[prepared.rows] = fit.memberships[:, order]
     if fit.log_likelihood is not None:
         bic = fit.parameters * math.log(len(prepared.rows)) - 2 * fit.log_likelihood
         aic = fit.parameters * 2 - 2 * fit.log_likelihood
@@ -87,14 +95,17 @@ def _solution(fit: Fit, prepared: Prepared, students: int) -> Solution:
         bic,
         aic,
         restarts=fit.restarts,
+        memberships=memberships,
+        by_cluster={name: values[order] for name, values in fit.by_cluster.items()},
+        facts=dict(fit.facts),
     )
 
 
 @kernel
 def _number_by_level(
     labels: Labels, k: int, levels: Floats, rows: Ints, students: int
-) -> tuple[Labels, Ints]:
-    """Labels for the whole gradebook with 0 for the highest mean score, and the clusters' sizes."""
+) -> tuple[Labels, Ints, Labels]:
+    """Labels for the whole gradebook with 0 for the highest mean score, the sizes, and the new numbers."""
     means, counts = np.zeros(k), np.zeros(k, np.int64)
     for row in range(len(labels)):
         if labels[row] >= 0:
@@ -113,4 +124,4 @@ def _number_by_level(
     for row in range(len(labels)):
         if labels[row] >= 0:
             numbered[rows[row]] = numbers[labels[row]]
-    return numbered, sizes
+    return numbered, sizes, numbers

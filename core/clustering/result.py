@@ -1,10 +1,10 @@
 """The result of any clustering of students."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from core.results import Array, Keys, Result, SetAside
+from core.results import Array, Keys, Result, SetAside, plain
 
 # Criterion -> whether a higher value is better.
 CRITERIA = {"bic": False, "aic": False, "silhouette": True}
@@ -52,6 +52,7 @@ class Solution:
     `restarts` is how far each restart ended above the best one, as a share of it.
     `stability` is each cluster's mean best Jaccard overlap with the clusters of resampled classes, and
     `firmness` the share of those in which a student stayed with their cluster, NaN if not placed.
+    `memberships`, `by_cluster` and `facts` are those of `method.Fit`, under the final numbers.
     A statistic that does not apply, or cannot be computed, is None.
     """
 
@@ -67,6 +68,9 @@ class Solution:
     restarts: tuple[float, ...] = ()
     stability: tuple[float, ...] = ()
     firmness: Array | None = None
+    memberships: Array | None = None
+    by_cluster: dict[str, Array] = field(default_factory=dict)
+    facts: dict[str, Any] = field(default_factory=dict)
 
     def steadiness(self) -> dict[str, Any]:
         """Stability and firmness as plain JSON values."""
@@ -82,8 +86,10 @@ class Clustering(Result):
     """A solution for each k that was tried. `k` is the suggested one.
 
     `split_by` is an attribute whose values had different work, so that each is best analysed alone.
+    `method` is the one that did the work. `shared` holds its own arrays about all values of k.
     """
 
+    method: str
     student_keys: Keys
     item_keys: tuple[str, ...]
     solutions: tuple[Solution, ...]
@@ -92,6 +98,7 @@ class Clustering(Result):
     verdict: Verdict | None = None
     set_aside: tuple[SetAside, ...] = ()
     split_by: str | None = None
+    shared: dict[str, Array] = field(default_factory=dict)
 
     def solution(self, k: int | None = None) -> Solution:
         """The solution for this k if it was tried, and otherwise the suggested one."""
@@ -103,6 +110,9 @@ class Clustering(Result):
         if self.verdict:
             verdict = asdict(self.verdict) | {"comparison": list(map(asdict, self.verdict.comparison))}
         return {
+            **{name: plain(values) for name, values in (self.shared | suggested.by_cluster).items()},
+            "memberships": plain(suggested.memberships),
+            "method": self.method,
             "k": self.k,
             "labels": suggested.labels.tolist(),
             "sizes": list(suggested.sizes),
@@ -110,7 +120,7 @@ class Clustering(Result):
             "verdict": verdict,
             **suggested.steadiness(),
             "curve": [
-                {name: getattr(solution, name) for name in _CURVE} | solution.steadiness()
+                {name: getattr(solution, name) for name in _CURVE} | solution.steadiness() | solution.facts
                 for solution in self.solutions
             ],
             "best_k": {name: best_k(self.solutions, name) for name in CRITERIA},

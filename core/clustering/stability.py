@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Plan
 from core.clustering.points import Points, as_points, distances
 from core.clustering.repeats import part_of, partitions
 from core.limits import MAX_K
@@ -19,15 +19,15 @@ _NUMBER_MASK = 2 ** MAX_K.bit_length() - 1
 
 
 def stability(
-    sweep: Sweep,
-    matrix: Floats,
+    plan: Plan,
     labels: Labels,
     ks: Sequence[int],
     options: ClusteringOptions,
     report: Report,
 ) -> list[tuple[tuple[float, ...], Floats]]:
     """By row of `labels`: each cluster's mean best Jaccard overlap, and each student's share of stays."""
-    points, students = as_points(matrix), len(matrix)
+    matrix, sweep, students = plan.matrix, plan.sweep, len(plan.matrix)
+    points = as_points(matrix)
 
     def resample(number: int) -> Labels:
         generator = np.random.default_rng([options.seed, number])

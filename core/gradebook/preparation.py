@@ -41,9 +41,12 @@ class Prepared:
     split_by: str | None = None
 
 
-def prepare(book: Gradebook, options: Options) -> Prepared:
-    """Choose, guard and scale. No blank is filled, and whatever is set aside is listed with its reason."""
-    selection = _Selection(book, options)
+def prepare(book: Gradebook, options: Options, categories: bool = False) -> Prepared:
+    """Choose, guard and scale. No blank is filled, and whatever is set aside is listed with its reason.
+
+    With `categories`, items that hold categories stay in, and their codes are scaled like marks.
+    """
+    selection = _Selection(book, options, categories)
     split_by, cautions = None, []
     if options.guards:
         split_by, finding = different_assignments(selection.table, book.attributes)
@@ -76,8 +79,8 @@ def prepare(book: Gradebook, options: Options) -> Prepared:
 class _Selection:
     """Narrows a gradebook down to a `table` that can be analysed, and lists what it leaves out."""
 
-    def __init__(self, book: Gradebook, options: Options) -> None:
-        self.book = book
+    def __init__(self, book: Gradebook, options: Options, categories: bool) -> None:
+        self.book, self.categories = book, categories
         self.set_aside: list[SetAside] = []
         self.kept_students, self.kept_items = _put_back(book, options.put_back)
         rows, columns = filter_rows(book, options.where), _chosen_columns(book.items, options.items)
@@ -106,7 +109,7 @@ class _Selection:
             table = Table(
                 scores, rows, columns, items, *summary, self.kept_students[rows], self.kept_items[columns]
             )
-            if not (finding := _unusable_items(table) or _too_little_work(table)):
+            if not (finding := _unusable_items(table, self.categories) or _too_little_work(table)):
                 self.table = table
                 return
             scores, rows, columns = self._without(table, finding, reversible=False)
@@ -142,9 +145,14 @@ def _guard(selection: _Selection) -> None:
     selection.apply(lopsided_items(selection.table))
 
 
-def _unusable_items(table: Table) -> Finding:
+def _unusable_items(table: Table, categories: bool) -> Finding:
     summary = table.counts.tolist(), table.lowest.tolist(), table.highest.tolist()
     reasons = {column: why for column, why in enumerate(map(_why_unusable, table.items, *summary)) if why}
+    if not categories:
+        kinds = enumerate(item.kind for item in table.items)
+        reasons |= {
+            column: "It holds categories, not marks" for column, kind in kinds if kind == "categories"
+        }
     if len(reasons) == len(table.items):
         raise InputError(
             "No item tells the students apart: each has no marks, the same mark for everyone, or "
@@ -241,8 +249,6 @@ def _block(scores: Floats, rows: Ints, columns: Ints) -> Floats:
 
 
 def _why_unusable(item: Item, count: float, lowest: float, highest: float) -> str:
-    if item.kind == "categories":
-        return "It holds categories, not marks"
     if count < 2:
         return "Only one student has a mark" if count else "Nobody has a mark"
     if max(highest, -lowest) > _LARGEST_MARK:

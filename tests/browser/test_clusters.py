@@ -30,7 +30,7 @@ def test_from_a_dropped_export_to_the_downloaded_roster(canvas_page, samples):
     page = canvas_page
     result = core.analyse(core.read_gradebook(samples / "canvas_gradebook.csv"), "kmeans")
     expect(page.locator(".reading")).to_contain_text("Canvas gradebook: 24 students, 8 items, 11 blanks")
-    expect(page.locator("#answer h2")).to_have_text(result.verdict.headline)
+    expect(page.locator("#clusters-answer h2")).to_have_text(result.verdict.headline)
     expect(page.locator(".cluster")).to_have_count(result.k)
     expect(page.locator("#voronoi-card .js-fill")).to_have_count(result.k)
     expect(page.locator("#profiles-card .ytick").first).to_contain_text("Homework 1 /10")
@@ -93,7 +93,7 @@ def test_settings_run_again_and_a_bad_one_is_named(canvas_page):
     expect(page.locator("#settings-error")).to_contain_text("smaller number first")
     page.get_by_label("Numbers of clusters: to").fill("31")
     expect(page.locator("#job-outcome")).to_contain_text("only 24 students")
-    expect(page.locator("#results")).to_be_hidden()
+    expect(page.locator("#clusters-results")).to_be_hidden()
     page.get_by_label("Numbers of clusters: from").fill("2")
     expect(page.locator("#cautions")).to_contain_text("k stops at 24")
 

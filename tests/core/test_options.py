@@ -58,7 +58,7 @@ def test_a_filter_is_a_mapping_or_conditions(given, expected):
 
 
 def test_an_unknown_method_lists_the_known_ones():
-    with pytest.raises(core.InputError, match="Choose from: kmeans"):
+    with pytest.raises(core.InputError, match=r"Choose from: .*kmeans"):
         core.analyse(np.eye(4), "magic")
 
 

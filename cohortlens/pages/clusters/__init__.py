@@ -2,6 +2,7 @@
 
 from cohortlens.pages.clusters.callbacks import register
 from cohortlens.pages.clusters.layout import layout
+from cohortlens.pages.clusters.views import tables
 from cohortlens.pages.visit import Page
 
-CLUSTERS = Page("clusters", "Are there kinds of learner?", "Clusters", layout, register)
+CLUSTERS = Page("clusters", "Are there kinds of learner?", "Clusters", layout, register, tables)

@@ -1,30 +1,25 @@
-"""The Clusters page's callbacks, and its downloads."""
+"""The Clusters page's callbacks."""
 
-import io
 import time
 from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
-from flask import Response, request, send_file
 
-from cohortlens.pages.clusters.layout import CLUSTERINGS
+from cohortlens.pages.analysis import download_links, show_address
 from cohortlens.pages.clusters.views import NAME_EDITS, open_view
-from cohortlens.pages.running import JOB_INPUTS, job_of
-from cohortlens.pages.visit import class_path, go_to, names_hidden, on_action, workspace
-from cohortlens.report.clusters import roster, sheets
-from cohortlens.report.spreadsheets import WRITERS
+from cohortlens.pages.running import JOB_INPUTS
+from cohortlens.pages.visit import names_hidden, on_action, workspace
+from cohortlens.report.clusters import roster
 from cohortlens.service.classes import LONGEST_NAME
 from components.chart import chart_outputs, chart_values
 from components.clustering import answer, cards, curves
+from components.clustering.methods import method_cards
 from components.clustering.profiles import profile_chart
 from components.clustering.set_aside import set_aside_card
 from components.clustering.view import View
 from components.clustering.voronoi import stepper, voronoi_chart
-from components.controls import notice
-from components.form import FORM_INPUTS, form_values
 from components.grid import grid_rows
-from core.errors import InputError
 
 Data = dict[str, Any]
 
@@ -39,18 +34,7 @@ _SELECTED = [*JOB_INPUTS, Input("k", "data"), Input("cluster", "data"), Input("r
 
 def register(app: Dash) -> None:
     app.callback(
-        Output("job", "data"),
-        Output("k", "data"),
-        Output("settings-error", "children"),
-        *FORM_INPUTS,
-        Input("method", "value"),
-        Input("other-options", "data"),
-        State("place", "data"),
-        State("job", "data"),
-        prevent_initial_call=True,
-    )(_submit)
-    app.callback(
-        *(Output(part, "hidden") for part in ("results", "answer", "downloads")),
+        *(Output(f"clusters-{part}", "hidden") for part in ("results", "answer", "downloads")),
         *(Output(part, "children") for part in ("cautions", "set-aside")),
         *(Output(f"axis-{way}", "data") for way in ("across", "up")),
         *(output for name in _CURVES for output in chart_outputs(name)),
@@ -62,12 +46,15 @@ def register(app: Dash) -> None:
         ClientsideFunction("cohortlens", "markK"), Input("k", "data"), prevent_initial_call=True
     )
     app.callback(
-        *(Output(part, "children") for part in ("answer", "cluster-cards", "roster-sentence")),
-        *(Output(f"download-{kind}", "href") for kind in WRITERS),
+        *(
+            Output(part, "children")
+            for part in ("clusters-answer", "cluster-cards", "roster-sentence", "clusters-downloads")
+        ),
         *chart_outputs("profiles"),
         *_SELECTED,
         State("place", "data"),
     )(_draw_clusters)
+    app.callback(Output("method-cards", "children"), *_SELECTED)(_draw_method)
     app.callback(
         Output("student-card", "children"),
         Output("stepper", "children"),
@@ -98,27 +85,6 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )
     on_action(app, "rename", State("place", "data"))(_rename)
-    app.server.add_url_rule("/analyses/<analysis_id>/clusters.<any(csv,xlsx):kind>", view_func=_download)
-
-
-def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> tuple[Any, ...]:
-    space, method = workspace(), CLUSTERINGS[name]
-    earlier = space.analyses.open(job["id"])
-    try:
-        values = form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
-        values |= {"put_back": others["put_back"], "where": place["where"]}
-        options = method.options.parse(
-            {key: values[key] for key in values.keys() & method.options.model_fields}
-        )
-    except InputError as error:
-        return no_update, no_update, notice(str(error), tone="error")
-    analysis_id = space.analyses.submit(earlier.revision, name, options)
-    if name != earlier.recipe.method:
-        go_to(class_path(place["class"], "clusters", analysis=analysis_id))  # it has a form of its own
-    elif analysis_id != job["id"]:
-        space.analyses.abandon(job["id"])
-        return job_of(space.analyses.open(analysis_id, wait=True).analysis), None, None
-    return no_update, no_update, None
 
 
 def _view(job: Data, k: Data | None, cluster: Data | None = None, student: Data | None = None) -> View | None:
@@ -146,16 +112,21 @@ def _draw_clusters(
 ) -> list[Any]:
     view = _view(job, k, cluster)
     chosen = {"k": view.exploration.solution.k} if view and k else {}
-    set_props("shown-address", {"data": class_path(place["class"], "clusters", analysis=job["id"], **chosen)})
+    show_address(place, job, **chosen)
     if view is None:
         return [no_update] * len(ctx.outputs_list)
     return [
         answer.answer(view),
         cards.cluster_cards(view),
         cards.roster_sentence(view),
-        *(f"/analyses/{job['id']}/clusters.{kind}?k={view.exploration.solution.k}" for kind in WRITERS),
+        download_links("clusters", job["id"], k=view.exploration.solution.k),
         *chart_values(profile_chart(view)),
     ]
+
+
+def _draw_method(job: Data, _edition: Any, k: Data | None, cluster: Data | None, _renamed: Any) -> list[Any]:
+    view = _view(job, k, cluster)
+    return method_cards(view) if view else []
 
 
 def _draw_map(
@@ -193,12 +164,3 @@ def _rename(change: Data, place: Data) -> None:
     name = change["value"].strip()[:LONGEST_NAME]
     workspace().classes.edit(place["class"], NAME_EDITS, change["cluster"], name or None)
     set_props("renamed", {"data": time.time()})
-
-
-def _download(analysis_id: str, kind: str) -> Response:
-    view = open_view(analysis_id, request.args.get("k", type=int), for_page=False)
-    if view is None:
-        raise InputError("This analysis has no result yet. Wait for it, and download again.")
-    group, _ = workspace().classes.get(workspace().analyses.poll(analysis_id).class_id)
-    name = f"{' '.join(group.name.split())} clusters.{kind}"
-    return send_file(io.BytesIO(WRITERS[kind](sheets(view))), as_attachment=True, download_name=name)

@@ -1,6 +1,12 @@
 """From the ids that the browser holds to what is to be drawn."""
 
+from collections.abc import Mapping
+
 from cohortlens.pages.visit import as_shown, workspace
+from cohortlens.report.clusters import sheets
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.service.analyses import Opened
+from cohortlens.service.store import NotFoundError
 from components.clustering.view import View
 from core.clustering.exploration import Exploration
 from core.clustering.result import Clustering
@@ -40,3 +46,12 @@ def open_view(
         keys.index(cluster) if cluster in keys else None,
         student if student in range(len(opened.book.students)) else None,
     )
+
+
+def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
+    """What the page downloads."""
+    k = query.get("k", "")
+    view = open_view(opened.analysis.id, int(k) if k.isdecimal() and len(k) < 4 else None, for_page=False)
+    if view is None:
+        raise NotFoundError
+    return sheets(view)

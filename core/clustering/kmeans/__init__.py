@@ -22,7 +22,7 @@ KMEANS = ClusteringMethod(
     title="k-means",
     summary="Puts each student with the average profile that is nearest to their own marks.",
     options=KMeansOptions,
-    sweep="core.clustering.kmeans.search:sweep",
+    plan="core.clustering.kmeans.search:plan",
     replay="core.clustering.kmeans.search:replay",
-    version=1,
+    version=2,
 )

@@ -13,8 +13,10 @@ from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.kmeans import KMeansOptions
 from core.clustering.kmeans.descent import Runs, descend
 from core.clustering.kmeans.seeding import TRIALS, choose_starts
-from core.clustering.method import Fit
+from core.clustering.method import Fit, Plan
 from core.clustering.points import Points, as_points, distances, subset
+from core.gradebook.model import Gradebook
+from core.gradebook.preparation import Prepared
 from core.limits import MAX_K
 from core.progress import Report
 from core.threads import spread, stop_flag
@@ -29,6 +31,10 @@ _LARGE_TOLERANCE = 5e-5
 _RESOLVED = 1e-3  # of the total sum of squares; dot products are too coarse for a tighter fit
 _REPLAY_ROUNDS = 40
 _NO_HISTORY = np.empty((0, 0), np.int32)
+
+
+def plan(book: Gradebook, prepared: Prepared, options: KMeansOptions) -> Plan:
+    return Plan(prepared.matrix, sweep)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: KMeansOptions, report: Report) -> list[Fit]:

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats, Mask
+from core.clustering.kmeans import KMeansOptions, search
 from core.clustering.method import ClusteringOptions, Sweep
 from core.clustering.repeats import distinct_rows, part_of, partitions
 from core.clustering.result import Solution, Verdict
+from core.clustering.sections import islands, matched_by_level
 from core.clustering.verdict import wording
 from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps
@@ -32,6 +34,14 @@ _REAL_RUNS = 9
 _BATCH = 8
 _ROUNDS = (2, 4, 8, 14, 24)  # batches of each kind, after which the evidence is looked at
 _SMALL_TABLE = 4_000  # cells; a larger one is slower to draw and seldom in doubt, so it gets three rounds
+
+
+def judge_by_kmeans(
+    matrix: Floats, solutions: Sequence[Solution], options: ClusteringOptions, report: Report
+) -> tuple[Verdict, int]:
+    """The verdict is about the class, so methods that look for compact clusters share the quickest probe."""
+    sweep = matched_by_level(search.sweep) if len(islands(matrix)) > 1 else search.sweep
+    return judge(sweep, matrix, solutions, KMeansOptions(seed=options.seed), report)
 
 
 def judge(

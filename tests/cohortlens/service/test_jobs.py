@@ -61,7 +61,7 @@ def test_a_result_survives_a_restart_without_being_redone(start, canvas, until):
 
 def test_progress_and_the_partial_result_go_through_the_row(space, canvas, slow, until):
     analysis_id = submit(space, canvas)
-    while (opened := until(space, analysis_id, "running")).result is None:
+    while (opened := until(space, analysis_id, "running")).analysis.edition == 0:
         slow.release.wait(0.02)
     assert (opened.analysis.progress, opened.analysis.message, opened.result.verdict) == (
         0.5,

@@ -1,0 +1,146 @@
+"""What the pages that show an analysis share: starting it, its settings, its progress and its downloads."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
+from dash.development.base_component import Component
+
+from cohortlens.pages.header import header
+from cohortlens.pages.running import job_of, job_panel
+from cohortlens.pages.visit import Visit, address, class_path, go_to, workspace
+from cohortlens.report.spreadsheets import WRITERS
+from cohortlens.service.analyses import Opened
+from cohortlens.service.store import NotFoundError
+from components.controls import link_button, named, notice
+from components.form import FORM_INPUTS, form_values, hidden_options, method_form
+from core.errors import InputError
+from core.method import Method
+from core.registry import find_method
+
+Data = dict[str, Any]
+
+
+def analysis_page(
+    visit: Visit,
+    slug: str,
+    methods: Sequence[Method],
+    results: Callable[[Opened], Any],
+    given: Mapping[str, Any] | None = None,
+) -> list[Any]:
+    """Start the analysis that the address names, or else the usual one, and lay out its page.
+
+    The page's callbacks show and fill `<slug>-answer`, `<slug>-results` and `<slug>-downloads`. The store
+    `k` holds the k that was picked, and `other-options` sets the options that have no control in the form.
+    """
+    if isinstance(visit.contents.outcome, InputError) and "analysis" not in visit.query:
+        return unreadable(visit, slug)
+    analysis_id = visit.query.get("analysis") or submit_usual(visit, methods, given)
+    opened = workspace().analyses.open(analysis_id, wait=True)
+    method = find_method(opened.recipe.method)
+    if opened.analysis.class_id != visit.group.id or method not in methods:
+        raise NotFoundError
+    options, k = method.options.parse(opened.recipe.options), visit.query.get("k", "")
+    settings = [method_form(methods, method, options, opened.book.items), html.Div(id="settings-error")]
+    downloads = html.Div(id=f"{slug}-downloads", className="row", hidden=True)
+    return [
+        header(visit, slug, opened.recipe.options.get("where", {}), downloads),
+        _out_of_date(visit, slug) if opened.revision.id != visit.revision.id else None,
+        html.Div(
+            [
+                html.Section(id=f"{slug}-answer", className="answer", hidden=True, **named("The answer")),
+                html.Section(settings, className="settings", **named("Settings")),
+            ],
+            className="card summary",
+        ),
+        job_panel(opened.analysis),
+        html.Div(results(opened), id=f"{slug}-results", className="page", hidden=True),
+        dcc.Store(id="k", data={"k": int(k)} if k.isdecimal() and len(k) < 4 else None),
+        dcc.Store(id="other-options", data=hidden_options(options)),
+    ]
+
+
+def unreadable(visit: Visit, slug: str) -> list[Any]:
+    """The page of a class whose files cannot be read yet."""
+    way_out = link_button("Settle it on Data", class_path(visit.group.id, "data"))
+    return [header(visit, slug, {}), notice(str(visit.contents.outcome), way_out, tone="error")]
+
+
+def submit_usual(visit: Visit, methods: Sequence[Method], given: Mapping[str, Any] | None = None) -> str:
+    """The class's last recipe, less whatever its files no longer have, or else the first method's defaults.
+
+    An address with `method=` chooses among the methods. `given` overrules the options that a method has.
+    """
+    analyses, book = workspace().analyses, visit.contents.book
+    methods = [each for each in methods if each.name == visit.query.get("method")] or methods
+    recipe = analyses.last_recipe(visit.group.id, [each.name for each in methods])
+    method = find_method(recipe.method) if recipe else methods[0]
+    values = dict(recipe.options) if recipe else {}
+    items = {item.key for item in book.items}
+    known = items | set(book.student_keys)
+    values["items"] = [key for key in values.get("items") or () if key in items] or None
+    values["put_back"] = [key for key in values.get("put_back", ()) if key in known]
+    values |= {"where": visit.where(), **(given or {})}
+    return analyses.submit(visit.revision, method.name, method.parse_known(values))
+
+
+def download_links(slug: str, analysis_id: str, **query: Any) -> list[Component]:
+    """For `<slug>-downloads`. The query is handed to the page's `sheets`."""
+    links = (
+        link_button(
+            kind.upper(),
+            address(f"/analyses/{analysis_id}/{slug}.{kind}", **query),
+            id=f"download-{kind}",
+            download="",
+            **named(f"Download as {kind.upper()}"),
+        )
+        for kind in WRITERS
+    )
+    return [html.Span("Download", className="fine"), *links]
+
+
+def show_address(place: Data, job: Data, **query: Any) -> None:
+    """From a callback, make the browser's address that of what is drawn."""
+    set_props(
+        "shown-address", {"data": class_path(place["class"], place["page"], analysis=job["id"], **query)}
+    )
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("job", "data"),
+        Output("k", "data"),
+        Output("settings-error", "children"),
+        *FORM_INPUTS,
+        Input("method", "value"),
+        Input("other-options", "data"),
+        State("place", "data"),
+        State("job", "data"),
+        prevent_initial_call=True,
+    )(_submit)
+
+
+def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> tuple[Any, ...]:
+    space, method = workspace(), find_method(name)
+    earlier = space.analyses.open(job["id"])
+    try:
+        values = earlier.recipe.options | others | {"where": place["where"]}
+        values |= form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
+        if name != earlier.recipe.method:
+            values = find_method(earlier.recipe.method).carried_over(values)
+        options = method.parse_known(values)
+    except InputError as error:
+        return no_update, no_update, notice(str(error), tone="error")
+    analysis_id = space.analyses.submit(earlier.revision, name, options)
+    if name != earlier.recipe.method:
+        go_to(class_path(place["class"], place["page"], analysis=analysis_id))  # it has a form of its own
+    elif analysis_id != job["id"]:
+        space.analyses.abandon(job["id"])
+        return job_of(space.analyses.open(analysis_id, wait=True).analysis), None, None
+    return no_update, no_update, None
+
+
+def _out_of_date(visit: Visit, slug: str) -> Component:
+    again = link_button("Run it on the current data", class_path(visit.group.id, slug))
+    text = "This result is out of date: the class's files, or how they are read, have changed since."
+    return notice(text, again, tone="caution")

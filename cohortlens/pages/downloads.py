@@ -1,0 +1,34 @@
+"""Files that a page hands out."""
+
+import io
+from collections.abc import Mapping
+
+from flask import Flask, Response, request, send_file
+
+from cohortlens.pages.visit import Page, workspace
+from cohortlens.report.spreadsheets import WRITERS
+from cohortlens.service.store import NotFoundError
+from core.errors import InputError
+
+
+def attachment(class_id: str, name: str, data: bytes) -> Response:
+    """A download, named after its class. Every export goes through here."""
+    group, _ = workspace().classes.get(class_id)
+    return send_file(
+        io.BytesIO(data), as_attachment=True, download_name=f"{' '.join(group.name.split())} {name}"
+    )
+
+
+def register(server: Flask, pages: Mapping[str, Page]) -> None:
+    """Serve each page's `sheets`."""
+
+    @server.get("/analyses/<analysis_id>/<slug>.<any(csv,xlsx):kind>")
+    def tables(analysis_id: str, slug: str, kind: str) -> Response:
+        opened = workspace().analyses.open(analysis_id)
+        if slug not in pages or (sheets := pages[slug].sheets) is None:
+            raise NotFoundError
+        if opened.result is None:
+            raise InputError("This analysis has no result yet. Wait for it, and download again.")
+        return attachment(
+            opened.analysis.class_id, f"{slug}.{kind}", WRITERS[kind](sheets(opened, request.args))
+        )
