@@ -1,0 +1,1 @@
+"""Tables and figures of factor models and item analysis."""

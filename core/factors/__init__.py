@@ -1,0 +1,1 @@
+"""What the questions measure: factor models, scales and item analysis."""
