@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+# A test's server loads the kernels that the test uses, and no others.
+os.environ["COHORTLENS_WARM_UP"] = "false"
 
 
 def pytest_addoption(parser):

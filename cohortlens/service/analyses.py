@@ -9,9 +9,9 @@ from typing import Any
 
 from sqlalchemy import delete, select, update
 
-from cohortlens.service.classes import Classes, lock_class
+from cohortlens.service.classes import LONGEST_NAME, Classes, lock_class
 from cohortlens.service.memory import Memory
-from cohortlens.service.schema import Analysis, Recipe, Revision, StoredResult, now
+from cohortlens.service.schema import Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.store import Store, found
 from cohortlens.service.workers import Workers
 from core.gradebook.model import Gradebook
@@ -75,6 +75,26 @@ class Analyses:
         )
         with self._store.session(self._owner) as session:
             return session.scalar(query.order_by(Analysis.opened_at.desc()).limit(1))
+
+    def listed(self, class_id: str) -> list[tuple[Analysis, Recipe]]:
+        """A class's analyses, of all its revisions, with their recipes: the one last asked for first."""
+        query = select(Analysis, Recipe).join(Recipe, Analysis.recipe_id == Recipe.id)
+        query = query.where(Analysis.class_id == class_id).order_by(Analysis.opened_at.desc())
+        with self._store.session(self._owner) as session:
+            found(session.get(Class, class_id))
+            return [(analysis, recipe) for analysis, recipe in session.execute(query)]
+
+    def save_recipe(self, analysis_id: str, name: str) -> None:
+        """Name the recipe of an analysis. A blank takes the name back."""
+        with self._store.session(self._owner) as session:
+            recipe = session.get_one(Recipe, found(session.get(Analysis, analysis_id)).recipe_id)
+            recipe.name = name.strip()[:LONGEST_NAME] or None
+
+    def saved_recipes(self) -> list[Recipe]:
+        """The owner's named recipes, of all classes, by name."""
+        with self._store.session(self._owner) as session:
+            named = select(Recipe).where(Recipe.name.is_not(None))
+            return list(session.scalars(named.order_by(Recipe.name, Recipe.created_at)))
 
     def poll(self, analysis_id: str) -> Analysis:
         """The state of an analysis. One that nobody is working on is started, as after a restart."""

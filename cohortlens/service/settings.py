@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     data_dir: Path = Field(default_factory=lambda: user_data_path("cohortlens", appauthor=False))
     token: SecretStr | None = None
     workers: int = Field(default=4, ge=1, le=64)
+    warm_up: bool = True
 
     @classmethod
     def from_environment(cls) -> Self:

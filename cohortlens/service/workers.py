@@ -13,13 +13,16 @@ from core.registry import METHODS
 class Workers:
     """`warm` is set once every method's kernels are compiled or loaded."""
 
-    def __init__(self, store: Store, memory: Memory, count: int) -> None:
+    def __init__(self, store: Store, memory: Memory, count: int, warm_up: bool) -> None:
         self._store, self._memory = store, memory
         self._pool = ThreadPoolExecutor(count, thread_name_prefix="job")
         self._jobs: dict[Future[None], str] = {}
         self._stopping = threading.Event()
         self.warm = threading.Event()
-        threading.Thread(target=self._warm_up, name="warm-up", daemon=True).start()
+        if warm_up:
+            threading.Thread(target=self._warm_up, name="warm-up", daemon=True).start()
+        else:
+            self.warm.set()
 
     def start(self, analysis_id: str) -> None:
         """Have a queued analysis done, unless it is waiting here already."""

@@ -28,7 +28,7 @@ class Service:
         self.store = Store(settings.data_dir)
         self.token = workspace_token(settings, self.store)
         self._memory = Memory()
-        self.workers = Workers(self.store, self._memory, settings.workers)
+        self.workers = Workers(self.store, self._memory, settings.workers, settings.warm_up)
 
     def workspace(self, owner: str) -> Workspace:
         """What this owner has stored."""

@@ -49,6 +49,24 @@ def test_a_job_gives_what_analyse_gives_and_is_reused(space, canvas, until):
     assert space.analyses.last_recipe(opened.analysis.class_id, ["kmeans"]).options["k"] == [4]
 
 
+def test_analyses_are_listed_and_their_recipes_can_be_named(service, space, canvas):
+    first = submit(space, canvas, k=3)
+    ((_, revision),) = space.classes.listed()
+    second = space.analyses.submit(revision, "kmeans", KMeansOptions(k=4))
+    listed = space.analyses.listed(revision.class_id)
+    assert [(analysis.id, recipe.options["k"]) for analysis, recipe in listed] == [
+        (second, [4]),
+        (first, [3]),
+    ]
+    space.analyses.save_recipe(first, " Three bands ")
+    assert [(each.name, each.options["k"]) for each in space.analyses.saved_recipes()] == [
+        ("Three bands", [3])
+    ]
+    assert service.workspace("other").analyses.saved_recipes() == []
+    space.analyses.save_recipe(first, " ")
+    assert space.analyses.saved_recipes() == []
+
+
 def test_a_result_survives_a_restart_without_being_redone(start, canvas, until):
     space = start().workspace("local")
     before = until(space, submit(space, canvas))
