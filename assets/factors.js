@@ -1,0 +1,43 @@
+// The loading table. See components/factors/loadings.py.
+(() => {
+  let chosenCutoff; // outlives the table, which is drawn anew for each k
+  const text = (value) => (value === null ? "" : value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"));
+
+  function LoadingTable({ items, headings, factors, values, cutoff: usual }) {
+    const h = React.createElement;
+    const [cutoff, setCutoff] = React.useState(chosenCutoff ?? usual);
+    const counts = (value) => value !== null && Math.abs(value) >= cutoff;
+
+    function cell(value, column) {
+      if (column >= factors) return h("td", { key: column }, text(value));
+      const look = !counts(value) ? "faint" : value < 0 ? "shaded negative" : "shaded";
+      return h("td", { key: column, className: look, style: { "--size": Math.min(Math.abs(value), 1) } }, text(value));
+    }
+
+    function row(item, index) {
+      const loads = values[index].slice(0, factors).filter(counts).length;
+      const note = loads > 1 ? `On ${loads} factors` : loads ? "" : "Below the cutoff";
+      return h(
+        "tr",
+        { key: index },
+        h("th", { scope: "row", title: item }, h("span", null, item)),
+        values[index].map(cell),
+        h("td", { className: "note" }, note),
+      );
+    }
+
+    const slider = h("input", {
+      type: "range", min: 0, max: 0.9, step: 0.05, value: cutoff,
+      onChange: ({ target }) => setCutoff((chosenCutoff = Number(target.value))),
+    });
+    const head = ["Item", ...headings, "Note"].map((heading, key) => h("th", { key, scope: "col" }, heading));
+    return h(
+      "div",
+      { className: "loadings" },
+      h("label", { className: "row" }, "Shade loadings from", slider, h("strong", { "aria-hidden": true }, text(cutoff))),
+      h("div", { tabIndex: 0 }, h("table", null, h("thead", null, h("tr", null, head)), h("tbody", null, items.map(row)))),
+    );
+  }
+
+  window.cohortlensFactors = { LoadingTable };
+})();

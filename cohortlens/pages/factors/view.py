@@ -1,0 +1,37 @@
+"""What a method brings to the Factors page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from dash import Dash
+
+from cohortlens.pages.visit import Visit
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.service.analyses import Opened
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """`k` is the one that is shown, for the address and the downloads. None for a method without one."""
+
+    answer: list[Any]
+    content: list[Any]
+    k: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """`draw` and `sheets` are called only once there is a result. The k is None until one is picked."""
+
+    draw: Callable[[Opened, int | None], Drawing]
+    sheets: Callable[[Opened, Mapping[str, str]], Sheets]
+    frame: Callable[[Opened], list[Any]] = lambda _: []
+    register: Callable[[Dash], None] = lambda _: None
+    given: Callable[[Visit], Mapping[str, Any]] = lambda _: {}
+
+
+def asked_k(query: Mapping[str, str]) -> int | None:
+    """The k in an address."""
+    k = query.get("k", "")
+    return int(k) if k.isdecimal() and len(k) < 4 else None

@@ -1,0 +1,64 @@
+"""The loading table of any factor model."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from dash.development.base_component import Component
+
+from components.tables import Column
+from core.arrays import Floats, Ints
+from core.results import plain
+
+CUTOFF = 0.3
+
+
+class LoadingTable(Component):
+    """Drawn by assets/factors.js: as one component it stays quick with hundreds of items."""
+
+    _namespace = "cohortlensFactors"
+    _type = "LoadingTable"
+
+    def __init__(self, **properties: Any) -> None:
+        self._prop_names = self.available_properties = list(properties)
+        self._valid_wildcard_attributes = self.available_wildcard_properties = []
+        super().__init__(**properties)
+
+
+def loading_order(loadings: Floats) -> Ints:
+    """The items by the factor on which they load most, and within it from the highest loading down."""
+    sizes = np.nan_to_num(np.abs(loadings))
+    return np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+
+
+def loading_table(
+    loadings: Floats,
+    items: Sequence[str],
+    factors: Sequence[str],
+    cutoff: float = CUTOFF,
+    extra: Mapping[str, Floats] | None = None,
+) -> Component:
+    """Sorted and shaded, with a slider for the cutoff that needs no server. NaN leaves a cell empty.
+
+    `extra` adds unshaded columns, such as the communalities.
+    """
+    extra, order = extra or {}, loading_order(loadings)
+    return LoadingTable(
+        items=[items[row] for row in order],
+        headings=[*factors, *extra],
+        factors=len(factors),
+        values=plain(np.column_stack([loadings, *extra.values()])[order].round(4)),
+        cutoff=cutoff,
+    )
+
+
+def loading_columns(
+    loadings: Floats, items: Sequence[str], factors: Sequence[str], extra: Mapping[str, Floats] | None = None
+) -> list[Column]:
+    """The same table, with every loading, for a file or the terminal."""
+    order = loading_order(loadings)
+    numbers = [*zip(factors, loadings.T, strict=True), *(extra or {}).items()]
+    return [
+        Column("Item", [items[row] for row in order]),
+        *(Column(heading, values[order].round(4)) for heading, values in numbers),
+    ]
