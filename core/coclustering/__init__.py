@@ -1,0 +1,1 @@
+"""Blocks of students and items, topics, and who needs which topic again."""

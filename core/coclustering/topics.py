@@ -1,0 +1,65 @@
+"""Topics that can be read off the items themselves. An item may have several topics, or none."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from core.gradebook.model import Item, shortened, unique_keys
+from core.gradebook.text import tidy
+
+Topics = dict[str, list[str]]  # a topic's name -> the keys of its items
+
+LONGEST_TOPIC = 120
+MOST_TOPICS = 200
+
+# Not a comma, which belongs in `Ratio, proportion and rates`. DataShop joins skills with `~~`.
+_BETWEEN_TOPICS = re.compile(r";|\||~~")
+_FIRST_WORD = re.compile(r"[^\W\d_]{3,}")
+_COUNTED = re.compile(r"(unit|chapter|week|module|topic|lesson|section|part)[ _.]?\d+", re.IGNORECASE)
+# Words that open many names without saying what the items are about.
+_EMPTY_WORD = re.compile(
+    "item|question|problem|task|exercise|column|the|what|which|who|why|how|when|where|does|select|choose|"
+    "name|find|write|give|explain|describe|calculate",
+    re.IGNORECASE,
+)
+
+
+def topic_name(text: str) -> str:
+    """As it is stored and shown."""
+    return shortened(tidy(text), LONGEST_TOPIC)
+
+
+def named_in(cell: str) -> list[str]:
+    """The topics that one cell lists."""
+    return [name for part in _BETWEEN_TOPICS.split(cell) if (name := topic_name(part))]
+
+
+def gathered(pairs: Iterable[tuple[str, str]]) -> Topics:
+    """From pairs of a topic and an item's key. Names that differ only in letter case are one topic."""
+    spellings: dict[str, str] = {}
+    members: dict[str, dict[str, None]] = {}
+    for name, key in pairs:
+        members.setdefault(spellings.setdefault(name.casefold(), name), {})[key] = None
+    return {name: list(keys) for name, keys in members.items()}
+
+
+def from_categories(items: Sequence[Item]) -> Topics:
+    """What the file says: an LMS's categories, or the headings above a sheet's items."""
+    return gathered((name, item.key) for item in items for name in named_in(item.category or ""))
+
+
+def from_names(items: Sequence[Item]) -> Topics:
+    """`Fractions 1` and `Fractions test` share a topic. Empty unless most items fall into two or more."""
+    openings = ((_opening(item.name), item.key) for item in items)
+    shared = {name: keys for name, keys in gathered(openings).items() if name and len(keys) > 1}
+    return shared if len(shared) > 1 and 2 * sum(map(len, shared.values())) >= len(items) else {}
+
+
+def one_for_each(items: Sequence[Item]) -> Topics:
+    """Every item as a topic of its own."""
+    names = unique_keys([topic_name(item.name) for item in items])
+    return {name: [item.key] for name, item in zip(names, items, strict=True)}
+
+
+def _opening(name: str) -> str:
+    found = _COUNTED.match(name) or _FIRST_WORD.match(name)
+    return found[0] if found and not _EMPTY_WORD.fullmatch(found[0]) else ""
