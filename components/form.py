@@ -17,23 +17,36 @@ from core.options import Options
 FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": ALL}, "checked")]
 _ITEMS = {"option": "items", "part": "items"}
 _TYPING_MS = 300
-_PROMINENT = ("items", "range")
-_ELSEWHERE = ("hidden", "filter")
+_PROMINENT = ("items", "range", "prominent")
+_SET_BY_PAGE = ("hidden", "pairs")
+_ELSEWHERE = (*_SET_BY_PAGE, "filter")
 
 
 def method_form(
-    methods: Sequence[Method], method: Method, options: Options, items: Sequence[Item]
+    methods: Sequence[Method],
+    method: Method,
+    options: Options,
+    items: Sequence[Item],
+    attributes: Sequence[str] = (),
 ) -> Component:
     """The algorithm, the items and the ranges in view, and the other options folded away."""
     choice = [{"value": each.name, "label": each.title} for each in methods]
     prominent: list[Component] = [
-        dmc.Select(id="method", label="Algorithm", data=choice, value=method.name, allowDeselect=False)
+        dmc.Select(
+            id="method",
+            label="Algorithm",
+            data=choice,
+            value=method.name,
+            allowDeselect=False,
+            maxDropdownHeight=420,
+            display="none" if len(methods) == 1 else None,
+        )
     ]
     folded: list[Component] = []
     for name, schema in method.options.model_json_schema()["properties"].items():
         control = schema.get("control")
         if control not in _ELSEWHERE:
-            field = _field(name, schema, getattr(options, name), items)
+            field = _field(name, schema, getattr(options, name), items, attributes)
             (prominent if control in _PROMINENT else folded).append(field)
     more = fold(
         "More settings", html.P(method.summary, className="sentence"), html.Div(folded, className="fields")
@@ -45,7 +58,7 @@ def hidden_options(options: Options) -> dict[str, Any]:
     """The options that a page sets by other means than the form."""
     schemas = type(options).model_json_schema()["properties"]
     return options.model_dump(
-        mode="json", include={name for name in schemas if schemas[name].get("control") == "hidden"}
+        mode="json", include={name for name in schemas if schemas[name].get("control") in _SET_BY_PAGE}
     )
 
 
@@ -81,24 +94,46 @@ def form_values(fields: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> d
             if not value:
                 raise InputError("No item is ticked. Choose at least one.")
             value = None if len(value) == len(items) else value
+        elif names.get("part") == "attributes":
+            value = value or None
         values[name] = value
     return values
 
 
-def _field(name: str, schema: Mapping[str, Any], value: Any, items: Sequence[Item]) -> Component:
+def _field(
+    name: str, schema: Mapping[str, Any], value: Any, items: Sequence[Item], attributes: Sequence[str]
+) -> Component:
     def identity(part: str = "whole") -> dict[str, str]:
         return {"option": name, "part": part}
 
     words = {"label": schema["title"], "description": schema["description"]}
+    if schema.get("control") == "prominent":
+        del words["description"]
     below: dict[str, Any] = {"inputWrapperOrder": ["label", "input", "description"]}
     if schema.get("control") == "items":
         return _group(schema["title"], [_item_picker(items, value)], "items-field")
     if schema.get("control") == "range":
         low, high = (
-            _number(identity(end), k, min=1, max=MAX_K, w=76, **named(f"{schema['title']}: {end}"))
+            _number(
+                identity(end),
+                k,
+                min=1,
+                max=schema.get("maximum", MAX_K),
+                w=76,
+                **named(f"{schema['title']}: {end}"),
+            )
             for end, k in (("from", value[0]), ("to", value[-1]))
         )
         return _group(f"{schema['title']} to try", [low, html.Span("to"), high], "range-field")
+    if schema.get("control") == "attributes":
+        return dmc.MultiSelect(
+            id=identity("attributes"),
+            data=list(attributes),
+            value=list(value or ()),
+            placeholder="Automatic",
+            **words,
+            **below,
+        )
     if "enum" in schema:
         data = [{"value": key, "label": (schema.get("labels") or {}).get(key, key)} for key in schema["enum"]]
         return dmc.Select(id=identity(), data=data, value=value, allowDeselect=False, **words, **below)

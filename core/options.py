@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.limits import MAX_K
 
 
-def _parse_ks(value: Any) -> tuple[int, ...]:
+def parse_ks(value: Any, limit: int = MAX_K) -> tuple[int, ...]:
     """From `3`, `range(2, 9)`, `[2, 4]`, `"2..8"` or `"2,4"`."""
     if isinstance(value, str):
         if span := re.fullmatch(r"\s*(\d{1,9})\s*(?:\.\.|-)\s*(\d{1,9})\s*", value):
@@ -22,8 +22,8 @@ def _parse_ks(value: Any) -> tuple[int, ...]:
     for k in value if isinstance(value, Iterable) else [value]:
         if isinstance(k, bool) or not isinstance(k, Integral):
             raise ValueError("give a whole number such as 3, or a range such as 2..8")
-        if not 1 <= int(k) <= MAX_K:
-            raise ValueError(f"choose numbers from 1 up to the limit of {MAX_K}")
+        if not 1 <= int(k) <= limit:
+            raise ValueError(f"choose numbers from 1 up to the limit of {limit}")
         ks.add(int(k))
     if not ks:
         raise ValueError("the range is empty, so put the smaller number first, as in 2..8")
@@ -52,7 +52,7 @@ def _parse_filter(value: Any) -> dict[str, list[str]]:
     return allowed
 
 
-Ks = Annotated[tuple[int, ...], BeforeValidator(_parse_ks)]
+Ks = Annotated[tuple[int, ...], BeforeValidator(lambda value: parse_ks(value))]
 Names = Annotated[tuple[str, ...], BeforeValidator(_parse_names)]
 Filter = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_parse_filter)]
 

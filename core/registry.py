@@ -3,12 +3,12 @@
 from contextlib import suppress
 from pkgutil import resolve_name
 
+from core.clustering.result import Clustering
 from core.errors import InputError
 from core.method import Method
 
 METHODS: dict[str, Method] = {}
 for _declaration in (
-    "core.clustering.auto:AUTO",
     "core.clustering.kmeans:KMEANS",
     "core.clustering.gmm:GMM",
     "core.clustering.lca:LCA",
@@ -24,6 +24,7 @@ for _declaration in (
     "core.factors.lcfa:LCFA",
     "core.factors.epca:EPCA",
     "core.coclustering.method:COCLUSTER",
+    "core.coclustering.reteach:RETEACH",
     "core.implication.method:SIA",
     "core.classroom.guided:GUIDED",
     "core.classroom.teams:TEAMS",
@@ -38,3 +39,12 @@ def find_method(name: str) -> Method:
     if name not in METHODS:
         raise InputError(f"There is no method “{name}”. Choose from: {', '.join(METHODS)}.")
     return METHODS[name]
+
+
+def clusterings() -> list[Method]:
+    """The methods that look for kinds of learner by themselves, the default first."""
+    return [
+        method
+        for method in METHODS.values()
+        if issubclass(method.result, Clustering) and method.name != "guided"
+    ]

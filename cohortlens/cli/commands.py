@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import core
@@ -46,6 +47,8 @@ def run(arguments: list[str]) -> None:
     flags = parser.parse_args(arguments[1:])
     options = {name: value for name, value in vars(flags).items() if name in method.options.model_fields}
     book = _read(flags)
+    if method.name == "reteach":  # only the command line may take an option for the name of a file
+        options = resolve_name("cohortlens.report.reteach:with_topic_file")(book, options)
     result = core.analyse(book, method.name, **options)
     if flags.output or not flags.json:
         from cohortlens.report.presenting import present
@@ -79,7 +82,13 @@ def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:
             flag["action"] = argparse.BooleanOptionalAction
         elif "enum" in schema:
             flag["metavar"] = "|".join(schema["enum"])
-        elif schema.get("control"):
+        elif schema.get("control") == "pairs":
+            flag |= {"action": "append", "nargs": 2, "metavar": "STUDENT"}
+            default = None
+        elif schema.get("control") not in (None, "prominent") and schema.get("type") not in (
+            "integer",
+            "number",
+        ):
             flag |= {"action": "extend", "nargs": "+"}
             default = None
         flag["help"] = (schema["description"] + ("" if default is None else f" Default: {default}.")).replace(

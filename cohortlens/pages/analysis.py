@@ -41,7 +41,10 @@ def analysis_page(
     if opened.analysis.class_id != visit.group.id or method not in methods:
         raise NotFoundError
     options, k = method.options.parse(opened.recipe.options), visit.query.get("k", "")
-    settings = [method_form(methods, method, options, opened.book.items), html.Div(id="settings-error")]
+    settings = [
+        method_form(methods, method, options, opened.book.items, list(opened.book.attributes)),
+        html.Div(id="settings-error"),
+    ]
     downloads = html.Div(id=f"{slug}-downloads", className="row", hidden=True)
     return [
         header(visit, slug, opened.recipe.options.get("where", {}), downloads),

@@ -9,6 +9,7 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.clustering.methods import method_sheets
 from components.clustering.view import View
+from components.set_aside import set_aside_columns
 from components.tables import Column, book_columns, item_heading
 from core.clustering.exploration import Exploration
 from core.clustering.result import BORDERLINE, Clustering
@@ -57,7 +58,7 @@ def sheets(view: View) -> Sheets:
         "Clusters shown": str(exploration.solution.k),
     }
     return {
-        "Roster": [column.at(rows) for column in roster(view)],
+        "Roster": [column.at(rows) for column in (*roster(view), *_memberships(view))],
         "Profiles": [
             Column("Cluster", [*view.names, "Whole class"]),
             Column("Students", np.array([*profiles.sizes, sum(profiles.sizes)])),
@@ -72,7 +73,7 @@ def sheets(view: View) -> Sheets:
         ],
         "Curves": _curves(view),
         **method_sheets(view),
-        "Set aside": _set_aside(view),
+        "Set aside": set_aside_columns(view.book, result.set_aside),
         "About": about(book, result, found),
     }
 
@@ -82,6 +83,8 @@ def as_text(view: View) -> str:
     exploration = view.exploration
     result, profiles = exploration.result, exploration.profiles
     parts = [view.book.describe()]
+    if result.reason:
+        parts.append(f"Algorithm: {exploration.method.title}. {result.reason}")
     if result.verdict:
         parts.append(f"{result.verdict.headline}\n{result.verdict.explanation}")
     for cluster, name in enumerate(view.names):
@@ -92,21 +95,24 @@ def as_text(view: View) -> str:
         )
     parts.append(text_table(_curves(view)))
     if result.set_aside:
-        parts.append("Set aside:\n" + text_table(_set_aside(view)))
+        parts.append("Set aside:\n" + text_table(set_aside_columns(view.book, result.set_aside)))
     return "\n\n".join([*parts, *view.book.cautions, *result.cautions])
+
+
+def _memberships(view: View) -> list[Column]:
+    shares = view.exploration.solution.memberships
+    if shares is None:
+        return []
+    return [
+        Column(f"Membership of {name}", shares[:, at].astype(float).round(4))
+        for at, name in enumerate(view.names)
+    ]
 
 
 def _curves(view: View) -> list[Column]:
     solutions = view.exploration.result.solutions
-    return [
+    columns = (
         Column(heading, np.array([getattr(solution, name) for solution in solutions], dtype=float))
         for name, heading in _CURVE.items()
-    ]
-
-
-def _set_aside(view: View) -> list[Column]:
-    entries = view.exploration.result.set_aside
-    return [
-        Column("Name", [view.name_of_key(entry.key, entry.what == "item") for entry in entries]),
-        Column("Reason", [entry.reason for entry in entries]),
-    ]
+    )
+    return [column for column in columns if not np.isnan(column.values).all()]

@@ -19,6 +19,7 @@ _PRESENTERS = {
     "lcfa": "lcfa",
     "epca": "epca",
     "cocluster": "blocks",
+    "reteach": "reteach",
     "sia": "implications",
     "guided": "guided",
     "teams": "teams",

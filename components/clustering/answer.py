@@ -3,9 +3,9 @@
 from dash import html
 from dash.development.base_component import Component
 
-from components.clustering.set_aside import set_aside_summary
 from components.clustering.view import View
 from components.controls import action, button, notice, pressed
+from components.set_aside import set_aside_summary
 from components.tables import attribute_label
 from core.gradebook.model import counted
 
@@ -43,13 +43,16 @@ def answer(view: View) -> list[Component]:
     picker = html.Fieldset(
         [html.Legend(f"{exploration.noun}s shown"), html.Div(choices, className="k-picker")]
     )
-    return [html.Div([html.H2(headline), html.P(explanation)], className="answer-text"), picker]
+    why = [html.P(f"Algorithm: {exploration.method.title}. {result.reason}", className="fine")] * bool(
+        result.reason
+    )
+    return [html.Div([html.H2(headline), html.P(explanation), *why], className="answer-text"), picker]
 
 
 def cautions(view: View) -> list[Component]:
     """What the analysis wants the teacher to know, with a way into each section if they differ."""
     result = view.exploration.result
-    notes = [notice(set_aside_summary(result))] if result.set_aside else []
+    notes = [notice(set_aside_summary(result.set_aside))] if result.set_aside else []
     picks = []
     if heading := result.split_by:
         values = sorted(set(view.exploration.book.attributes[heading]) - {""})[:_MOST_SECTIONS]

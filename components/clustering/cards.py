@@ -120,10 +120,20 @@ def _belonging(view: View, student: int) -> str:
         for entry in exploration.result.set_aside
         if entry.what != "item" and entry.key == key
     ]
-    if solution.labels[student] >= 0 and solution.firmness is not None and solution.k > 1:
-        firmness = float(solution.firmness[student])
+    if (
+        solution.labels[student] >= 0
+        and solution.firmness is not None
+        and solution.k > 1
+        and (firmness := float(solution.firmness[student])) >= 0
+    ):
         word = "Borderline" if firmness < BORDERLINE else "Belongs firmly"
         reasons.append(f"{word}: stayed here in {percent(firmness)} of resampled classes.")
+    if solution.memberships is not None and solution.labels[student] >= 0 and solution.k > 1:
+        shares = solution.memberships[student]
+        parts = [
+            f"{percent(shares[at])} {view.names[at]}" for at in np.argsort(-shares)[:3] if shares[at] >= 0.05
+        ]
+        reasons.append(f"Membership: {', '.join(parts)}.")
     return " ".join(reasons)
 
 

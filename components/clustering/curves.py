@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from components.chart import Chart
+from components.curves import line_over_k, over_k
 from components.tables import number, percent
-from components.theme import ACCENT, NEUTRAL, Figure, axis, colour, figure, literal
+from components.theme import ACCENT, NEUTRAL, axis, colour
 from core.clustering.result import Clustering, best_k
 
 _NAMES = {"bic": "BIC", "aic": "AIC", "silhouette": "the silhouette"}
@@ -25,7 +26,7 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
         for excess in sorted({round(excess, 3) for excess in solution.restarts})
         if excess and solution.distortion
     ]
-    traces = [_line("This class", ks, distortions, ACCENT)]
+    traces = [line_over_k("This class", ks, distortions, ACCENT)]
     if restarts:
         across, up = zip(*restarts, strict=True)
         marker = {"symbol": "line-ew", "size": 9, "line": {"width": 1, "color": colour(0, 0.5)}}
@@ -41,7 +42,7 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
             },
         )
     if shown.baseline is not None:
-        traces.append(_line("Random centres", ks, baselines, NEUTRAL, dash="dash", symbol="square"))
+        traces.append(line_over_k("Random centres", ks, baselines, NEUTRAL, dash="dash", symbol="square"))
     sentence = (
         "Distortion is how far students lie from their centre. It always falls as k grows: look for a bend."
     )
@@ -56,7 +57,7 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
         for each in result.solutions
     ]
     head = ["k", "Distortion", "Random centres", "Restarts at the best", "Worst is higher by"]
-    return Chart(_over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
+    return Chart(over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
 
 
 def criteria_chart(result: Clustering, k: int) -> Chart | None:
@@ -65,8 +66,8 @@ def criteria_chart(result: Clustering, k: int) -> Chart | None:
         return None
     ks = _along(result, "k")
     traces = [
-        _line("BIC", ks, _along(result, "bic"), colour(0)),
-        _line("AIC", ks, _along(result, "aic"), colour(1), dash="dot", symbol="square"),
+        line_over_k("BIC", ks, _along(result, "bic"), colour(0)),
+        line_over_k("AIC", ks, _along(result, "aic"), colour(1), dash="dot", symbol="square"),
         _best_marks(result, ["bic", "aic"]),
     ]
     preferred = " and ".join(
@@ -77,7 +78,7 @@ def criteria_chart(result: Clustering, k: int) -> Chart | None:
         sentence += " Both tend to count slices of one continuous spread as groups, so trust the look-alikes."
     rows = [[each.k, *map(number, (each.bic, each.aic, each.log_likelihood))] for each in result.solutions]
     return Chart(
-        _over_k(traces, ks, k, axis("Criterion")), sentence, ["k", "BIC", "AIC", "Log-likelihood"], rows
+        over_k(traces, ks, k, axis("Criterion")), sentence, ["k", "BIC", "AIC", "Log-likelihood"], rows
     )
 
 
@@ -87,7 +88,10 @@ def silhouette_chart(result: Clustering, k: int) -> Chart | None:
     if best is None:
         return None
     ks, widths = _along(result, "k"), _along(result, "silhouette")
-    traces = [_line("Mean silhouette", ks, widths, ACCENT, decimals=2), _best_marks(result, ["silhouette"])]
+    traces = [
+        line_over_k("Mean silhouette", ks, widths, ACCENT, decimals=2),
+        _best_marks(result, ["silhouette"]),
+    ]
     sentence = (
         "How much nearer students are to their own cluster than to the next. Higher is better: it "
         f"prefers {best}."
@@ -98,7 +102,7 @@ def silhouette_chart(result: Clustering, k: int) -> Chart | None:
         sentence += " It favours the widest gap, and can miss smaller ones that the look-alikes confirm."
     rows = [[each, number(width, 3)] for each, width in zip(ks, widths, strict=True)]
     return Chart(
-        _over_k(traces, ks, k, axis("Silhouette", rangemode="tozero")), sentence, ["k", "Silhouette"], rows
+        over_k(traces, ks, k, axis("Silhouette", rangemode="tozero")), sentence, ["k", "Silhouette"], rows
     )
 
 
@@ -134,33 +138,11 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
     ]
     head = ["k", "This class", "Typical look-alike", "Band from", "Band to"]
     up = axis("Spread explained, beyond chance", ticksuffix="%", zeroline=True, zerolinecolor=NEUTRAL)
-    return Chart(_over_k([band, _line("This class", ks, lead, ACCENT)], ks, k, up), sentence, head, rows)
+    return Chart(over_k([band, line_over_k("This class", ks, lead, ACCENT)], ks, k, up), sentence, head, rows)
 
 
 def _along(result: Clustering, name: str) -> list[Any]:
     return [getattr(solution, name) for solution in result.solutions]
-
-
-def _line(
-    name: str,
-    ks: list[int],
-    values: list[Any],
-    ink: str,
-    dash: str = "solid",
-    symbol: str = "circle",
-    decimals: int = 1,
-) -> dict[str, Any]:
-    return {
-        "name": name,
-        "x": ks,
-        "y": values,
-        "mode": "lines+markers",
-        "line": {"color": ink, "width": 2, "dash": dash},
-        "marker": {"size": 8, "symbol": symbol},
-        "hovertext": [literal(f"{name}: {number(value, decimals)}") for value in values],
-        "hoverinfo": "text",
-        "customdata": [["k", {"k": k}] for k in ks],
-    }
 
 
 def _best_marks(result: Clustering, criteria: Sequence[str]) -> dict[str, Any]:
@@ -173,37 +155,3 @@ def _best_marks(result: Clustering, criteria: Sequence[str]) -> dict[str, Any]:
         "marker": {"size": 18, "symbol": "circle-open", "color": colour(2), "line": {"width": 2}},
         "hoverinfo": "skip",
     }
-
-
-def _over_k(traces: list[dict[str, Any]], ks: list[int], k: int, up: dict[str, Any]) -> Figure:
-    # A band for every k, so that assets/actions.js can show another without drawing the chart again.
-    band = {
-        "type": "rect",
-        "y0": 0,
-        "y1": 1,
-        "yref": "paper",
-        "layer": "below",
-        "fillcolor": colour(0, 0.12),
-        "line": {"width": 0},
-    }
-    bands = [
-        band | {"name": str(each), "x0": each - 0.3, "x1": each + 0.3, "opacity": int(each == k)}
-        for each in ks
-    ]
-    across = axis(
-        "Number of clusters (k)",
-        tick0=0,
-        dtick=1 if ks[-1] - ks[0] < 16 else 5,
-        range=[ks[0] - 0.5, ks[-1] + 0.5],
-        showgrid=False,
-    )
-    # Hovering by x makes the whole height above a k clickable.
-    return figure(
-        traces,
-        xaxis=across,
-        yaxis=up,
-        shapes=bands,
-        hovermode="x",
-        hoverdistance=60,
-        showlegend=True,
-    )

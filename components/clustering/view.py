@@ -1,7 +1,6 @@
 """What the Clusters page is showing at the moment."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 from core.clustering.exploration import Exploration
 from core.gradebook.model import Gradebook
@@ -21,14 +20,3 @@ class View:
         """The name of a student's cluster."""
         label = self.exploration.solution.labels[student]
         return self.names[label] if label >= 0 else "Not placed"
-
-    def name_of_key(self, key: str, is_item: bool) -> str:
-        """The name of an item or a student."""
-        return self._names_by_key.get((is_item, key), key)
-
-    @cached_property
-    def _names_by_key(self) -> dict[tuple[bool, str], str]:
-        students = zip(self.book.student_keys, self.book.students, strict=True)
-        return {(False, key): name for key, name in students} | {
-            (True, item.key): item.name for item in self.book.items
-        }

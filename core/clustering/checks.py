@@ -28,7 +28,8 @@ def with_checks(
     labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
     steadiness = stability(plan, labels, ks, options, stage(progress, "Resampling", 0.7, 0.95))
     widths = silhouettes(matrix, labels, options.seed, stage(progress, "Measuring the clusters", 0.95, 1.0))
-    baseline = random_baseline(matrix, ks[-1], options.seed)
+    # Random centres on the marks say nothing about a distortion that was measured on something else.
+    baseline = random_baseline(matrix, ks[-1], options.seed) if plan.matrix is matrix else None
     solutions = []
     for solution, width, (overlaps, stays) in zip(result.solutions, widths, steadiness, strict=True):
         firmness = np.full(len(solution.labels), np.nan)
@@ -37,7 +38,7 @@ def with_checks(
             replace(
                 solution,
                 silhouette=width,
-                baseline=baseline[solution.k - 1],
+                baseline=baseline[solution.k - 1] if baseline else None,
                 stability=overlaps,
                 firmness=firmness,
             )

@@ -8,6 +8,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from core.arrays import Floats, Labels
+from core.clustering.auto import handed_on
 from core.clustering.method import ClusteringMethod
 from core.clustering.plane import Picture, Plane, centre_plane, centres_of, draw, item_plane, project
 from core.clustering.profiles import Profiles, cluster_profiles
@@ -35,10 +36,12 @@ class Exploration:
     def __init__(
         self, book: Gradebook, result: Clustering, k: int | None = None, prepared: Prepared | None = None
     ) -> None:
-        method = find_method(result.recipe.method)
+        method = find_method(result.method)
         assert isinstance(method, ClusteringMethod)
         self.book, self.result, self.method = book, result, method
-        self.options = method.options.parse(result.recipe.options)
+        self.options = method.parse_known(
+            handed_on(result.recipe.options) if result.reason else result.recipe.options
+        )
         self.solution = result.solution(k)
         self.prepared = prepared or prepare(book, self.options, method.categories)
         self.labels: Labels = self.solution.labels[self.prepared.rows]

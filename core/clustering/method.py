@@ -15,6 +15,11 @@ from core.progress import Listener, Report
 from core.results import Result
 
 
+def restarts_option(usual: int) -> Any:
+    """The option `restarts`, with a method's own default."""
+    return option(usual, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+
+
 class ClusteringOptions(Options):
     """What every clustering of students takes."""
 
@@ -23,6 +28,9 @@ class ClusteringOptions(Options):
         "Numbers of clusters",
         "A number, or a range to try, such as 2..8.",
         control="range",
+    )
+    restarts: int = option(
+        1, "Restarts", "No effect: this method has no random start.", "hidden", ge=1, le=1000
     )
 
     def for_checks(self, seed: int) -> Self:

@@ -86,7 +86,8 @@ class Clustering(Result):
     """A solution for each k that was tried. `k` is the suggested one.
 
     `split_by` is an attribute whose values had different work, so that each is best analysed alone.
-    `method` is the one that did the work. `shared` holds its own arrays about all values of k.
+    `method` is the one that did the work, and `reason` says why if it was picked automatically.
+    `shared` holds its own arrays about all values of k.
     """
 
     method: str
@@ -98,6 +99,7 @@ class Clustering(Result):
     verdict: Verdict | None = None
     set_aside: tuple[SetAside, ...] = ()
     split_by: str | None = None
+    reason: str | None = None
     shared: dict[str, Array] = field(default_factory=dict)
 
     def solution(self, k: int | None = None) -> Solution:
@@ -113,6 +115,7 @@ class Clustering(Result):
             **{name: plain(values) for name, values in (self.shared | suggested.by_cluster).items()},
             "memberships": plain(suggested.memberships),
             "method": self.method,
+            "reason": self.reason,
             "k": self.k,
             "labels": suggested.labels.tolist(),
             "sizes": list(suggested.sizes),

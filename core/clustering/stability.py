@@ -1,5 +1,6 @@
 """How well clusters and their members hold when the class is resampled (after Hennig 2007)."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,8 @@ from core.threads import spread
 
 _RESAMPLES = 40
 _LARGEST_RESAMPLE = 2_000  # students
+_KEPT = 0.8  # of the class, where students are drawn without repeats
+_ABSENT = -2  # the label of a student who was not drawn and cannot be placed afterwards
 _HELD_LABELS = 20_000_000
 _NUMBER_MASK = 2 ** MAX_K.bit_length() - 1
 
@@ -27,29 +30,34 @@ def stability(
 ) -> list[tuple[tuple[float, ...], Floats]]:
     """By row of `labels`: each cluster's mean best Jaccard overlap, and each student's share of stays."""
     matrix, sweep, students = plan.matrix, plan.sweep, len(plan.matrix)
-    points = as_points(matrix)
+    points = as_points(matrix) if plan.compact else None
 
     def resample(number: int) -> Labels:
         generator = np.random.default_rng([options.seed, number])
-        drawn = generator.integers(students, size=min(students, _LARGEST_RESAMPLE))
+        if plan.compact:
+            drawn = generator.integers(students, size=min(students, _LARGEST_RESAMPLE))
+        else:  # a repeated student would be their own nearest neighbour
+            drawn = generator.permutation(students)[: min(math.ceil(_KEPT * students), _LARGEST_RESAMPLE)]
         sample = matrix[drawn]
         found = partitions(sweep, sample, ks, options.for_checks(int(generator.integers(2**32))))
-        everyone = _nearest(points, sample, found, ks)
+        everyone = _nearest(points, sample, found, ks) if points else np.full_like(labels, _ABSENT)
         everyone[:, drawn] = found
         return everyone
 
     overlaps, stays = [np.zeros(k) for k in ks], np.zeros(labels.shape)
+    turns = np.zeros(students)
     step = int(np.clip(_HELD_LABELS // labels.size, 2, _RESAMPLES))
     for start in range(0, _RESAMPLES, step):
         numbers = range(start, min(start + step, _RESAMPLES))
         repeats = np.array(spread(resample, numbers, part_of(report, start, len(numbers), _RESAMPLES)))
+        turns += (repeats[:, 0] != _ABSENT).sum(axis=0)
         for place, k in enumerate(ks):
             overlap, stayed = agreement(labels[place], repeats[:, place], k)
             overlaps[place] += overlap
             stays[place] += stayed
-    stays[labels < 0] = np.nan
+    stays[labels < 0] = turns[turns == 0] = np.nan
     return [
-        (tuple((overlap / _RESAMPLES).tolist()), stayed / _RESAMPLES)
+        (tuple((overlap / _RESAMPLES).tolist()), stayed / turns)
         for overlap, stayed in zip(overlaps, stays, strict=True)
     ]
 
@@ -58,7 +66,9 @@ def agreement(labels: Labels, repeats: Labels, k: int) -> tuple[Floats, Floats]:
     """Summed over repeats: each cluster's best Jaccard overlap, and whether a student is in that match."""
     # Shifted by one, so that the label -1 has a row and a column of its own.
     cells = (np.arange(len(repeats))[:, None] * (k + 1) + labels + 1) * (k + 1) + repeats + 1
-    both = np.bincount(cells.ravel(), minlength=len(repeats) * (k + 1) ** 2).reshape(-1, k + 1, k + 1)
+    both = np.bincount(cells[repeats != _ABSENT], minlength=len(repeats) * (k + 1) ** 2).reshape(
+        -1, k + 1, k + 1
+    )
     either = both.sum(axis=1, keepdims=True) + both.sum(axis=2, keepdims=True) - both
     jaccard = (both / np.maximum(either, 1))[:, 1:, 1:]
     return jaccard.max(axis=2).sum(axis=0), (jaccard.argmax(axis=2)[:, labels] == repeats).sum(axis=0)

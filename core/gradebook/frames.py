@@ -1,5 +1,6 @@
 """A gradebook from a DataFrame or an array, taken as it is: no heading is interpreted."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ _NUMERIC_KINDS = "biuf"
 
 def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
     """A row a student, NaN for a blank. Numeric and boolean columns are items, the rest attributes.
+    A table with nothing but words holds items of categories.
 
     A DataFrame's index names the students; an array's rows and columns are numbered from 1.
     """
@@ -48,6 +50,8 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
             if table.index.is_unique and table.index.dtype != object
             else tuple(unique_keys(students))
         )
+    if attributes and len(table) and not table.shape[1]:
+        return _of_categories(keys, students, attributes)
     scores = np.array(table.to_numpy(dtype=np.float64), order="C")
     return _gradebook(keys, students, [str(name) for name in table.columns.tolist()], scores, attributes)
 
@@ -80,6 +84,23 @@ def _without_text(table: "pd.DataFrame") -> tuple["pd.DataFrame", dict[str, tupl
     return table.loc[:, numeric], {
         h: tuple(map(str, values)) for h, values in zip(headings, cells, strict=True)
     }
+
+
+def _of_categories(
+    keys: tuple[str, ...], students: tuple[str, ...], columns: dict[str, tuple[str, ...]]
+) -> Gradebook:
+    """A column in which most values are one of a kind, such as a name, stays an attribute."""
+    levels = {name: sorted(set(texts) - {""}) for name, texts in columns.items()}
+    codes = {
+        name: {word: float(code) for code, word in enumerate(words)}
+        for name, words in levels.items()
+        if len(words) <= len(students) / 2
+    }
+    scores = np.array([[words.get(text, np.nan) for text in columns[name]] for name, words in codes.items()])
+    rest = {name: texts for name, texts in columns.items() if name not in codes}
+    book = _gradebook(keys, students, list(codes), np.ascontiguousarray(scores.T), rest)
+    items = (replace(item, kind="categories", levels=tuple(codes[item.name].items())) for item in book.items)
+    return replace(book, items=tuple(items))
 
 
 def _gradebook(

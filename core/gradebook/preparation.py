@@ -83,7 +83,7 @@ class _Selection:
         self.book, self.categories = book, categories
         self.set_aside: list[SetAside] = []
         self.kept_students, self.kept_items = _put_back(book, options.put_back)
-        rows, columns = filter_rows(book, options.where), _chosen_columns(book.items, options.items)
+        rows, columns = filter_rows(book, options.where), chosen_columns(book.items, options.items)
         _require_students(len(rows), "The filter leaves" if options.where else "The class has")
         self._settle(_block(book.scores, rows, columns), rows, columns)
 
@@ -191,7 +191,8 @@ def filter_rows(book: Gradebook, where: Mapping[str, Sequence[str]]) -> Ints:
     return rows
 
 
-def _chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints:
+def chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints:
+    """The places of the wanted items, by key or name, or of all."""
     if wanted is None:
         return np.arange(len(items))
     if not wanted:

@@ -16,10 +16,10 @@ from components.chart import chart_outputs, chart_values
 from components.clustering import answer, cards, curves
 from components.clustering.methods import method_cards
 from components.clustering.profiles import profile_chart
-from components.clustering.set_aside import set_aside_card
 from components.clustering.view import View
 from components.clustering.voronoi import stepper, voronoi_chart
 from components.grid import grid_rows
+from components.set_aside import set_aside_card
 
 Data = dict[str, Any]
 
@@ -100,7 +100,7 @@ def _draw_result(job: Data, _edition: Any, k: Data | None) -> list[Any]:
     return [
         *[False] * 3,
         answer.cautions(view),
-        set_aside_card(view),
+        set_aside_card(view.book, result.set_aside, result.recipe.options["put_back"]),
         items,
         items,
         *(value for chart in _CURVES.values() for value in chart_values(chart(result, shown))),

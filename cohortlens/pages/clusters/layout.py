@@ -12,10 +12,9 @@ from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import card, named, search_box
 from components.grid import student_grid
-from core.clustering.method import ClusteringMethod
-from core.registry import METHODS
+from core.registry import clusterings
 
-CLUSTERINGS = [method for method in METHODS.values() if isinstance(method, ClusteringMethod)]
+CLUSTERINGS = clusterings()
 
 
 def layout(visit: Visit) -> list[Any]:

@@ -2,8 +2,7 @@
 
 from typing import Self
 
-from core.clustering.method import ClusteringMethod, ClusteringOptions
-from core.options import option
+from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 
 _CHECK_RESTARTS = 4
 
@@ -11,7 +10,7 @@ _CHECK_RESTARTS = 4
 class KMeansOptions(ClusteringOptions):
     """k-means adds the number of restarts."""
 
-    restarts: int = option(20, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+    restarts: int = restarts_option(20)
 
     def for_checks(self, seed: int) -> Self:
         return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})

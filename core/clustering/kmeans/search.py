@@ -4,12 +4,12 @@ In a class, every restart runs to the end on every student. Past a few thousand 
 all start on a sample, and the leaders go on to larger samples until one is finished on everyone.
 """
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.arrays import Floats, Floats32, Ints, Labels
+from core.clustering.distortion import spherical_log_likelihood
 from core.clustering.kmeans import KMeansOptions
 from core.clustering.kmeans.descent import Runs, descend
 from core.clustering.kmeans.seeding import TRIALS, choose_starts
@@ -81,7 +81,7 @@ class _Search:
             k=k,
             labels=labels,
             distortion=distortion,
-            log_likelihood=_log_likelihood(run.sizes[0].tolist(), distortion, self.cells),
+            log_likelihood=spherical_log_likelihood(run.sizes[0].tolist(), distortion, self.cells),
             parameters=k * items + k,
             restarts=tuple([value / least - 1 if distortion and least > 0 else 0.0 for value in first_heat]),
         )
@@ -146,12 +146,3 @@ def _has_far_few(everyone: Points, sample: Points, generator: np.random.Generato
     nearest = distances(everyone, centres).min(axis=0)
     few = len(nearest) * 4 // len(sample.rows)
     return bool(np.partition(nearest, -few)[-few:].sum() > 0.03 * nearest.sum())
-
-
-def _log_likelihood(sizes: list[float], distortion: float, cells: int) -> float | None:
-    """Of a mixture of spheres with one variance. A perfect fit has none."""
-    if distortion == 0:
-        return None
-    students = sum(sizes)
-    mixing = sum(size * math.log(size / students) for size in sizes if size)
-    return mixing - cells / 2 * (math.log(2 * math.pi * distortion / cells) + 1)

@@ -8,11 +8,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import core
-from core.clustering.method import ClusteringMethod
-from core.registry import METHODS
+from core.registry import clusterings
 
 pytestmark = pytest.mark.parametrize(
-    "method", [name for name, method in METHODS.items() if isinstance(method, ClusteringMethod)]
+    "method", [method.name for method in clusterings() if method.name != "sequences"]
 )
 
 

@@ -1,15 +1,14 @@
-"""What took no part in a clustering, why, and the way back."""
+"""What took no part in an analysis, why, and the way back."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from dash import html
 from dash.development.base_component import Component
 
-from components.clustering.view import View
 from components.controls import action, button, card, line
-from core.clustering.result import Clustering
-from core.gradebook.model import counted
+from components.tables import Column
+from core.gradebook.model import Gradebook, counted
 from core.results import SetAside
 
 _ORDER = ("item", "student", "marks")
@@ -18,10 +17,10 @@ _MOST_NAMED = 5
 _MOST_PUT_BACK = 1_000  # keys that one button carries
 
 
-def set_aside_summary(result: Clustering) -> list[Any]:
+def set_aside_summary(set_aside: Sequence[SetAside]) -> list[Any]:
     """One sentence, with a link to the list."""
     items, students, marked = (
-        len({entry.key for entry in result.set_aside if entry.what == what}) for what in _ORDER
+        len({entry.key for entry in set_aside if entry.what == what}) for what in _ORDER
     )
     parts = {
         counted(items, "item"): items,
@@ -32,20 +31,26 @@ def set_aside_summary(result: Clustering) -> list[Any]:
     return [f"Set aside: {listed}. ", html.A("See why", href="#set-aside-card")]
 
 
-def set_aside_card(view: View) -> Component | None:
-    """A line for each item or student. Many with the same reason share one."""
-    result = view.exploration.result
-    put_back = set(result.recipe.options["put_back"])
-    if not result.set_aside and not put_back:
+def set_aside_card(
+    book: Gradebook, set_aside: Sequence[SetAside], returned: Iterable[str]
+) -> Component | None:
+    """A line for each item or student. Many with the same reason share one.
+
+    `returned` is the option `put_back`.
+    """
+    put_back = set(returned)
+    if not set_aside and not put_back:
         return None
+
+    name_of = namer(book)
 
     def entry_line(entries: list[SetAside]) -> Component:
         first, keys = entries[0], [entry.key for entry in entries]
         can_return = first.reversible and len(keys) <= _MOST_PUT_BACK
         back = _sets("Put back", put_back.union(keys)) if can_return else None
-        return line(_names(view, keys, first.what == "item"), first.reason, back)
+        return line(_names(name_of, keys, first.what == "item"), first.reason, back)
 
-    groups = _grouped(result.set_aside)
+    groups = _grouped(set_aside)
     lines = [entry_line(entries) for entries in groups[:_MOST_LINES]]
     if rest := sum(map(len, groups[_MOST_LINES:])):
         lines.append(
@@ -55,12 +60,30 @@ def set_aside_card(view: View) -> Component | None:
                 "settings.",
             )
         )
-    items = put_back & {item.key for item in view.book.items}
+    items = put_back & {item.key for item in book.items}
     for keys, are_items in ((items, True), (put_back - items, False)):
         for group in [sorted(keys)] if len(keys) > _MOST_NAMED else [[key] for key in sorted(keys)]:
             undo = _sets("Set aside", put_back.difference(group))
-            lines.append(line(_names(view, group, are_items), "You put this back.", undo))
+            lines.append(line(_names(name_of, group, are_items), "You put this back.", undo))
     return card("Set aside", html.Ul(lines, className="lines"), id="set-aside-card")
+
+
+def namer(book: Gradebook) -> Callable[[str, bool], str]:
+    """A function from a key, and whether it is an item's, to the name."""
+    items, students = (
+        {item.key: item.name for item in book.items},
+        dict(zip(book.student_keys, book.students, strict=True)),
+    )
+    return lambda key, is_item: (items if is_item else students).get(key, key)
+
+
+def set_aside_columns(book: Gradebook, set_aside: Sequence[SetAside]) -> list[Column]:
+    """For a sheet or the terminal."""
+    name_of = namer(book)
+    return [
+        Column("Name", [name_of(entry.key, entry.what == "item") for entry in set_aside]),
+        Column("Reason", [entry.reason for entry in set_aside]),
+    ]
 
 
 def _grouped(entries: Iterable[SetAside]) -> list[list[SetAside]]:
@@ -73,8 +96,8 @@ def _grouped(entries: Iterable[SetAside]) -> list[list[SetAside]]:
     return groups
 
 
-def _names(view: View, keys: list[str], are_items: bool) -> str:
-    names = " · ".join(view.name_of_key(key, are_items) for key in keys[:_MOST_NAMED])
+def _names(name_of: Callable[[str, bool], str], keys: list[str], are_items: bool) -> str:
+    names = " · ".join(name_of(key, are_items) for key in keys[:_MOST_NAMED])
     return names + (f" and {len(keys) - _MOST_NAMED:,} more" if len(keys) > _MOST_NAMED else "")
 
 

@@ -1,0 +1,85 @@
+"""The automatic choice of a clustering method, from the kinds of column."""
+
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+
+import numpy as np
+
+from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
+from core.clustering.result import Clustering
+from core.gradebook.model import Gradebook
+from core.method import Method
+from core.progress import Listener, Progress
+from core.sampling import sample_rows
+
+_USUAL_RESTARTS = 20
+_FEW_STUDENTS = 8
+_EVENTS_FOR_ORDER = 8  # for each student, on average
+
+
+class AutoOptions(ClusteringOptions):
+    """The chosen method keeps its own defaults for all else."""
+
+    restarts: int = restarts_option(_USUAL_RESTARTS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AutomaticMethod(Method):
+    """Runs the method that fits. The result names it, and says why."""
+
+    def run(self, book: Gradebook, options: AutoOptions, progress: Listener) -> Clustering:
+        name, reason = choose(book, options)
+        method: ClusteringMethod = resolve_name(f"core.clustering.{name}:{name.upper()}")
+        recipe = self.recipe(book, options)
+
+        def signed(result: Clustering) -> Clustering:
+            return replace(result, recipe=recipe, reason=reason)
+
+        def relay(update: Progress) -> None:
+            partial = update.partial
+            progress(replace(update, partial=signed(partial)) if isinstance(partial, Clustering) else update)
+
+        return signed(method.run(book, method.parse_known(handed_on(recipe.options)), relay))
+
+
+def handed_on(values: dict[str, object]) -> dict[str, object]:
+    """The options for the chosen method. Attributes such as gender never form clusters unasked."""
+    kept = {name: value for name, value in values.items() if (name, value) != ("restarts", _USUAL_RESTARTS)}
+    return kept | {"attributes": []}
+
+
+def choose(book: Gradebook, options: ClusteringOptions) -> tuple[str, str]:
+    """A method's name, and the reason for it."""
+    from core.gradebook.preparation import chosen_columns
+
+    columns = chosen_columns(book.items, options.items)
+    kinds = np.array([book.items[column].kind for column in columns])
+    events = book.events if len(columns) > 1 and (kinds == "counts").all() else None
+    if events and events.marks is None and len(events.students) >= _EVENTS_FOR_ORDER * len(book.students):
+        return (
+            "sequences",
+            "This is an activity log, so students are grouped by the order of what they do.",
+        )
+    categories = kinds == "categories"
+    marks = book.scores[np.ix_(sample_rows(len(book.students), 500), columns[~categories])]
+    lowest, highest = np.fmin.reduce(marks), np.fmax.reduce(marks)
+    # With a handful of students, any marks have only two values.
+    two_valued = (
+        len(marks) >= _FEW_STUDENTS and ((marks == lowest) | (marks == highest) | np.isnan(marks)).all()
+    )
+    if len(columns) > 2 and (two_valued or (categories | (kinds == "binary")).all()):
+        what = "holds categories" if categories.any() else "has two outcomes, such as right and wrong"
+        return "lca", f"Every item {what}, which is what latent classes are made for."
+    if categories.any():
+        return "kprototypes", "Some items hold categories, which k-prototypes can set beside marks."
+    return "kmeans", "The items are marks on a scale, which k-means compares directly."
+
+
+AUTO = AutomaticMethod(
+    name="auto",
+    title="Automatic",
+    summary="Picks the clustering method that fits the kinds of column, and says why.",
+    options=AutoOptions,
+    result=Clustering,
+    version=1,
+)

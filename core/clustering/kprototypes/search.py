@@ -1,0 +1,80 @@
+"""The best k-prototypes run for each k, and a verdict that takes the categories into account."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats, Floats32, Labels
+from core.clustering.distortion import spherical_log_likelihood
+from core.clustering.kprototypes import KPrototypesOptions
+from core.clustering.kprototypes.columns import Category, categories_of, indicators
+from core.clustering.kprototypes.iteration import settle
+from core.clustering.method import Fit, Plan
+from core.clustering.points import Points
+from core.clustering.restarts import Restarts
+from core.clustering.result import Solution, Verdict
+from core.clustering.verdict.decision import judge_by_kmeans
+from core.gradebook.model import Gradebook
+from core.gradebook.preparation import Prepared
+from core.progress import Report
+from core.sampling import sample_rows
+from core.threads import spread, stop_flag
+
+
+def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Plan:
+    """The matrix holds the marks, and then a block of indicators for each category."""
+    marks = prepared.matrix[:, [book.items[column].kind != "categories" for column in prepared.columns]]
+    categories = categories_of(book, prepared, options.attributes)
+    variance = float(np.nanvar(marks, axis=0, ddof=1).mean()) if marks.size else 1.0
+    height = float(np.sqrt(options.weight * variance / 2))
+    edges = np.cumsum([marks.shape[1], *(len(each.values) for each in categories)])
+    everything = np.ascontiguousarray(np.hstack([marks, *(height * indicators(each) for each in categories)]))
+    columns = marks.shape[1] + len(categories)
+    cautions = _cautions(categories)
+
+    def run(points: Points, start: Floats32, _final: bool) -> tuple[float, Floats32, Labels]:
+        return settle(points, start, edges, height, stop_flag())
+
+    def sweep(matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]:
+        restarts = Restarts(matrix, max(ks), options.restarts, options.seed)
+        cells = int(np.isfinite(matrix[:, [*range(edges[0]), *edges[:-1]]]).sum())
+
+        def fit(k: int) -> Fit:
+            (cost, _, labels), excess = restarts.best(k, run)
+            cost = cost if cost > 1e-6 * variance * cells else 0.0
+            # Categories have no likelihood here, but this one still weighs cost against k.
+            likelihood = spherical_log_likelihood(np.bincount(labels).tolist(), cost, cells)
+            return Fit(k, labels, cost, likelihood, k * columns + k, excess, cautions=cautions)
+
+        return spread(fit, ks[::-1], report)[::-1]
+
+    def judge(
+        matrix: Floats, solutions: Sequence[Solution], options: Any, report: Report
+    ) -> tuple[Verdict, int]:
+        ranks = [np.sqrt(variance) * column for column in _as_ranks(matrix, categories)]
+        return judge_by_kmeans(np.column_stack([marks, *ranks]), solutions, options, report)
+
+    return Plan(everything, sweep, judge)
+
+
+def _as_ranks(matrix: Floats, categories: Sequence[Category]) -> list[Floats]:
+    """Look-alikes need ordered values, so each category is ranked along the main direction of the class."""
+    rows = sample_rows(len(matrix), 1_000)
+    sample = np.nan_to_num(matrix[rows] - np.nanmean(matrix, axis=0))
+    leading = np.linalg.svd(sample, full_matrices=False)[0][:, 0]
+    leading *= 1 if leading @ sample.sum(axis=1) >= 0 else -1
+    columns = []
+    for category in categories:
+        codes, size = category.codes[rows] + 1, len(category.values) + 1
+        means = (np.bincount(codes, leading, size) / np.maximum(np.bincount(codes, minlength=size), 1))[1:]
+        ranks = np.append(means.argsort(kind="stable").argsort(), np.nan)[category.codes]
+        columns.append((ranks - np.nanmean(ranks)) / np.nanstd(ranks, ddof=1))
+    return columns
+
+
+def _cautions(categories: Sequence[Category]) -> tuple[str, ...]:
+    if not categories:
+        return ("No column holds categories, so this is the same as k-means.",)
+    names = ", ".join(f"“{each.name}”" for each in categories if each.is_attribute)
+    return (f"These clusters rest on more than marks: they also use {names}.",) if names else ()

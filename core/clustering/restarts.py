@@ -1,0 +1,38 @@
+"""The best of several runs from k-means++ starts, for methods that move centres."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from core.arrays import Floats, Floats32
+from core.clustering.kmeans.seeding import TRIALS, choose_starts
+from core.clustering.points import Points, as_points, subset
+from core.limits import MAX_K
+from core.sampling import sample_rows
+
+# A run's objective, its centres, and whatever else it gives.
+Run = TypeVar("Run", bound=tuple[float, Floats32, Any])
+
+_SAMPLE = 3_000  # students on whom the restarts compete
+
+
+class Restarts:
+    """The points and the starting centres that all values of k share."""
+
+    def __init__(self, matrix: Floats, largest_k: int, restarts: int, seed: int) -> None:
+        self.everyone = self._sample = as_points(matrix)
+        if len(matrix) > _SAMPLE:
+            self._sample = subset(self.everyone, sample_rows(len(matrix), _SAMPLE, seed))
+        draws = np.random.default_rng(seed).random((restarts, MAX_K, TRIALS))
+        self._starts = choose_starts(self._sample, largest_k, draws)
+
+    def best(self, k: int, run: Callable[[Points, Floats32, bool], Run]) -> tuple[Run, tuple[float, ...]]:
+        """The winner, finished on everyone, and how far each restart ended above it.
+
+        `run` takes the points, a start, and whether it is the final run, which deserves more care.
+        """
+        heats = [run(self._sample, start[:k], False) for start in self._starts[: 1 if k == 1 else None]]
+        least, centres, _ = min(heats, key=lambda heat: heat[0])
+        excess = tuple(heat[0] / least - 1 if least > 1e-9 else 0.0 for heat in heats)
+        return run(self.everyone, centres, True), excess
