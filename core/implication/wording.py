@@ -1,0 +1,142 @@
+"""Rules and their standing, in a teacher's words. An arrow is never called a cause."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.gradebook.model import counted
+from core.implication.pairs import MEASURES
+from core.implication.rules import Rules, Sieve, candidates
+
+if TYPE_CHECKING:
+    from core.implication.result import Implications
+
+_FEW_STUDENTS = 100  # below this, the check seldom finds a link that is there
+_MANY_STUDENTS = 300
+_SATURATED = 0.999
+
+
+def rule_sentence(result: "Implications", premise: int, conclusion: int) -> str:
+    """As in: 19 of the 20 who solved “Q7” also solved “Q3”."""
+    first, second = result.variables[premise], result.variables[conclusion]
+    if not (first.binary and second.binary):
+        return f"Those who {first.phrase} mostly also {second.phrase}"
+    cases, both = (round(sums[premise, conclusion]) for sums in (result.pairs.premise, result.pairs.both))
+    who = f"All {cases:,}" if both == cases > 1 else f"{both:,} of the {cases:,}"
+    return f"{who} who {first.phrase} also {second.phrase}"
+
+
+def standing(result: "Implications", premise: int, conclusion: int) -> str:
+    """Whether a rule goes beyond ability, in a word or two."""
+    if not result.checks or np.isnan(result.checks.excess[premise, conclusion]):
+        return "Not tested"
+    if attribute := result.explained_by(premise, conclusion):
+        return f"Due to “{attribute}”"
+    return "Yes" if result.checks.linked[premise, conclusion] else "No sign"
+
+
+def headline(result: "Implications", rules: Rules) -> str:
+    """Of all the rules at some thresholds."""
+    if not len(rules):
+        return "No rule stands out"
+    found, beyond = counted(len(rules), "rule"), int(rules.beyond.sum())
+    if not _tested(result, rules):
+        return found
+    if not beyond:
+        return f"{found}, with no sign of more than general ability"
+    if len(rules) == 1:
+        return "1 rule, which goes beyond general ability"
+    return f"{beyond:,} of {found} {'goes' if beyond == 1 else 'go'} beyond general ability"
+
+
+def finding(result: "Implications", rules: Rules) -> str:
+    """The headline, with the first rule if it says more than ability does."""
+    if not rules.beyond.any():
+        return f"{headline(result, rules)}."
+    return f"{headline(result, rules)}: {_first(result, rules)}."
+
+
+def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
+    """What follows the headline."""
+    if not len(rules):
+        return why_empty(result, sieve)
+    lines = [f"The {'clearest' if rules.beyond.any() else 'strongest'}: {_first(result, rules)}."]
+    if not (checks := result.checks):
+        return f"{lines[0]} Not compared with chance or with general ability, which alone links most items."
+    if not sieve.both_ways:
+        lines.append(
+            "Students who do well overall tend to do well on everything: that alone would give "
+            f"{_about(checks.one_ability.rules(sieve))} here, and pure chance "
+            f"{_about(checks.shuffled.rules(sieve))}."
+        )
+    explained = [result.explained_by(*pair) for pair in zip(rules.premises, rules.conclusions, strict=True)]
+    for attribute in sorted(set(filter(None, explained))):
+        count = explained.count(attribute)
+        lines.append(
+            f"{counted(count, 'rule')} {'reflects' if count == 1 else 'reflect'} differences by "
+            f"“{attribute}”: filter by it to compare like with like."
+        )
+    if not _tested(result, rules):
+        lines.append("Single rules are tested against ability only among three or more items without bands.")
+    elif not rules.beyond.any() and result.students < _FEW_STUDENTS:
+        lines.append(
+            f"With {counted(result.students, 'student')}, a real link between two items would seldom show."
+        )
+    return " ".join(lines)
+
+
+def why_empty(result: "Implications", sieve: Sieve) -> str:
+    """Why no rule passes, and what would change that."""
+    if sieve.only != "all" and len(result.rules(replace(sieve, only="all"))):
+        test = "goes beyond ability" if sieve.only == "beyond" else "stands once their number is allowed for"
+        return f"None of the rules {test}. Show all rules to see them."
+    if unsure := len(result.rules(replace(sieve, confidence=0, only="all"))):
+        return (
+            f"{counted(unsure, 'rule')} would pass the threshold, but none holds for {sieve.confidence:.0%} "
+            "of its students. Lower the least confidence to see more."
+        )
+    possible = candidates(result.means, [variable.item for variable in result.variables], sieve.both_ways)
+    best = result.strength[possible].max(initial=0)
+    lines = [
+        f"The highest {MEASURES[result.measure].lower()} is {best:.2f}, and a rule needs more than "
+        f"{sieve.threshold:g}."
+    ]
+    ceiling = -np.expm1(-result.pairs.expected[possible].max(initial=0))
+    if not all(variable.binary for variable in result.variables):
+        lines.append("Graded marks give low values: under More settings, count marks as passed or not.")
+    elif ceiling <= sieve.threshold and result.recipe.options["law"] == "poisson":
+        lines.append(
+            f"With these {counted(result.students, 'student')}, even a rule without a single counter-example "
+            f"could reach only {ceiling:.2f}."
+        )
+    elif result.students < _FEW_STUDENTS:
+        lines.append(f"With {counted(result.students, 'student')}, only a nearly perfect rule gets that far.")
+    if best > 0.5:
+        lines.append("A lower threshold shows the nearest, which may well be chance.")
+    return " ".join(lines)
+
+
+def advice(result: "Implications") -> str | None:
+    """For a class so large that intensity no longer tells rules apart."""
+    if result.measure != "intensity" or result.students < _MANY_STUDENTS or not len(rules := result.rules()):
+        return None
+    if np.median(result.strength[rules.premises, rules.conclusions]) < _SATURATED:
+        return None
+    return (
+        "In a class this large, most intensities are close to 1. Entropic intensity or implifiance, under "
+        "More settings, tell the rules apart better."
+    )
+
+
+def _tested(result: "Implications", rules: Rules) -> bool:
+    return bool(result.checks and np.isfinite(result.checks.excess[rules.premises, rules.conclusions]).any())
+
+
+def _first(result: "Implications", rules: Rules) -> str:
+    sentence = rule_sentence(result, rules.premises[0], rules.conclusions[0])
+    return sentence[0].lower() + sentence[1:]
+
+
+def _about(rules: float) -> str:
+    return "hardly any" if rules < 0.5 else f"about {round(rules):,}"
