@@ -8,7 +8,7 @@ def test_a_first_start_is_usable_and_its_job_outlives_a_kill(
     serving, open_page, drop, samples, finished, tmp_path
 ):
     """With no kernel compiled, the job takes long enough to be cancelled and to be cut off."""
-    with serving(tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "kernels")) as served:
+    with serving(tmp_path, NUMBA_CACHE_DIR=str(tmp_path / "kernels"), COHORTLENS_WARM_UP="true") as served:
         page = open_page(served)
         expect(page.locator("#warming")).to_contain_text("getting ready")
         drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
