@@ -1,7 +1,18 @@
 // Clicks and edits become data in a store. See `action` in components/controls.py.
 (() => {
   // The time makes the same action twice count as a change.
-  const put = (store, detail) => dash_clientside.set_props(store, { data: { ...detail, at: Date.now() } });
+  const send = (store, detail) => dash_clientside.set_props(store, { data: { ...detail, at: Date.now() } });
+
+  // Figures for each k that came ahead of the click. They are painted before the server is asked for the rest.
+  let ahead = {};
+  function put(store, detail) {
+    const chart = store === "k" && ahead.figures?.[detail.k] && document.querySelector(`#${ahead.chart}-card .js-plotly-plot`);
+    if (!chart) return send(store, detail);
+    const { data, layout } = structuredClone(ahead.figures[detail.k]);
+    Plotly.react(chart, data, { ...layout, autosize: true }, chart._context);
+    for (const button of document.querySelectorAll(".k-picker button")) button.ariaPressed = button.textContent === String(detail.k);
+    requestAnimationFrame(() => setTimeout(send, 8, store, detail));
+  }
   const act = ({ dataset }, extra) => put(dataset.store, { ...JSON.parse(dataset.detail), ...extra });
 
   document.addEventListener("click", (event) => {
@@ -30,6 +41,11 @@
 
   window.dash_clientside ??= {};
   Object.assign((dash_clientside.cohortlens ??= {}), {
+    put,
+    keepAhead(text, job) {
+      const sent = text ? JSON.parse(text) : {};
+      ahead = sent.job === job?.id ? sent : {};
+    },
     chartClicked() {
       const { triggered, triggered_id } = dash_clientside.callback_context;
       const point = triggered[0]?.value?.points.find((each) => each.customdata);

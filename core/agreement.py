@@ -33,6 +33,17 @@ def variation_of_information(table: Ints) -> float:
     return max(2 * _entropy(table) - _entropy(table.sum(axis=0)) - _entropy(table.sum(axis=1)), 0.0)
 
 
+def matched(table: Ints) -> Ints:
+    """For each column of a `crosstab`, the row that it pairs with for the most overlap, or a new number."""
+    from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
+    rows, columns = linear_sum_assignment(table, maximize=True)
+    numbers = np.full(table.shape[1], -1)
+    numbers[columns] = rows
+    numbers[numbers < 0] = len(table) + np.arange(np.count_nonzero(numbers < 0))
+    return numbers
+
+
 def _entropy(counts: Ints) -> float:
     shares = counts[counts > 0] / counts.sum()
     return float(-(shares * np.log2(shares)).sum())
