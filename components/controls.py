@@ -9,6 +9,15 @@ from dash import html
 from dash.development.base_component import Component
 
 
+class ScriptedComponent(Component):
+    """A React component of our own: a subclass's `_namespace` and `_type` name it in a script of assets/."""
+
+    def __init__(self, **properties: Any) -> None:
+        self._prop_names = self.available_properties = list(properties)
+        self._valid_wildcard_attributes = self.available_wildcard_properties = []
+        super().__init__(**properties)
+
+
 def action(store: str, **detail: Any) -> dict[str, Any]:
     """Properties that make an element put `detail` in a `dcc.Store` when it is clicked or its text changes.
 

@@ -85,16 +85,17 @@ def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:
         elif schema.get("control") == "pairs":
             flag |= {"action": "append", "nargs": 2, "metavar": "STUDENT"}
             default = None
-        elif schema.get("control") not in (None, "prominent") and schema.get("type") not in (
-            "integer",
-            "number",
-        ):
+        elif schema.get("control") not in (None, "prominent") and not _is_number(schema):
             flag |= {"action": "extend", "nargs": "+"}
             default = None
         flag["help"] = (schema["description"] + ("" if default is None else f" Default: {default}.")).replace(
             "%", "%%"
         )
         parser.add_argument("--" + name.replace("_", "-"), **flag)
+
+
+def _is_number(schema: dict[str, Any]) -> bool:
+    return any(each.get("type") in ("integer", "number") for each in schema.get("anyOf", [schema]))
 
 
 def _read(flags: argparse.Namespace) -> Gradebook:

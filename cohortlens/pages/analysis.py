@@ -27,11 +27,13 @@ def analysis_page(
     methods: Sequence[Method],
     results: Callable[[Opened], Any],
     given: Mapping[str, Any] | None = None,
+    controls: Callable[[Opened], Any] | None = None,
 ) -> list[Any]:
     """Start the analysis that the address names, or else the usual one, and lay out its page.
 
     The page's callbacks show and fill `<slug>-answer`, `<slug>-results` and `<slug>-downloads`. The store
     `k` holds the k that was picked, and `other-options` sets the options that have no control in the form.
+    `controls` makes the page's own for those, which join the settings.
     """
     if isinstance(visit.contents.outcome, InputError) and "analysis" not in visit.query:
         return unreadable(visit, slug)
@@ -43,6 +45,7 @@ def analysis_page(
     options, k = method.options.parse(opened.recipe.options), visit.query.get("k", "")
     settings = [
         method_form(methods, method, options, opened.book.items, list(opened.book.attributes)),
+        controls(opened) if controls else None,
         html.Div(id="settings-error"),
     ]
     downloads = html.Div(id=f"{slug}-downloads", className="row", hidden=True)
