@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import delete, select, update
@@ -22,6 +22,7 @@ from core.results import Result
 _MOMENT_SECONDS = 0.45
 _SILENCE = timedelta(seconds=8)  # a running job that is quiet for longer has lost its process
 _ATTEMPTS = 3
+_NEVER = datetime(1970, 1, 1)
 _AFRESH = {"state": "queued", "progress": 0.0, "message": "", "claim": None}
 
 
@@ -43,8 +44,11 @@ class Analyses:
         self._store, self._owner, self._classes = store, owner, classes
         self._workers, self._memory = workers, memory
 
-    def submit(self, revision: Revision, method: str, options: Options) -> str:
-        """The id of an earlier analysis for this recipe, or else of a new, queued one."""
+    def submit(self, revision: Revision, method: str, options: Options, remember: bool = True) -> str:
+        """The id of an earlier analysis for this recipe, or else of a new, queued one.
+
+        Without `remember`, it does not become the class's `last_recipe`.
+        """
         values = options.model_dump(mode="json")
         fingerprint = hashlib.sha256(json.dumps([method, values], sort_keys=True).encode()).hexdigest()
         basis, class_id = self._basis(method, revision), revision.class_id
@@ -63,7 +67,7 @@ class Analyses:
                     class_id=class_id, revision_id=revision.id, recipe_id=recipe.id, basis=basis
                 )
                 session.add(analysis)
-            analysis.opened_at = now()
+            analysis.opened_at = now() if remember else analysis.opened_at or _NEVER
         return analysis.id
 
     def last_recipe(self, class_id: str, methods: Collection[str]) -> Recipe | None:
@@ -71,7 +75,7 @@ class Analyses:
         query = (
             select(Recipe)
             .join(Analysis, Analysis.recipe_id == Recipe.id)
-            .where(Analysis.class_id == class_id, Recipe.method.in_(methods))
+            .where(Analysis.class_id == class_id, Recipe.method.in_(methods), Analysis.opened_at > _NEVER)
         )
         with self._store.session(self._owner) as session:
             return session.scalar(query.order_by(Analysis.opened_at.desc()).limit(1))

@@ -148,7 +148,7 @@ class Classes:
 
         def changed(source: Source) -> Source:
             choices = change(source)
-            return source if choices == source.choices else self._read_stored(source.upload_id, choices)
+            return source if choices == source.choices else self.read_stored(source.upload_id, choices)
 
         self._revise(class_id, lambda sources: Contents(tuple(map(changed, sources))))
 
@@ -158,7 +158,7 @@ class Classes:
             revision.id,
             lambda: Contents(
                 tuple(
-                    self._read_stored(source["upload"], Choices.model_validate(source["choices"]))
+                    self.read_stored(source["upload"], Choices.model_validate(source["choices"]))
                     for source in revision.sources
                 )
             ),
@@ -191,7 +191,8 @@ class Classes:
             if value is not None:
                 session.add(Edit(class_id=class_id, kind=kind, target=target, value=value))
 
-    def _read_stored(self, upload_id: str, choices: Choices) -> Source:
+    def read_stored(self, upload_id: str, choices: Choices) -> Source:
+        """A stored file under any choices. Nothing is changed or remembered."""
         with self._store.session(self._owner) as session:
             upload = found(session.get(Upload, upload_id))
             cells = upload.cells

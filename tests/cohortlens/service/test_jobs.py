@@ -47,6 +47,8 @@ def test_a_job_gives_what_analyse_gives_and_is_reused(space, canvas, until):
     assert space.analyses.submit(opened.revision, "kmeans", KMeansOptions(k="3")) == opened.analysis.id
     assert space.analyses.submit(opened.revision, "kmeans", KMeansOptions(k=4)) != opened.analysis.id
     assert space.analyses.last_recipe(opened.analysis.class_id, ["kmeans"]).options["k"] == [4]
+    space.analyses.submit(opened.revision, "kmeans", KMeansOptions(k=5), remember=False)
+    assert space.analyses.last_recipe(opened.analysis.class_id, ["kmeans"]).options["k"] == [4]
 
 
 def test_analyses_are_listed_and_their_recipes_can_be_named(service, space, canvas):
