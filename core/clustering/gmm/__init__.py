@@ -1,0 +1,41 @@
+"""Gaussian mixtures."""
+
+from typing import Literal, Self
+
+from core.clustering.method import ClusteringMethod, ClusteringOptions
+from core.options import option
+
+_CHECK_RESTARTS = 2
+SHAPES = {
+    "spherical": "Round",
+    "diag": "Stretched along items",
+    "tied": "Tilted, all alike",
+    "full": "Tilted, each its own way",
+}
+
+
+class GmmOptions(ClusteringOptions):
+    """A Gaussian mixture adds the clusters' shape, outliers and the number of restarts."""
+
+    covariance: Literal["auto", "spherical", "diag", "tied", "full"] = option(
+        "auto",
+        "Shape of clusters",
+        "How marks may vary within a cluster. By default BIC picks among the shapes that the class is large "
+        "enough for.",
+        labels={"auto": "Best by BIC"} | {name: f"{words} ({name})" for name, words in SHAPES.items()},
+    )
+    outliers: bool = option(False, "Allow outliers", "Let students who fit no cluster stay outside them all.")
+    restarts: int = option(20, "Restarts", "How many starts to try. The best is kept.", ge=1, le=1000)
+
+    def for_checks(self, seed: int) -> Self:
+        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
+
+
+GMM = ClusteringMethod(
+    name="gmm",
+    title="Gaussian mixture",
+    summary="Finds clusters that may overlap and differ in spread, and gives each student's chance of each.",
+    options=GmmOptions,
+    plan="core.clustering.gmm.search:plan",
+    version=1,
+)

@@ -1,0 +1,220 @@
+"""For each k, the best Gaussian mixture of each shape, and the best of those by BIC."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats, Labels
+from core.clustering.gmm import SHAPES, GmmOptions
+from core.clustering.gmm.em import Marks, as_marks, climber
+from core.clustering.gmm.outliers import log_sides, suspects
+from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
+from core.clustering.method import Fit, Plan
+from core.clustering.mixtures.race import Race, Starts, Winner, distortion, heat_rows, likeliest
+from core.clustering.verdict.look_alikes import mark_steps
+from core.gradebook.model import Gradebook
+from core.gradebook.preparation import Prepared
+from core.progress import Report
+from core.threads import spread
+
+_LEAST_VARIANCE = 1e-3  # of the item's own
+_TOLERANCE = 1e-7
+_STUDENTS_PER_ITEM = 3  # in a cluster; with fewer, a full matrix fits any random partition and keeps it
+# Multiplications that one shape may spend when it is only one of several: a pass of all starts, and its end.
+_HEAT_WORK, _FINAL_WORK = 1e8, 1e9
+_COMPONENTS = 10  # principal ones, from which blanks are guessed for the heats
+_MOST_GUESSED_ITEMS = 200
+
+
+def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
+    return Plan(prepared.matrix, _Sweep(prepared, options), compact=False)
+
+
+class _Sweep:
+    """The class itself is swept first. Its resamples then keep the shape that it chose for each k."""
+
+    def __init__(self, prepared: Prepared, options: GmmOptions) -> None:
+        self.prepared, self.units, self.chosen = prepared, _Units(prepared.matrix, options), dict[int, str]()
+
+    def __call__(self, matrix: Floats, ks: Sequence[int], options: GmmOptions, report: Report) -> list[Fit]:
+        if self.chosen and matrix is not self.prepared.matrix:
+            shapes = {k: [self.chosen.get(k, "spherical")] for k in ks}
+            search = _Search(matrix, self.units, shapes, options)
+            return [Fit(k, search.quick(k, shape)) for k, (shape,) in shapes.items()]
+
+        support, cautions = Support(matrix), list[str]()
+        if options.covariance == "auto":
+            shapes = {k: support.offered(k) for k in ks}
+        else:
+            largest = support.largest_k(options.covariance, ks[0])
+            shapes = {k: [options.covariance] for k in ks if k <= largest}
+            if largest < ks[-1]:
+                cautions.append(f"k stops at {max(shapes)}: the class is too small for more of this shape.")
+        search = _Search(matrix, self.units, shapes, options)
+        found = spread(lambda k: self._fit(search, k, shapes[k]), list(shapes)[::-1], report)[::-1]
+        self.chosen = {fit.k: fit.facts["covariance"] for fit in found}
+        if unsound := [str(fit.k) for fit in found if fit.log_likelihood is None]:
+            cautions.append(
+                f"At k = {', '.join(unsound)}, some cluster has too few students to measure its spread, so "
+                "there is no likelihood, BIC or AIC."
+            )
+        return [replace(fit, cautions=tuple(cautions)) for fit in found]
+
+    def _fit(self, search: "_Search", k: int, shapes: Sequence[str]) -> Fit:
+        matrix, outliers = search.matrix, search.options.outliers
+        winners = search.winners(k, shapes)
+        labels = {shape: likeliest(winner.memberships, k) for shape, winner in winners.items()}
+        figures: dict[str, dict[str, Any]] = {}
+        for shape, winner in winners.items():
+            count, fit = parameters(shape, k, matrix.shape[1], outliers), winner.objective - search.log_units
+            if winner.sound:
+                figures[shape] = {
+                    "distortion": distortion(matrix, labels[shape], k),
+                    "log_likelihood": fit,
+                    "parameters": count,
+                    "bic": count * math.log(len(matrix)) - 2 * fit,
+                    "aic": 2 * count - 2 * fit,
+                }
+        shape = min(figures, key=lambda name: round(figures[name]["bic"], 2), default=shapes[0])
+        winner, count = winners[shape], parameters(shape, k, matrix.shape[1], outliers)
+        facts = {"covariance": shape, "parameters": count, "shapes": figures}
+        if outliers:
+            facts |= {
+                "outliers": int((labels[shape] < 0).sum()),
+                "outlier_share": winner.sizes[k] / len(matrix),
+            }
+        return Fit(
+            k,
+            labels[shape],
+            figures[shape]["distortion"] if figures else distortion(matrix, labels[shape], k),
+            figures[shape]["log_likelihood"] if figures else None,
+            count,
+            winner.restarts,
+            winner.memberships[:, :k],
+            self._in_marks(winner, k),
+            facts,
+        )
+
+    def _in_marks(self, winner: Winner, k: int) -> dict[str, Floats]:
+        """The clusters' parameters in the file's own units."""
+        (means, variances, precisions), units = (
+            winner.parameters,
+            self.units.deviations * self.prepared.spread,
+        )
+        found = {
+            "weights": winner.sizes[:k] / winner.sizes.sum(),
+            "means": means * units + self.prepared.centre,
+        }
+        if len(precisions):
+            covariances = np.linalg.inv(precisions).repeat(k // len(precisions), axis=0)
+            variances = covariances.diagonal(axis1=1, axis2=2)
+            found["covariances"] = covariances * np.outer(units, units)
+        return found | {"deviations": np.sqrt(variances) * units}
+
+
+class _Units:
+    """EM works on marks of unit variance, which single precision can hold whatever their scale."""
+
+    def __init__(self, matrix: Floats, options: GmmOptions) -> None:
+        blank = np.isnan(matrix)
+        self.masked, self.counts = bool(blank.any()), len(matrix) - blank.sum(axis=0)
+        filled = np.where(blank, 0, matrix) if self.masked else matrix
+        self.deviations: Floats = np.sqrt(np.einsum("ij,ij->j", filled, filled) / self.counts)
+        self.scales: Floats = self.deviations**2 / (self.deviations**2).mean()
+        sample = matrix[heat_rows(*matrix.shape, 0)] / self.deviations
+        steps = np.nan_to_num(mark_steps(sample), posinf=0)
+        # Any narrower, and one mark would seem more than certain.
+        self.floors: Floats = np.clip(steps**2 / (2 * np.pi), _LEAST_VARIANCE, 1)
+        self.sides = None
+        if options.outliers:
+            least = np.sqrt(2 * np.pi * self.floors) * self.deviations
+            self.sides = log_sides(matrix, least) - np.log(self.deviations)
+
+    def marks(self, unit: Floats, correlated: bool) -> Marks:
+        uniform = None if self.sides is None else -((unit == unit) @ self.sides)
+        return as_marks(unit, correlated, self.masked, uniform)
+
+
+class _Search:
+    """The layouts and starting partitions that all values of k and all shapes share."""
+
+    def __init__(
+        self, matrix: Floats, units: _Units, shapes: dict[int, list[str]], options: GmmOptions
+    ) -> None:
+        self.matrix, self.units, self.options = matrix, units, options
+        self.log_units = float(units.counts @ np.log(units.deviations))
+        rows, unit = heat_rows(*matrix.shape, options.seed), matrix / units.deviations
+        sample = unit[rows]
+        guessed = _guessed(sample) if units.masked else sample
+        self.finals, self.heats = dict[bool, Marks](), dict[bool, Marks]()
+        for correlated in {shape in CORRELATED for names in shapes.values() for shape in names}:
+            self.heats[correlated] = self.finals[correlated] = units.marks(unit, correlated)
+            if len(sample) < len(unit) or (correlated and units.masked):
+                self.heats[correlated] = units.marks(guessed if correlated else sample, correlated)
+        points = guessed * units.deviations
+        self.inside = np.ones(len(rows), np.bool_)
+        if options.outliers and len(rows) >= 2 * max(shapes):
+            self.inside = ~suspects(points)
+        self.starts = Starts(points[self.inside], max(shapes), options.restarts, options.seed)
+
+    def winners(self, k: int, shapes: Sequence[str]) -> dict[str, Winner]:
+        students, items = self.matrix.shape
+        by_kmeans = self.starts.by_kmeans(k)
+        mixed, found = self.starts.mixed(k, by_kmeans), {}
+        for shape in shapes:
+            crowded = shape == "full" and len(self.inside) < _STUDENTS_PER_ITEM * k * items
+            partitions = self._with_outliers(by_kmeans if crowded else mixed, k)
+            race = self._race(k, shape)
+            if len(shapes) == 1:
+                found[shape] = race.best(partitions, _TOLERANCE)
+                continue
+            work = items * (4 * k + items * {"tied": 1, "full": (k + 1) / 2}.get(shape, 0))
+            runners = max(int(_HEAT_WORK / work / len(self.inside)), 1)
+            found[shape] = race.best(
+                partitions[:runners], _TOLERANCE, max(int(_FINAL_WORK / work / students), 2)
+            )
+        return found
+
+    def quick(self, k: int, shape: str) -> Labels:
+        partitions = self._with_outliers(self.starts.by_kmeans(k), k)
+        return likeliest(self._race(k, shape).quick(partitions).memberships, k)
+
+    def _with_outliers(self, partitions: Labels, k: int) -> Labels:
+        everyone = np.full((len(partitions), len(self.inside)), k, np.int32)
+        everyone[:, self.inside] = partitions
+        return everyone
+
+    def _race(self, k: int, shape: str) -> Race:
+        units, (students, items) = self.units, self.matrix.shape
+        heat, final = (
+            climber(
+                marks[shape in CORRELATED],
+                list(SHAPES).index(shape),
+                k,
+                units.masked,
+                units.floors,
+                units.scales,
+            )
+            for marks in (self.heats, self.finals)
+        )
+        # Memberships are shared, so a cluster's size falls a little short of its count.
+        smallest = min(smallest_cluster(shape, items), students) - 0.5
+        return Race(heat, final, len(self.inside), students, items, k, smallest, int(self.options.outliers))
+
+
+def _guessed(matrix: Floats) -> Floats:
+    """Blanks filled from the main components. That is near enough to rank the starts, and much quicker."""
+    blank = np.isnan(matrix)
+    filled = np.where(blank, 0, matrix)
+    if matrix.shape[1] > min(len(matrix), _MOST_GUESSED_ITEMS):
+        return filled
+    strengths, axes = np.linalg.eigh(filled.T @ filled)
+    count = min(_COMPONENTS, matrix.shape[1] // 2)
+    rest, axes = strengths[: len(strengths) - count].mean(), axes[:, len(strengths) - count :]
+    shrunk = axes * (1 - rest / np.maximum(strengths[len(strengths) - count :], 1e-12)).clip(0, 1)
+    for _ in range(3):
+        filled = np.where(blank, filled @ shrunk @ axes.T, filled)
+    return filled

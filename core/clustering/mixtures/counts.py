@@ -1,0 +1,123 @@
+"""EM for students who are tallies: of the answers that they gave, or of the steps that they took."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Floats32, Ints, Labels
+from core.clustering.mixtures.ascent import FRESH, Effort, advance
+from core.clustering.mixtures.features import (
+    DEEP,
+    Features,
+    add_products,
+    as_features,
+    assign,
+    padded,
+    score,
+    to_memberships,
+)
+from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner
+from core.clustering.points import TILE
+from core.kernels import inner, kernel
+
+_TOLERANCE = 1e-8
+_LEAST_COUNT = 1e-7  # keeps every logarithm finite
+
+
+class Choices(NamedTuple):
+    """Outcomes `edges[i]` to `edges[i + 1]` exclude each other, as an item's answers do.
+
+    `prior` is a count for each outcome that every cluster gets for nothing.
+    """
+
+    edges: Ints
+    prior: Floats
+
+
+class Tallies:
+    """Fits mixtures to `counts`, a row a student. The starts come from `points`, which stand for `rows`."""
+
+    def __init__(
+        self,
+        counts: NDArray[Any],
+        choices: Choices,
+        rows: Ints,
+        points: Floats,
+        largest_k: int,
+        restarts: int,
+        seed: int,
+    ) -> None:
+        self._choices, self._everyone = choices, as_features(counts)
+        self._sample = self._everyone if len(rows) == len(counts) else as_features(counts[rows])
+        self._starts = Starts(points, largest_k, restarts, seed)
+
+    def best(self, k: int) -> Winner:
+        """Its `parameters` are the log chances, a row a cluster, and the log likelihood."""
+        return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k)), _TOLERANCE)
+
+    def quick(self, k: int) -> Winner:
+        """The same, with the effort of a check."""
+        return self._race(k).quick(self._starts.by_kmeans(k))
+
+    def _race(self, k: int) -> Race:
+        heat, final = (_climber(features, self._choices, k) for features in (self._sample, self._everyone))
+        return Race(
+            heat, final, self._sample.students, self._everyone.students, len(self._choices.prior) // 2, k
+        )
+
+
+def _climber(features: Features, choices: Choices, k: int) -> Climb:
+    def climb(partitions: Labels, sums: Floats32 | None, effort: Effort) -> Runs:
+        if sums is None:
+            sums = np.zeros((len(partitions), padded(k, DEEP), features.rows.shape[1]), np.float32)
+        objectives, memberships, weights, fit = _climb(features, choices, k, partitions, sums, effort)
+        return Runs(objectives, sums, memberships, (weights[:k, 1 : 1 + len(choices.prior)], fit))
+
+    return climb
+
+
+@kernel
+def _climb(
+    features: Features, choices: Choices, k: int, partitions: Labels, sums: Floats32, effort: Effort
+) -> tuple[Floats, Floats32, Floats32, float]:
+    runs, rows, width = sums.shape
+    objectives, state, fit = np.empty(runs), np.zeros(2), 0.0
+    trail, spare = np.zeros((4, rows, width), np.float32), np.zeros((1, 2, TILE), np.float32)[0]
+    memberships, weights = np.zeros((len(features.tiles), rows, TILE), np.float32), trail[-1]
+    for run in range(runs):
+        for step in range(-1 if len(partitions) else 0, effort.passes + 3):
+            fit, from_prior = 0.0, _refit(sums[run], choices, k, weights) if step >= 0 else 0.0
+            for tile in range(len(features.tiles)):
+                first, scores = tile * TILE, memberships[tile]
+                students = min(features.students - first, TILE)
+                if step < 0:
+                    assign(scores, partitions[run], first, students)
+                else:
+                    score(features.tiles[tile], weights, k, scores)
+                    fit += to_memberships(scores, k, students, spare)
+                add_products(scores.T, features.rows[first:], students, k, trail[FRESH], False)
+            objectives[run] = fit + from_prior
+            if advance(step, objectives[run], sums[run], trail, state, features.students, effort, True):
+                break
+    return objectives, memberships, weights, fit
+
+
+@inner
+def _refit(sums: Floats32, choices: Choices, k: int, weights: Floats32) -> float:
+    """Fill `weights` with each cluster's log share and log chances, and return the prior's log density."""
+    edges, prior = choices
+    students = from_prior = 0.0
+    for cluster in range(k):
+        students += sums[cluster, 0] + _LEAST_COUNT
+    for cluster in range(k):
+        counts, logs = sums[cluster, 1:], weights[cluster, 1:]
+        weights[cluster, 0] = np.log((sums[cluster, 0] + _LEAST_COUNT) / students)
+        for choice in range(len(edges) - 1):
+            whole = 0.0
+            for outcome in range(edges[choice], edges[choice + 1]):
+                whole += counts[outcome] + prior[outcome] + _LEAST_COUNT
+            for outcome in range(edges[choice], edges[choice + 1]):
+                logs[outcome] = np.log(np.float32((counts[outcome] + prior[outcome] + _LEAST_COUNT) / whole))
+                from_prior += prior[outcome] * logs[outcome]
+    return from_prior

@@ -1,0 +1,203 @@
+"""The best of several EM runs. All starts take a few steps, the leaders go on, and the winner is finished."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Floats32, Ints, Labels
+from core.clustering.kmeans.descent import descend
+from core.clustering.kmeans.seeding import TRIALS, choose_starts
+from core.clustering.mixtures.ascent import Effort
+from core.clustering.points import as_points, distances
+from core.kernels import kernel
+from core.limits import MAX_K
+from core.sampling import sample_rows
+from core.threads import stop_flag
+
+_CLASS = 2_000  # students; up to here, no effort is spared
+_HEAT_CELLS = 200_000
+_FEWEST_RUNNERS = 3
+_FIRST_PASSES, _HEAT_PASSES, _LAST_PASSES = 14, 100, 3_000
+_FIRST_WORK = 150_000  # cells times passes, up to which the first heat may go on
+_HEAT_TOLERANCE, _LOOSEST = 1e-4, 3e-4
+_CLOSE = 5e-3  # log likelihood a student, within which a runner-up may yet win
+_QUICK_PASSES, _QUICK_TOLERANCE = 20, 2e-3
+_FEWEST_KMEANS = 3
+_NO_HISTORY = np.empty((0, 0), np.int32)
+NO_PARTITIONS = np.empty((0, 0), np.int32)
+
+
+class Runs(NamedTuple):
+    """A row of `objectives` and `sums` for each run. The rest is about the last run.
+
+    `memberships` is (tiles, clusters, TILE), and `parameters` are the model's own.
+    """
+
+    objectives: Floats
+    sums: Floats32
+    memberships: Floats32
+    parameters: Any
+
+
+# Runs EM from partitions, a row each, or else from sums.
+Climb = Callable[[Labels, Floats32 | None, Effort], Runs]
+
+
+@dataclass(frozen=True, eq=False)
+class Winner:
+    """`sound` is False if every run ended with a cluster that is too small."""
+
+    objective: float
+    memberships: Floats32
+    sizes: Floats
+    parameters: Any
+    sound: bool
+    restarts: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Race:
+    """Among runs with `k` clusters of at least `smallest` students. `spare` counts further components.
+
+    `heat` climbs on the `heat_students` who have starting partitions, and `final` on all `students`.
+    """
+
+    heat: Climb
+    final: Climb
+    heat_students: int
+    students: int
+    items: int
+    k: int
+    smallest: float = 0.0
+    spare: int = 0
+
+    def best(self, partitions: Labels, tolerance: float, passes: int = _LAST_PASSES) -> Winner:
+        """The winner, finished to `tolerance` in a class and less finely among many thousands."""
+        stop, leaders = stop_flag(), max(len(partitions) // 3, _FEWEST_RUNNERS)
+        effort = Effort(_HEAT_TOLERANCE, _HEAT_PASSES, stop)
+        if len(partitions) > leaders:
+            brief = min(max(_FIRST_WORK // (self.heat_students * self.items), _FIRST_PASSES), _HEAT_PASSES)
+            first = self.heat(partitions, None, effort._replace(passes=brief))
+            runs = self.heat(NO_PARTITIONS, first.sums[self._ranking(first)[:leaders]], effort)
+        else:
+            first = runs = self.heat(partitions, None, effort)
+        order = self._ranking(runs)
+        # Runs that have all but met are one run.
+        ranked = runs.objectives[order] / self.heat_students
+        close = np.append(True, (ranked[1:] > ranked[0] - _CLOSE) & (np.diff(ranked) < -1e-6))
+        finalists = order[close][: max(len(partitions) // 6, 1) if self.students <= _CLASS else 1]
+        tolerance = min(tolerance * max(self.students / _CLASS, 1) ** 3, _LOOSEST)
+        restarts = self._shortfalls(first.objectives)
+        winners = [
+            self._finish(runs.sums[run], Effort(tolerance, passes, stop), restarts) for run in finalists
+        ]
+        if not any(winner.sound for winner in winners) and self._sound(runs.sums)[order[0]]:
+            # A cluster shrank away on the last stretch, so stop short of that.
+            winners.append(self._finish(runs.sums[order[0]], Effort(tolerance, 2, stop), restarts))
+        return max(winners, key=lambda winner: (winner.sound, winner.objective))
+
+    def quick(self, partitions: Labels) -> Winner:
+        """For resampled and simulated classes, of which there are many."""
+        effort = Effort(_QUICK_TOLERANCE, _QUICK_PASSES, stop_flag())
+        runs = self.heat(partitions, None, effort)
+        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=2), ())
+
+    def _finish(self, sums: Floats32, effort: Effort, restarts: tuple[float, ...]) -> Winner:
+        run = self.final(NO_PARTITIONS, sums[None] * np.float32(self.students / self.heat_students), effort)
+        components, objective = self.k + self.spare, float(run.objectives[0])
+        memberships = run.memberships[:, :components].transpose(0, 2, 1).reshape(-1, components)
+        sizes = run.sums[0, :components, 0].astype(np.float64)
+        sound = bool(np.isfinite(objective) and sizes[: self.k].min() >= self.smallest)
+        return Winner(objective, memberships[: self.students], sizes, run.parameters, sound, restarts)
+
+    def _sound(self, sums: Floats32) -> NDArray[np.bool_]:
+        return np.asarray(sums[:, : self.k, 0].min(axis=1) >= self.smallest)
+
+    def _ranking(self, runs: Runs) -> Ints:
+        return np.lexsort((-runs.objectives, ~self._sound(runs.sums)))
+
+    @staticmethod
+    def _shortfalls(objectives: Floats) -> tuple[float, ...]:
+        finite = objectives[np.isfinite(objectives)].tolist()
+        best = max(finite, default=0.0)
+        return tuple([(best - objective) / max(abs(best), 1.0) for objective in finite])
+
+
+def heat_rows(students: int, items: int, seed: int) -> Ints:
+    """The students on whom the starts are tried: everyone, unless there are many thousands."""
+    return sample_rows(students, max(_CLASS, _HEAT_CELLS // items), seed)
+
+
+class Starts:
+    """Starting partitions of a matrix with centred columns and no blanks, for each k up to `largest_k`."""
+
+    def __init__(self, matrix: Floats, largest_k: int, restarts: int, seed: int) -> None:
+        self._restarts, self._seed, self._points = restarts, seed, as_points(matrix)
+        draws = np.random.default_rng(seed).random((max(restarts, _FEWEST_KMEANS), MAX_K, TRIALS))
+        self._centres = choose_starts(self._points, largest_k, draws)
+
+    def by_kmeans(self, k: int) -> Labels:
+        """The optima of k-means that differ from each other, the best first."""
+        students = len(self._points.rows)
+        if k == 1:
+            return np.zeros((1, students), np.int32)
+        runs = descend(self._points, self._centres, k, 1e-3, stop_flag(), _NO_HISTORY)
+        order = runs.distortions.argsort(kind="stable")
+        ranked = runs.distortions[order]
+        order = order[np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5))][: self._restarts]
+        return np.ascontiguousarray(runs.labels[order, :students])
+
+    def mixed(self, k: int, by_kmeans: Labels) -> Labels:
+        """Some from k-means, and then by turns wholly at random and around k random students.
+
+        The random ones find the optima whose clusters overlap or differ much in size.
+        """
+        if k == 1:
+            return by_kmeans
+        kept, generator = by_kmeans[: max(self._restarts // 3, 2)], np.random.default_rng([self._seed, k])
+        students = kept.shape[1]
+        rest = np.tile(np.arange(students, dtype=np.int32) % k, (self._restarts - len(kept), 1))
+        rest = generator.permuted(rest, axis=1)
+        if around := len(rest) // 2:
+            centres = self._points.rows[generator.integers(students, size=around * k)]
+            rest[1::2] = distances(self._points, centres).reshape(around, k, students).argmin(axis=1)
+        return np.vstack([kept, rest])
+
+
+def likeliest(memberships: Floats32, k: int) -> Labels:
+    """Each student's likeliest cluster, or -1 for a further component.
+
+    A cluster that is nobody's likeliest takes those who belong to it most, if their own can spare them.
+    """
+    labels = memberships.argmax(axis=1).astype(np.int32)
+    sizes = np.bincount(labels, minlength=k + 1)
+    for cluster in np.flatnonzero(sizes[:k] == 0).tolist():
+        for student in np.argsort(-memberships[:, cluster], kind="stable")[:_CLASS]:
+            alike = (memberships == memberships[student]).all(axis=1)
+            if alike.sum() < (labels == labels[student]).sum():
+                labels[alike] = cluster
+                break
+    labels[labels == k] = -1
+    return labels
+
+
+@kernel
+def distortion(matrix: Floats, labels: Labels, k: int) -> float:
+    """The sum of squares around the clusters' means, over the cells that exist and without outliers."""
+    moments, whole = np.zeros((k, 2, matrix.shape[1])), 0.0
+    for student in range(len(matrix)):
+        if labels[student] >= 0:
+            row, counts, sums = matrix[student], moments[labels[student], 0], moments[labels[student], 1]
+            for item in range(len(row)):
+                mark = row[item] if row[item] == row[item] else 0.0
+                counts[item] += 1.0 if row[item] == row[item] else 0.0
+                sums[item] += mark
+                whole += mark * mark
+    left = whole
+    for cluster in range(k):
+        for item in range(matrix.shape[1]):
+            left -= moments[cluster, 1, item] ** 2 / max(moments[cluster, 0, item], 1.0)
+    return left if left > 1e-12 * whole else 0.0
