@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from core.clustering.method import ClusteringMethod, ClusteringOptions
+from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.options import option
 
 _CHECK_RESTARTS = 2
@@ -25,7 +25,7 @@ class GmmOptions(ClusteringOptions):
         labels={"auto": "Best by BIC"} | {name: f"{words} ({name})" for name, words in SHAPES.items()},
     )
     outliers: bool = option(False, "Allow outliers", "Let students who fit no cluster stay outside them all.")
-    restarts: int = option(20, "Restarts", "How many starts to try. The best is kept.", ge=1, le=1000)
+    restarts: int = restarts_option(20)
 
     def for_checks(self, seed: int) -> Self:
         return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})

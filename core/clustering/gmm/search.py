@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Floats, Labels
+from core.clustering.distortion import scored
 from core.clustering.gmm import SHAPES, GmmOptions
 from core.clustering.gmm.em import Marks, as_marks, climber
 from core.clustering.gmm.outliers import log_sides, suspects
 from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
 from core.clustering.method import Fit, Plan
-from core.clustering.mixtures.race import Race, Starts, Winner, distortion, heat_rows, likeliest
+from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows, likeliest
 from core.clustering.verdict.look_alikes import mark_steps
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
@@ -72,7 +73,7 @@ class _Sweep:
             count, fit = parameters(shape, k, matrix.shape[1], outliers), winner.objective - search.log_units
             if winner.sound:
                 figures[shape] = {
-                    "distortion": distortion(matrix, labels[shape], k),
+                    "distortion": scored(matrix, labels[shape], k).distortion,
                     "log_likelihood": fit,
                     "parameters": count,
                     "bic": count * math.log(len(matrix)) - 2 * fit,
@@ -89,10 +90,10 @@ class _Sweep:
         return Fit(
             k,
             labels[shape],
-            figures[shape]["distortion"] if figures else distortion(matrix, labels[shape], k),
+            figures[shape]["distortion"] if figures else scored(matrix, labels[shape], k).distortion,
             figures[shape]["log_likelihood"] if figures else None,
             count,
-            winner.restarts,
+            (),
             winner.memberships[:, :k],
             self._in_marks(winner, k),
             facts,
@@ -124,7 +125,7 @@ class _Units:
         filled = np.where(blank, 0, matrix) if self.masked else matrix
         self.deviations: Floats = np.sqrt(np.einsum("ij,ij->j", filled, filled) / self.counts)
         self.scales: Floats = self.deviations**2 / (self.deviations**2).mean()
-        sample = matrix[heat_rows(*matrix.shape, 0)] / self.deviations
+        sample = matrix[heat_rows(matrix, 0)] / self.deviations
         steps = np.nan_to_num(mark_steps(sample), posinf=0)
         # Any narrower, and one mark would seem more than certain.
         self.floors: Floats = np.clip(steps**2 / (2 * np.pi), _LEAST_VARIANCE, 1)
@@ -146,7 +147,7 @@ class _Search:
     ) -> None:
         self.matrix, self.units, self.options = matrix, units, options
         self.log_units = float(units.counts @ np.log(units.deviations))
-        rows, unit = heat_rows(*matrix.shape, options.seed), matrix / units.deviations
+        rows, unit = heat_rows(matrix, options.seed), matrix / units.deviations
         sample = unit[rows]
         guessed = _guessed(sample) if units.masked else sample
         self.finals, self.heats = dict[bool, Marks](), dict[bool, Marks]()

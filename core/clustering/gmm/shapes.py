@@ -64,4 +64,4 @@ class Support:
                 f"shape “{shape}” ({SHAPES[shape].lower()}) on {counted(items, 'item')}. Choose the shape "
                 "“auto”, fewer clusters or fewer items."
             )
-        return largest
+        return int(largest)

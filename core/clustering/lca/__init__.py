@@ -2,8 +2,7 @@
 
 from typing import Self
 
-from core.clustering.method import ClusteringMethod, ClusteringOptions
-from core.options import option
+from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 
 _CHECK_RESTARTS = 2
 
@@ -11,7 +10,7 @@ _CHECK_RESTARTS = 2
 class LcaOptions(ClusteringOptions):
     """Latent classes add the number of restarts."""
 
-    restarts: int = option(30, "Restarts", "How many starts to try. The best is kept.", ge=1, le=1000)
+    restarts: int = restarts_option(30)
 
     def for_checks(self, seed: int) -> Self:
         return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
+from core.clustering.distortion import scored
 from core.clustering.lca import LcaOptions
 from core.clustering.lca.levels import Answers, as_answers
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.counts import Choices, Tallies
-from core.clustering.mixtures.race import distortion, heat_rows, likeliest
+from core.clustering.mixtures.race import heat_rows, likeliest
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -19,9 +20,9 @@ from core.threads import spread
 def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
     answers = as_answers(book, prepared)
 
-    def sweep(codes: Floats, ks: Sequence[int], options: LcaOptions, report: Report) -> list[Fit]:
-        tallies = as_tallies(codes, answers, ks[-1], options)
-        if codes is not answers.codes:  # a resample
+    def sweep(matrix: Floats, ks: Sequence[int], options: LcaOptions, report: Report) -> list[Fit]:
+        tallies = as_tallies(matrix, answers, ks[-1], options)
+        if matrix is not answers.codes:  # a resample
             return [Fit(k, likeliest(tallies.quick(k).memberships, k)) for k in ks]
         return spread(lambda k: _fit(tallies, k, answers, prepared), ks[::-1], report)[::-1]
 
@@ -30,7 +31,7 @@ def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
 
 def as_tallies(codes: Floats, answers: Answers, largest_k: int, options: LcaOptions) -> Tallies:
     """Each answer becomes a column of its own. The starts also use the order of levels."""
-    edges, rows = answers.edges, heat_rows(*codes.shape, options.seed)
+    edges, rows = answers.edges, heat_rows(codes, options.seed)
     given, points = _given(codes, edges), codes[rows] / (np.diff(edges) - 1)
     if answers.nominal.any():
         apart = given[rows][:, answers.nominal.repeat(np.diff(edges))] * 0.5**0.5
@@ -58,10 +59,10 @@ def _fit(tallies: Tallies, k: int, answers: Answers, prepared: Prepared) -> Fit:
     return Fit(
         k,
         labels,
-        None if answers.nominal.any() else distortion(prepared.matrix, labels, k),
+        None if answers.nominal.any() else scored(prepared.matrix, labels, k).distortion,
         log_likelihood,
         parameters,
-        winner.restarts,
+        (),
         winner.memberships,
         {
             "weights": winner.sizes / winner.sizes.sum(),

@@ -12,7 +12,6 @@ from core.clustering.kmeans.descent import descend
 from core.clustering.kmeans.seeding import TRIALS, choose_starts
 from core.clustering.mixtures.ascent import Effort
 from core.clustering.points import as_points, distances
-from core.kernels import kernel
 from core.limits import MAX_K
 from core.sampling import sample_rows
 from core.threads import stop_flag
@@ -55,7 +54,6 @@ class Winner:
     sizes: Floats
     parameters: Any
     sound: bool
-    restarts: tuple[float, ...]
 
 
 @dataclass(frozen=True)
@@ -83,35 +81,32 @@ class Race:
             first = self.heat(partitions, None, effort._replace(passes=brief))
             runs = self.heat(NO_PARTITIONS, first.sums[self._ranking(first)[:leaders]], effort)
         else:
-            first = runs = self.heat(partitions, None, effort)
+            runs = self.heat(partitions, None, effort)
         order = self._ranking(runs)
         # Runs that have all but met are one run.
         ranked = runs.objectives[order] / self.heat_students
         close = np.append(True, (ranked[1:] > ranked[0] - _CLOSE) & (np.diff(ranked) < -1e-6))
         finalists = order[close][: max(len(partitions) // 6, 1) if self.students <= _CLASS else 1]
         tolerance = min(tolerance * max(self.students / _CLASS, 1) ** 3, _LOOSEST)
-        restarts = self._shortfalls(first.objectives)
-        winners = [
-            self._finish(runs.sums[run], Effort(tolerance, passes, stop), restarts) for run in finalists
-        ]
+        winners = [self._finish(runs.sums[run], Effort(tolerance, passes, stop)) for run in finalists]
         if not any(winner.sound for winner in winners) and self._sound(runs.sums)[order[0]]:
             # A cluster shrank away on the last stretch, so stop short of that.
-            winners.append(self._finish(runs.sums[order[0]], Effort(tolerance, 2, stop), restarts))
+            winners.append(self._finish(runs.sums[order[0]], Effort(tolerance, 2, stop)))
         return max(winners, key=lambda winner: (winner.sound, winner.objective))
 
     def quick(self, partitions: Labels) -> Winner:
         """For resampled and simulated classes, of which there are many."""
         effort = Effort(_QUICK_TOLERANCE, _QUICK_PASSES, stop_flag())
         runs = self.heat(partitions, None, effort)
-        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=2), ())
+        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=2))
 
-    def _finish(self, sums: Floats32, effort: Effort, restarts: tuple[float, ...]) -> Winner:
+    def _finish(self, sums: Floats32, effort: Effort) -> Winner:
         run = self.final(NO_PARTITIONS, sums[None] * np.float32(self.students / self.heat_students), effort)
         components, objective = self.k + self.spare, float(run.objectives[0])
         memberships = run.memberships[:, :components].transpose(0, 2, 1).reshape(-1, components)
         sizes = run.sums[0, :components, 0].astype(np.float64)
         sound = bool(np.isfinite(objective) and sizes[: self.k].min() >= self.smallest)
-        return Winner(objective, memberships[: self.students], sizes, run.parameters, sound, restarts)
+        return Winner(objective, memberships[: self.students], sizes, run.parameters, sound)
 
     def _sound(self, sums: Floats32) -> NDArray[np.bool_]:
         return np.asarray(sums[:, : self.k, 0].min(axis=1) >= self.smallest)
@@ -119,16 +114,10 @@ class Race:
     def _ranking(self, runs: Runs) -> Ints:
         return np.lexsort((-runs.objectives, ~self._sound(runs.sums)))
 
-    @staticmethod
-    def _shortfalls(objectives: Floats) -> tuple[float, ...]:
-        finite = objectives[np.isfinite(objectives)].tolist()
-        best = max(finite, default=0.0)
-        return tuple([(best - objective) / max(abs(best), 1.0) for objective in finite])
 
-
-def heat_rows(students: int, items: int, seed: int) -> Ints:
+def heat_rows(matrix: NDArray[Any], seed: int) -> Ints:
     """The students on whom the starts are tried: everyone, unless there are many thousands."""
-    return sample_rows(students, max(_CLASS, _HEAT_CELLS // items), seed)
+    return sample_rows(len(matrix), max(_CLASS, _HEAT_CELLS // matrix.shape[1]), seed)
 
 
 class Starts:
@@ -172,7 +161,7 @@ def likeliest(memberships: Floats32, k: int) -> Labels:
 
     A cluster that is nobody's likeliest takes those who belong to it most, if their own can spare them.
     """
-    labels = memberships.argmax(axis=1).astype(np.int32)
+    labels: Labels = memberships.argmax(axis=1).astype(np.int32)
     sizes = np.bincount(labels, minlength=k + 1)
     for cluster in np.flatnonzero(sizes[:k] == 0).tolist():
         for student in np.argsort(-memberships[:, cluster], kind="stable")[:_CLASS]:
@@ -182,22 +171,3 @@ def likeliest(memberships: Floats32, k: int) -> Labels:
                 break
     labels[labels == k] = -1
     return labels
-
-
-@kernel
-def distortion(matrix: Floats, labels: Labels, k: int) -> float:
-    """The sum of squares around the clusters' means, over the cells that exist and without outliers."""
-    moments, whole = np.zeros((k, 2, matrix.shape[1])), 0.0
-    for student in range(len(matrix)):
-        if labels[student] >= 0:
-            row, counts, sums = matrix[student], moments[labels[student], 0], moments[labels[student], 1]
-            for item in range(len(row)):
-                mark = row[item] if row[item] == row[item] else 0.0
-                counts[item] += 1.0 if row[item] == row[item] else 0.0
-                sums[item] += mark
-                whole += mark * mark
-    left = whole
-    for cluster in range(k):
-        for item in range(matrix.shape[1]):
-            left -= moments[cluster, 1, item] ** 2 / max(moments[cluster, 0, item], 1.0)
-    return left if left > 1e-12 * whole else 0.0
