@@ -1,6 +1,7 @@
 """The sums behind every rule, and the measures that follow from them. Matrices are [premise][conclusion]."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -34,21 +35,21 @@ class Pairs:
     variance: Array
     log_tail: Array
 
-    @property
+    @cached_property
     def counter_examples(self) -> Floats:
         return np.asarray(np.maximum(self.premise - self.both, 0))
 
-    @property
+    @cached_property
     def expected(self) -> Floats:
         """The counter-examples that independent variables would have."""
         return np.asarray(self.premise * (self.students - self.premise.T) / np.maximum(self.students, 1))
 
-    @property
+    @cached_property
     def index(self) -> Floats:
         """Gras's q, and Lagrange's for graded variables. Negative values support the rule."""
         return _ratio(self.counter_examples - self.expected, np.sqrt(self.variance), np.nan)
 
-    @property
+    @cached_property
     def confidence(self) -> Floats:
         return _ratio(self.both, self.premise, 0.0)
 

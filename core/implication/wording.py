@@ -70,9 +70,9 @@ def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
             f"{_about(checks.one_ability.rules(sieve))} here, and pure chance "
             f"{_about(checks.shuffled.rules(sieve))}."
         )
-    explained = [result.explained_by(*pair) for pair in zip(rules.premises, rules.conclusions, strict=True)]
-    for attribute in sorted(set(filter(None, explained))):
-        count = explained.count(attribute)
+    explained, counts = np.unique(checks.explained_by[rules.premises, rules.conclusions], return_counts=True)
+    for number, count in zip(explained[explained >= 0], counts[explained >= 0].tolist(), strict=True):
+        attribute = checks.attributes[number]
         lines.append(
             f"{counted(count, 'rule')} {'reflects' if count == 1 else 'reflect'} differences by "
             f"“{attribute}”: filter by it to compare like with like."
@@ -139,4 +139,4 @@ def _first(result: "Implications", rules: Rules) -> str:
 
 
 def _about(rules: float) -> str:
-    return "hardly any" if rules < 0.5 else f"about {round(rules):,}"
+    return "hardly any" if rules <= 0.5 else f"about {round(rules):,}"

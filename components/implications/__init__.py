@@ -1,0 +1,1 @@
+"""The implicative graph, the trees, the rule table, and who is behind a rule."""

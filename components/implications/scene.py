@@ -1,0 +1,167 @@
+"""What the implicative graph shows and where, in pixels. The page and the static figure both draw this."""
+
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from components.implications.layers import lay_out
+from components.implications.view import View, share_text, strength_text
+from core.gradebook.model import counted, shortened
+from core.implication.rules import Rules
+from core.implication.wording import rule_sentence
+
+# By threshold. The dashes tell them apart in grey, too.
+STROKES = (("#d55e00", ""), ("#009e73", "9 3"), ("#1a7fc1", "5 4"), ("#8672d6", "2 4"))
+_MOST_NODES, _MOST_ARROWS = 40, 80
+_WIDTH, _MARGIN, _GAP, _ROW_GAP = 940, 12, 30, 50
+_LETTERS, _LETTER, _LINE = 21, 7.0, 15
+
+Drawn = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Nodes and edges are plain JSON values. `rules` are the places, among the view's, of those drawn."""
+
+    width: float
+    height: float
+    box: tuple[float, float]
+    nodes: list[Drawn]
+    edges: list[Drawn]
+    legend: list[Drawn]
+    rules: list[int]
+    sentence: str
+
+
+def scene(view: View) -> Scene:
+    """Of a view that has rules."""
+    result, rules = view.result, view.rules
+    drawn, sentence = _chosen(view)
+    ends = list(zip(rules.premises[drawn].tolist(), rules.conclusions[drawn].tolist(), strict=True))
+    variables = sorted({end for pair in ends for end in pair}, key=lambda each: (result.means[each], each))
+    # A rule and its converse share one edge.
+    links: dict[tuple[int, int], list[int]] = {}
+    for at, pair in enumerate(ends):
+        upper, lower = sorted(map(variables.index, pair))
+        links.setdefault((upper, lower), []).append(at)
+
+    lines = [_wrapped(view, variable) for variable in variables]
+    width = max(max(len(line) for each in lines for line in each) * _LETTER + 16, 72)
+    height = (max(map(len, lines)) + 1) * _LINE + 9
+    layers = lay_out(len(variables), list(links), width + _GAP, _WIDTH)
+    tops = [_MARGIN + row * (height + _ROW_GAP) for row in range(max(layers.rows) + 1)]
+    lit = _lit(view)
+    nodes = [
+        {
+            "id": variable,
+            "x": round(centre),
+            "y": tops[row] + height / 2,
+            "lines": text,
+            "note": share_text(result.means[variable]),
+            "title": view.label(variable),
+            "faded": bool(lit) and not any(variable in side for side in lit),
+            "chosen": variable == view.focus,
+        }
+        for variable, centre, row, text in zip(variables, layers.centres, layers.rows, lines, strict=True)
+    ]
+
+    edges = []
+    for ((upper, lower), places), passage in zip(links.items(), layers.passages, strict=True):
+        premise, conclusion = ends[places[0]]
+        points = [[nodes[upper]["x"], nodes[upper]["y"] + height / 2]]
+        for x, top in zip(passage, tops[layers.rows[upper] + 1 :], strict=False):
+            points += [[round(x), top], [round(x), top + height]]
+        points.append([nodes[lower]["x"], nodes[lower]["y"] - height / 2])
+        strength = result.strength[premise, conclusion]
+        _, passed = max((each, at) for at, each in enumerate(view.thresholds) if each and strength > each)
+        edges.append(
+            {
+                "upper": upper,
+                "lower": lower,
+                "rule": [premise, conclusion],
+                "points": points,
+                "down": any(ends[at][0] == variables[upper] for at in places),
+                "up": any(ends[at][0] == variables[lower] for at in places),
+                "stroke": STROKES[passed],
+                "beyond": bool(rules.beyond[drawn[places[0]]]),
+                "strength": strength_text(strength),
+                "confidence": share_text(result.pairs.confidence[premise, conclusion]),
+                "title": rule_sentence(result, premise, conclusion),
+                "faded": bool(lit) and not any({premise, conclusion} <= side for side in lit),
+            }
+        )
+    _fan_out(edges, width)
+    legend: list[Drawn] = [
+        {"text": f"{view.measure} > {threshold:g}", "stroke": STROKES[at]}
+        for at, threshold in enumerate(view.thresholds)
+        if threshold
+    ]
+    size = layers.width, tops[-1] + height + _MARGIN
+    return Scene(*size, (width, height), nodes, edges, legend, drawn, sentence)
+
+
+def _chosen(view: View) -> tuple[list[int], str]:
+    """The rules to draw, and a sentence that accounts for the rest."""
+    rules = view.rules
+    members = _first_variables(rules, np.arange(len(rules)))
+    if view.focus is not None and not members[view.focus]:
+        elsewhere = (rules.premises != view.focus) & (rules.conclusions != view.focus)
+        members = _first_variables(rules, elsewhere.argsort(kind="stable"))
+    among = np.flatnonzero(members[rules.premises] & members[rules.conclusions])
+    part = Rules(rules.premises[among], rules.conclusions[among], rules.beyond[among], rules.means)
+    direct = among if view.transitive else among[part.beyond | ~part.transitive]
+    drawn = direct[:_MOST_ARROWS]
+
+    lines = [
+        "An arrow runs from a harder item to an easier one: most who managed the first managed the second."
+    ]
+    if view.sieve.both_ways:
+        lines = ["An arrow says that most who managed one item managed the other. Its harder end is on top."]
+    lines.append("It does not show that one is needed for the other.")
+    if rules.beyond[drawn].any():
+        lines.append("Thick arrows are closer links than general ability explains.")
+    if hidden := len(among) - len(direct):
+        lines.append(f"Hidden: {counted(hidden, 'rule')} that a chain of arrows already spans.")
+    if rest := len(rules) - len(drawn) - hidden:
+        lines.append(f"There is no room for {rest:,} more, which are in the table.")
+    if alone := len(members) - len(np.union1d(rules.premises, rules.conclusions)):
+        lines.append(f"{alone:,} of the {len(members):,} {'is' if alone == 1 else 'are'} in no rule.")
+    return drawn.tolist(), " ".join(lines)
+
+
+def _first_variables(rules: Rules, order: np.ndarray) -> np.ndarray:
+    """As many as there is room for, in the order in which these rules name them."""
+    named = np.column_stack([rules.premises, rules.conclusions])[order].ravel()
+    variables, firsts = np.unique(named, return_index=True)
+    return np.isin(np.arange(len(rules.means)), variables[firsts.argsort()[:_MOST_NODES]])
+
+
+def _lit(view: View) -> list[set[int]]:
+    """The focus with its ancestors, and with its descendants."""
+    return (
+        [] if view.focus is None else [{view.focus, *side.tolist()} for side in view.rules.cone(view.focus)]
+    )
+
+
+def _wrapped(view: View, variable: int) -> list[str]:
+    """At most three lines. Long names often differ only at their end, so the middle is left out."""
+    label = view.label(variable)
+    lines = textwrap.wrap(label, _LETTERS) or [""]
+    if len(lines) <= 3:
+        return lines
+    return [lines[0], shortened(" ".join(lines[1:]), _LETTERS), label[-_LETTERS:].strip()]
+
+
+def _fan_out(edges: list[Drawn], width: float) -> None:
+    """Spread the edges that meet a node along its side, in the order in which they arrive."""
+    for side, end, next_in in (("upper", 0, 1), ("lower", -1, -2)):
+        for node in {edge[side] for edge in edges}:
+            meeting = sorted(
+                (edge["points"] for edge in edges if edge[side] == node),
+                key=lambda points: points[next_in][0],
+            )
+            step = min(22, (width - 10) / len(meeting))
+            for at, points in enumerate(meeting):
+                points[end][0] += round((at - (len(meeting) - 1) / 2) * step)

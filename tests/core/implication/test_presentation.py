@@ -1,0 +1,133 @@
+"""Ordinary and awkward classes, through the result, its words, its tables and its figures."""
+
+import csv
+import json
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import pytest
+from plotly.io.json import to_json_plotly
+
+import core
+from cohortlens.cli import main
+from cohortlens.report.implications import as_text, sheets, student_sheets
+from cohortlens.report.spreadsheets import as_csv
+from components.implications.answer import answer
+from components.implications.behind import Picked, behind_card
+from components.implications.graph import graph_chart, movable_graph
+from components.implications.scene import scene
+from components.implications.table import rule_rows
+from components.implications.trees import tree_chart
+from components.implications.view import usual_view
+from core.examples import EXAMPLES
+from core.gradebook.frames import from_frame
+from core.implication.result import TREES, Implications
+from core.implication.rules import Sieve
+from core.implication.wording import why_empty
+
+SAMPLES = sorted(path for path in (Path(__file__).parents[2] / "samples").iterdir() if path.suffix != ".json")
+
+
+def viewed(book, **options):
+    result = core.analyse(book, "sia", **options)
+    summary, arrays = result.pack()
+    stored = Implications.unpack(json.loads(json.dumps(summary, allow_nan=False)), arrays)
+    assert json.dumps(stored.to_dict(), allow_nan=False) == json.dumps(result.to_dict())
+    return usual_view(book, stored)
+
+
+def show_everything(view):
+    result = view.result
+    picks = [Picked((0, 1)), *(Picked((), name, 1) for name in TREES if result.trees[name].levels)]
+    parts = [
+        answer(view),
+        movable_graph(replace(view, focus=1)),
+        rule_rows(view, {"startRow": 0, "endRow": 5}),
+        *(
+            vars(chart)
+            for chart in (graph_chart(view), *(tree_chart(result, name) for name in TREES))
+            if chart
+        ),
+        *(behind_card(view, picked, None) for picked in picks),
+    ]
+    tables = sheets(view) | student_sheets(view, picks[-1])
+    assert all(as_csv({name: columns}) for name, columns in tables.items())
+    assert "nan" not in (as_text(view) + to_json_plotly(parts)).replace('"', " ").replace(".", " ").split()
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.name)
+def test_every_sample_export(path):
+    show_everything(viewed(core.read_gradebook(path)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("marks", ["pass", "graded", "ranks", "bands", "fuzzy"])
+@pytest.mark.parametrize("students", [2, 3, 5, 12])
+def test_tiny_classes_with_twins_constants_and_blanks(marks, students):
+    generator = np.random.default_rng(students)
+    scores = generator.integers(-3, 10, (students, 8)).astype(float)
+    scores[:, 1], scores[:, 2] = scores[:, 0], 4
+    scores[:, 4:][generator.random((students, 4)) < 0.5] = np.nan
+    measure = {2: "intensity", 3: "entropic", 5: "confidence", 12: "implifiance"}[students]
+    show_everything(
+        viewed(from_frame(scores), marks=marks, measure=measure, law="binomial", threshold=0.5, confidence=0)
+    )
+
+
+@pytest.fixture(scope="module")
+def quiz():
+    return viewed(core.read_gradebook(EXAMPLES["quiz"].make()))
+
+
+def test_the_graph_points_down_keeps_its_boxes_apart_and_hides_nothing_beyond_ability(quiz):
+    drawn = scene(quiz)
+    assert quiz.rules.beyond[quiz.rules.transitive].any()
+    assert sum(edge["beyond"] for edge in drawn.edges) == quiz.rules.beyond.sum()
+    assert len(scene(replace(quiz, transitive=True)).rules) == len(quiz.rules) > 3 * len(drawn.rules)
+    for edge in drawn.edges:
+        upper, lower = drawn.nodes[edge["upper"]], drawn.nodes[edge["lower"]]
+        assert upper["y"] < lower["y"]
+        assert quiz.result.means[upper["id"]] <= quiz.result.means[lower["id"]]
+        for x, y in edge["points"][1:-1]:
+            assert not any(
+                abs(x - n["x"]) < drawn.box[0] / 2 and abs(y - n["y"]) <= drawn.box[1] / 2
+                for n in drawn.nodes
+            )
+    for one, other in combinations(drawn.nodes, 2):
+        assert one["y"] != other["y"] or abs(one["x"] - other["x"]) > drawn.box[0]
+
+
+def test_counter_examples_are_named(quiz):
+    row = next(csv.DictReader(as_csv(sheets(quiz)).decode("utf-8-sig").splitlines()))
+    marks = dict(zip((item.name for item in quiz.book.items), quiz.book.scores.T, strict=True))
+    against = np.array(quiz.book.students)[marks[row["Premise"]] > marks[row["Conclusion"]]]
+    assert row["Counter-examples by name"].split(" · ") == sorted(against)
+    assert row["Counter-examples"] == "3"
+
+
+def test_an_empty_graph_says_why(quiz):
+    perfect = core.analyse(np.repeat([[1.0, 1], [0, 0]], 3, axis=0), "sia")
+    assert "without a single counter-example could reach only 0.78" in why_empty(perfect, Sieve())
+    graded = core.analyse(core.read_gradebook(EXAMPLES["groups"].make()), "sia", marks="graded")
+    assert "count marks as passed or not" in why_empty(graded, Sieve())
+    assert "Lower the least confidence" in why_empty(quiz.result, Sieve(confidence=1.01))
+
+
+def test_the_command_line_takes_a_pass_mark(samples, capsys):
+    main(
+        [
+            "run",
+            "sia",
+            str(samples / "canvas_gradebook.csv"),
+            "--pass-mark",
+            "55",
+            "--law",
+            "normal",
+            "--json",
+        ]
+    )
+    found = json.loads(capsys.readouterr().out)
+    assert (found["pass_mark"], found["recipe"]["options"]["law"]) == (55, "normal")
