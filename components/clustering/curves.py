@@ -132,12 +132,17 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
         "but no "
         "groups. Real groups lift the line clearly above their grey band."
     )
+    if result.verdict.criterion == "links":
+        sentence += (
+            " It shows how much easier the links between alike students are to cut into k than further."
+        )
     rows = [
         [each, *(f"{number(value)}%" for value in values)]
         for each, *values in zip(ks, own, typical, low, high, strict=True)
     ]
     head = ["k", "This class", "Typical look-alike", "Band from", "Band to"]
-    up = axis("Spread explained, beyond chance", ticksuffix="%", zeroline=True, zerolinecolor=NEUTRAL)
+    measure = "Ease of the cut" if result.verdict.criterion == "links" else "Spread explained"
+    up = axis(f"{measure}, beyond chance", ticksuffix="%", zeroline=True, zerolinecolor=NEUTRAL)
     return Chart(over_k([band, line_over_k("This class", ks, lead, ACCENT)], ks, k, up), sentence, head, rows)
 
 

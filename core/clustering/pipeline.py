@@ -49,7 +49,7 @@ def cluster_students(
         )
 
     cautions += tuple(dict.fromkeys(caution for fit in fits for caution in fit.cautions))
-    if solutions[-1].k < options.k[-1] and len(fits) == len(ks):
+    if solutions[-1].k < options.k[-1] and [fit.k for fit in fits] == ks:
         cautions += (f"k stops at {solutions[-1].k}: too few students have marks that differ to try more.",)
     result = Clustering(
         recipe=method.recipe(book, options),

@@ -11,12 +11,15 @@ CRITERIA = {"bic": False, "aic": False, "silhouette": True}
 _CURVE = ("k", "distortion", "log_likelihood", "bic", "aic", "silhouette", "baseline")
 # A student whose firmness is below this is borderline.
 BORDERLINE = 0.7
+# What a verdict rests on: the spread within clusters, or the links of the neighbour graph between them.
+Criterion = Literal["spread", "links"]
 
 
 @dataclass(frozen=True)
 class Comparison:
     """The share of the spread that k clusters account for, in the class and in its look-alikes.
 
+    By the criterion of links, it is the share by which the k-th eigenvalue falls short of the next.
     Nine in ten look-alikes, of the kind that is harder to beat, lie between `low` and `high`.
     """
 
@@ -41,6 +44,7 @@ class Verdict:
     look_alikes: int
     comparison: tuple[Comparison, ...]
     groups: int = 0
+    criterion: Criterion = "spread"
 
 
 @dataclass(frozen=True, eq=False)

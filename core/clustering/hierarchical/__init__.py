@@ -38,5 +38,5 @@ HIERARCHICAL = ClusteringMethod(
     summary="Joins the most alike students, then the most alike clusters, into a tree that you can cut.",
     options=HierarchicalOptions,
     plan="core.clustering.hierarchical.search:plan",
-    version=1,
+    version=2,
 )

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Labels
+from core.arrays import Floats
+from core.clustering.distortion import scored
 from core.clustering.hierarchical import HierarchicalOptions, Linkage
 from core.clustering.hierarchical.items import MOST_ITEMS, item_groups, item_tree
 from core.clustering.hierarchical.tree import cut_range, cuts
@@ -15,6 +17,9 @@ from core.clustering.hierarchical.ward import ward
 from core.clustering.method import Fit, Plan
 from core.clustering.pairs import bridged, settled, squared_gap, usual_gap
 from core.clustering.result import Solution
+from core.clustering.verdict.by_links import links_tester
+from core.clustering.verdict.by_spread import kmeans_tester
+from core.clustering.verdict.decision import judge_with
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
@@ -50,7 +55,9 @@ def plan(book: Gradebook, prepared: Prepared, options: HierarchicalOptions) -> P
         first, *rest = sweep(matrix, ks, options, report)
         return [replace(first, shared={**first.shared, **shared}, cautions=cautions), *rest]
 
-    return Plan(bridged(prepared.matrix), with_items, chooser=_steepest, compact=options.linkage != "single")
+    matrix, compact = bridged(prepared.matrix), options.linkage != "single"
+    tester = kmeans_tester(matrix, options.seed) if compact else links_tester(options.seed)
+    return Plan(matrix, with_items, partial(judge_with, tester, students=prepared.rows), _steepest, compact)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions, report: Report) -> list[Fit]:
@@ -60,7 +67,7 @@ def sweep(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions, repor
     for k, labels in zip(ks, cuts(merges, ks), strict=True):
         low, high = cut_range(merges, k)
         facts = {"height": low, "next_height": high if k > 1 else None}
-        fits.append(Fit(k, labels, _distortion(matrix, labels, k), facts=facts, shared={"merges": merges}))
+        fits.append(replace(scored(matrix, labels, k), facts=facts, shared={"merges": merges}))
     return fits
 
 
@@ -98,19 +105,3 @@ def _fill_distances(matrix: Floats, usual: float, start: int, end: int, distance
         offset = first * (2 * students - first - 3) // 2 - 1
         for second in range(first + 1, students):
             distances[offset + second] = np.sqrt(settled(squared_gap(matrix[first], matrix[second], usual)))
-
-
-@kernel
-def _distortion(matrix: Floats, labels: Labels, k: int) -> float:
-    """The sum of squares within clusters, by Welford's updates, which give identical rows exactly 0."""
-    means, counts, squares = np.zeros((k, matrix.shape[1])), np.zeros((k, matrix.shape[1])), 0.0
-    for student in range(len(matrix)):
-        mean, count = means[labels[student]], counts[labels[student]]
-        for item in range(len(mean)):
-            mark = matrix[student, item]
-            gap = mark - mean[item] if mark == mark else 0.0
-            count[item] += 1.0 if mark == mark else 0.0
-            step = gap / max(count[item], 1.0)
-            mean[item] += step
-            squares += gap * (gap - step)
-    return squares

@@ -18,6 +18,7 @@ _FIT_WEIGHT = 0.3  # the rest of the evidence is separation
 _APART = 3.5  # halving an even spread gives 3.46, and halving a bell curve 2.65
 _CLEAR = 2.5  # standard errors
 _GAP_OFFSET = 0.05
+_THIRD_BAND = 0.1  # the share of the spread that a third band must add
 
 
 class Evidence:
@@ -48,6 +49,11 @@ class Evidence:
         """The k that shows the groups best, and how many of its clusters are groups."""
         place = int(self._merits().argmax())
         return place + 2, int(self._real[place, GROUPS])
+
+    def bands(self) -> int:
+        """The k to show if there are no groups."""
+        left = np.minimum(np.exp(self._real[:2, LOG_SPREAD]), 1)
+        return 3 if left[0] - left[-1] >= _THIRD_BAND else 2
 
     def in_doubt(self) -> Mask:
         """By kind and k, where more look-alikes could change the verdict or its k."""

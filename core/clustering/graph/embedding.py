@@ -1,0 +1,34 @@
+"""Clusters, and a picture, from a graph's eigenvectors."""
+
+import numpy as np
+
+from core.arrays import Floats, Labels
+from core.clustering.graph.cuts import tighten, whole_parts
+from core.clustering.graph.neighbours import Graph
+from core.clustering.kmeans import KMeansOptions, search
+from core.progress import ignore
+
+
+def embedded_clusters(graph: Graph, vectors: Floats, options: KMeansOptions) -> Labels:
+    """A cluster for each vector, by k-means on the nodes' directions (Ng, Jordan and Weiss 2002)."""
+    k = vectors.shape[1]
+    if (labels := whole_parts(graph, k)) is not None:
+        return labels
+    directions = np.ascontiguousarray(vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None])
+    (fit,) = search.sweep(directions - directions.mean(axis=0), [k], options, ignore)
+    tighten(graph.links, graph.degrees, fit.labels, k)
+    return fit.labels
+
+
+def picture(graph: Graph, vectors: Floats) -> Floats:
+    """Two columns: the first eigenvectors of the random walk on the graph, after the constant one."""
+    shares, parts = graph.degrees + 1e-300, int(graph.parts.max()) + 1
+    shares /= shares.sum()
+    points = np.zeros((len(shares), 2))
+    if parts > 2:  # each part is one point, and on a circle none hides another
+        angles = 2 * np.pi * graph.parts / parts
+        points[:] = np.column_stack([np.cos(angles), np.sin(angles)])
+    else:
+        points[:, : vectors.shape[1] - 1] = vectors[:, 1:3] / np.sqrt(shares)[:, None]
+    points -= shares @ points
+    return points * np.where((points * points * points).sum(axis=0) < 0, -1, 1)

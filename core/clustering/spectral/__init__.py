@@ -1,0 +1,28 @@
+"""Spectral clustering."""
+
+from typing import Self
+
+from core.clustering.graph import GraphOptions
+from core.clustering.method import ClusteringMethod, restarts_option
+
+_CHECK_RESTARTS = 3
+
+
+class SpectralOptions(GraphOptions):
+    """The restarts are those of k-means on the embedding."""
+
+    restarts: int = restarts_option(10)
+
+    def for_checks(self, seed: int) -> Self:
+        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
+
+
+SPECTRAL = ClusteringMethod(
+    name="spectral",
+    title="Spectral",
+    summary="Links each student to those most like them, and cuts where links are fewest. Clusters can have "
+    "any shape.",
+    options=SpectralOptions,
+    plan="core.clustering.spectral.search:plan",
+    version=1,
+)

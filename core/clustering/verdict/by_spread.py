@@ -1,0 +1,74 @@
+"""The criterion for compact clusters: how tight they are, and how far apart."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.arrays import Floats, Labels, Mask
+from core.clustering.kmeans import KMeansOptions, search
+from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.repeats import part_of, partitions
+from core.clustering.result import Criterion
+from core.clustering.sections import islands, matched_by_level
+from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
+from core.clustering.verdict.look_alikes import mark_steps
+from core.clustering.verdict.separation import measure
+from core.clustering.verdict.trial import Tester, generator_for, smallest_group
+from core.progress import Report
+from core.threads import spread
+
+_STUDENTS_PER_STRAY = 40  # one cluster too small to be a group is let pass, and another for each of these
+_OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' range
+_REAL_RUNS = 9
+
+
+def kmeans_tester(matrix: Floats, seed: int) -> Tester:
+    """The quickest probe for compact clusters."""
+    sweep = matched_by_level(search.sweep) if len(islands(matrix)) > 1 else search.sweep
+    return lambda sample: SpreadTrial(sweep, KMeansOptions(seed=seed), sample)
+
+
+class SpreadTrial:
+    """Measures the clusters that a sweep finds."""
+
+    criterion: Criterion = "spread"
+
+    def __init__(self, sweep: Sweep, options: ClusteringOptions, sample: Floats) -> None:
+        self.sweep, self.sample, self.options = sweep, sample, options
+        self.steps = mark_steps(sample)
+        self.total = float(np.nansum(sample**2))
+        self.smallest = smallest_group(len(sample))
+
+    def real(self, largest_k: int, report: Report) -> Floats:
+        # One run can be unlucky, and that would make the verdict hang on the seed.
+        every = np.ones(largest_k, np.bool_)
+        runs = spread(
+            lambda run: self.measures(self.sample, generator_for(self.options.seed, 0, run), every),
+            range(_REAL_RUNS),
+            part_of(report, 0, 0, 1),
+        )
+        for run in runs:
+            # Any two ends of a continuum lie apart once its middle has crumbled into tiny clusters.
+            strays = np.arange(2, largest_k + 2) - run[:, GROUPS]
+            run[strays > 1 + len(self.sample) // _STUDENTS_PER_STRAY, LOG_SEPARATION] = math.log(_OVERLAPPING)
+        return np.asarray(np.median(runs, axis=0))
+
+    def measures(self, table: Floats, generator: np.random.Generator, wanted: Mask) -> Floats:
+        options = self.options.for_checks(int(generator.integers(2**32)))
+        ks, rows = (np.flatnonzero(wanted) + 2).tolist(), np.full((len(wanted), 3), np.nan)
+        for k, labels in zip(ks, partitions(self.sweep, table, ks, options), strict=True):
+            distortion, separation, groups = measure(table, self.steps, labels, k, self.smallest)
+            rows[k - 2] = (
+                math.log(distortion / self.total + 1e-6),
+                math.log(max(separation, _OVERLAPPING)),
+                groups,
+            )
+        return rows
+
+    def weigh(self, real: Floats, alike: Sequence[Floats]) -> Evidence:
+        return Evidence(real, alike)
+
+    def groups(self, k: int) -> Labels:
+        labels: Labels = partitions(self.sweep, self.sample, [k], self.options)[0]
+        return labels

@@ -1,0 +1,65 @@
+"""What a criterion brings to the verdict: how it measures a class, and how it weighs the measures."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import numpy as np
+
+from core.arrays import Floats, Labels, Mask
+from core.clustering.result import Comparison, Criterion
+from core.progress import Report
+
+SMALLEST_GROUP = 3  # students, and at least the share below
+_SMALLEST_SHARE = 0.02
+
+
+class Weighing(Protocol):
+    """A class against the look-alikes that have been drawn so far."""
+
+    look_alikes: int
+
+    def has_groups(self) -> bool: ...
+
+    def best(self) -> tuple[int, int]:
+        """The k that shows the groups best, and how many of its clusters are groups."""
+
+    def bands(self) -> int:
+        """The k to show if there are no groups."""
+
+    def in_doubt(self) -> Mask:
+        """By kind and k from 2 on, where more look-alikes could change the verdict or its k."""
+
+    def comparison(self) -> list[Comparison]:
+        """An entry for each k from 1 on."""
+
+
+class Trial(Protocol):
+    """One criterion at work on one class, whose look-alikes it measures with the same effort."""
+
+    criterion: Criterion
+
+    def real(self, largest_k: int, report: Report) -> Floats:
+        """The class's own measures."""
+
+    def measures(self, table: Floats, generator: np.random.Generator, wanted: Mask) -> Floats:
+        """A look-alike's measures, with a row for each k from 2 on. Only the `wanted` ones are needed."""
+
+    def weigh(self, real: Floats, alike: Sequence[Floats]) -> Weighing:
+        """`alike` has the measures of each kind's look-alikes, stacked."""
+
+    def groups(self, k: int) -> Labels:
+        """The class's clusters by this criterion."""
+
+
+# Sets up a trial of a sample of the class.
+Tester = Callable[[Floats], Trial]
+
+
+def generator_for(seed: int, *purpose: int) -> np.random.Generator:
+    """Each task has random numbers of its own, so that the thread count changes nothing."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
+
+
+def smallest_group(students: int) -> int:
+    """The fewest students who count as a group."""
+    return max(SMALLEST_GROUP, round(_SMALLEST_SHARE * students))
