@@ -1,19 +1,21 @@
 """The cohesion tree and the similarity tree."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from components.chart import Chart
+from components.dendrogram import cut_line
 from components.implications.view import strength_text
-from components.theme import ACCENT, NEUTRAL, axis, colour, figure, literal
+from components.theme import NEUTRAL, axis, colour, figure, literal
 from core.arrays import Ints
-from core.gradebook.model import counted, shortened
-from core.implication.result import Implications
+from core.gradebook.model import counted
+from core.implication.result import Implications, middle_cut
 from core.implication.tree import Level, Tree
 
 PICK = "implications-pick"
-_MOST_TICKS = 4
+_MOST_TICKS, _LETTERS = 4, 28
 _MOST_NAMED = 4
 _INTRODUCTIONS = {
     "cohesion": "Items join into ordered classes, the firmest first. An arrowhead points to what is implied.",
@@ -26,33 +28,6 @@ def tree_chart(result: Implications, name: str, cut: int | None = None) -> Chart
     tree = result.trees[name]
     cut = tree.suggested_cut if cut is None else min(max(cut, 0), len(tree.levels))
     classes = classes_at(tree, cut)
-    numbers = list(range(1, len(tree.levels) + 1))
-    ticks = numbers[:: -(-len(numbers) // _MOST_TICKS) or 1]
-    across = axis(
-        f"Level, and its {name}",
-        range=[0, len(numbers) + 0.8],
-        tickvals=ticks,
-        ticktext=[f"{tick}<br>{literal(strength_text(tree.levels[tick - 1].value, 4))}" for tick in ticks],
-        tickangle=0,
-        showgrid=False,
-    )
-    down = {
-        "range": [len(tree.order) - 0.4, -0.6],
-        "tickvals": list(range(len(tree.order))),
-        "ticktext": [literal(middle_cut(result.variables[variable].label, 28)) for variable in tree.order],
-        "showgrid": False,
-        "ticklabelstandoff": 4,
-    }
-    line = {"color": ACCENT, "width": 1.5, "dash": "dash"}
-    marker = {
-        "type": "line",
-        "x0": cut + 0.5,
-        "x1": cut + 0.5,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-        "line": line,
-    }
     body = [
         [
             f"{number}. {level_text(result, name, level)}",
@@ -60,21 +35,43 @@ def tree_chart(result: Implications, name: str, cut: int | None = None) -> Chart
             f"{level.height:.2g}",
             "Notable" * level.significant,
         ]
-        for number, level in zip(numbers, tree.levels, strict=True)
+        for number, level in enumerate(tree.levels, 1)
     ]
-    return Chart(
-        figure(
-            _traces(result, name, classes, cut),
-            xaxis=across,
-            yaxis=down,
-            shapes=[marker] * bool(numbers),
-            showlegend=False,
-        ),
-        _sentence(name, tree, classes),
-        ["Level", name.title(), "Height", "Notable"],
-        body,
-        max(len(tree.order) * (22 if len(tree.order) <= 40 else 15) + 80, 200),
+    picture = figure(
+        tree_traces(result, name, classes, cut),
+        xaxis=level_axis(tree, f"Level, and its {name}"),
+        yaxis=item_axis(result, tree.order, _LETTERS),
+        shapes=[cut_line(cut + 0.5)] * bool(tree.levels),
+        showlegend=False,
     )
+    head = ["Level", name.title(), "Height", "Notable"]
+    return Chart(picture, _sentence(name, tree, classes), head, body, tree_height(tree))
+
+
+def tree_height(tree: Tree) -> int:
+    """In pixels."""
+    return max(len(tree.order) * (22 if len(tree.order) <= 40 else 15) + 80, 200)
+
+
+def level_axis(tree: Tree, title: str, start: float = 0) -> dict[str, Any]:
+    """A few of the levels, each with its value."""
+    count = len(tree.levels)
+    ticks = list(range(1, count + 1, -(-count // _MOST_TICKS) or 1))
+    texts = [f"{tick}<br>{literal(strength_text(tree.levels[tick - 1].value, 4))}" for tick in ticks]
+    return axis(
+        title, range=[start, count + 0.8], tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False
+    )
+
+
+def item_axis(result: Implications, order: Sequence[int], letters: int) -> dict[str, Any]:
+    """Variables from the top down."""
+    return {
+        "range": [len(order) - 0.4, -0.6],
+        "tickvals": list(range(len(order))),
+        "ticktext": [literal(middle_cut(result.variables[variable].label, letters)) for variable in order],
+        "showgrid": False,
+        "ticklabelstandoff": 4,
+    }
 
 
 def classes_at(tree: Tree, cut: int) -> Ints:
@@ -94,13 +91,8 @@ def level_text(result: Implications, name: str, level: Level, most: int = _MOST_
     return (" with " if name == "similarity" else " ⇔ " if level.equivalence else " ⇒ ").join(sides)
 
 
-def middle_cut(text: str, longest: int) -> str:
-    """Long names often differ only at their end."""
-    ending = longest // 3
-    return text if len(text) <= longest else shortened(text, longest - ending) + text[-ending:]
-
-
-def _traces(result: Implications, name: str, classes: Ints, cut: int) -> list[dict[str, Any]]:
+def tree_traces(result: Implications, name: str, classes: Ints, cut: int) -> list[dict[str, Any]]:
+    """Branches below the cut take the colour of their variables' `classes`."""
     tree = result.trees[name]
     tips = {start: (0.0, float(start)) for start in range(len(tree.order))}  # by where each class starts
     lines: dict[tuple[str, float], list[tuple[float | None, float | None]]] = {}

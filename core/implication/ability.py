@@ -13,7 +13,7 @@ from core.progress import Report
 ABILITIES = np.linspace(-4.5, 4.5, 37)
 _NORMAL = np.exp(-(ABILITIES**2) / 2) / np.exp(-(ABILITIES**2) / 2).sum()
 _DESIGN = np.array([np.ones(len(ABILITIES)), ABILITIES])
-_ROUNDS = 80
+_ROUNDS = 50
 _SETTLED = 2e-5  # gain in log-likelihood for each student
 # Weak priors, which keep a class of 25 from fitting its own noise.
 _SLOPE, _SLOPE_WEIGHT, _INTERCEPT_WEIGHT, _NORMAL_STUDENTS = 1.0, 0.5, 0.04, 30

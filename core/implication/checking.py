@@ -77,7 +77,7 @@ class _Simulation:
 
     def run(self, slopes: Floats, shares: Floats, report: Report) -> LookAlikes:
         encoded, binary, found = self.encoded, self.encoded.binary, []
-        values = np.empty(self.ascending.shape, self.ascending.dtype)
+        values = np.empty(self.ascending.shape)
         block = max(_EFFORT // len(encoded.rows), 1)
         for done in range(self.classes):
             abilities = self.generator.choice(ABILITIES, len(encoded.rows), p=shares)

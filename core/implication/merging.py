@@ -30,13 +30,14 @@ def grow_tree(deficits: Floats, totals: Floats, oriented: bool) -> Tree:
     spans = np.column_stack([starts, starts + joins[:, 2], starts + joins[:, 3]])
 
     keys = -deficits.round(_DECIMALS)
-    np.fill_diagonal(keys, np.inf)  # out of the way of every count of lower keys
     _, strengths = np.unique(keys, return_inverse=True)
     _, rarities = np.unique(-totals.round(_DECIMALS), return_inverse=True)
     strengths = strengths.reshape(keys.shape)
-    np.fill_diagonal(strengths, keys.size)
+    np.fill_diagonal(strengths, keys.size)  # above all, so that no pair counts it as lower
     ranks = (strengths * len(totals) + rarities[:, None]) * len(totals) + rarities
-    found = _concordance(strengths, ranks.ravel(), ranks.argsort(axis=None), listed, spans)
+    # Sorting numbers that carry their own place is several times as quick as `argsort`.
+    ascending = np.sort(ranks.ravel() * ranks.size + np.arange(ranks.size)) % ranks.size
+    found = _concordance(strengths, ranks.ravel(), ascending, listed, spans)
 
     inside, pairs = found[:, 3], len(totals) * (len(totals) - 1)
     combinations = inside * (pairs - inside.astype(np.float64))

@@ -29,7 +29,7 @@ class Students:
 
     def by_category(self, premise: int, conclusion: int) -> tuple[Floats, Floats]:
         """Within each category, the sum of the premise and the sum of both."""
-        first, second = (self.values[:, variable].astype(np.float64) for variable in (premise, conclusion))
+        first, second = self.values[:, premise], self.values[:, conclusion]
         members = self.categories.members.astype(np.float64)
         return members @ np.nan_to_num(first + 0 * second), members @ np.nan_to_num(first * second)
 

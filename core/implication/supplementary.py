@@ -2,10 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
 from core.implication.result import Risks
@@ -64,7 +62,7 @@ def categories_of(attributes: Mapping[str, Sequence[str]], rows: Ints) -> Catego
 
 
 def roles(
-    values: NDArray[Any],
+    values: Floats,
     pairs: Sequence[tuple[int, int]],
     strength: Floats,
     oriented: bool,
@@ -78,7 +76,7 @@ def roles(
 
 
 def tree_risks(
-    values: NDArray[Any], tree: Tree, strength: Floats, oriented: bool, categories: Categories, report: Report
+    values: Floats, tree: Tree, strength: Floats, oriented: bool, categories: Categories, report: Report
 ) -> Risks:
     """The same for every level of a tree, where each class adds one pair to those of its two parts."""
     sizes = np.zeros((len(tree.levels), 2), np.int64)
@@ -105,9 +103,9 @@ def optimal_group(scores: Floats) -> Mask:
     return np.asarray(rounded >= -steps[gains.argmax()])
 
 
-def _distances(values: NDArray[Any], pair: tuple[int, int], strength: float, oriented: bool) -> Floats:
+def _distances(values: Floats, pair: tuple[int, int], strength: float, oriented: bool) -> Floats:
     """For each student: whether they have the pair, and how far they are from 1 and from the class's rule."""
-    a, b = (values[:, variable].astype(np.float64) for variable in pair)
+    a, b = values[:, pair[0]], values[:, pair[1]]
     if oriented:
         fit = 0.5 + np.where(b >= a, a / 2 + np.log1p((b - a) / 5), b * np.exp(b - a) - a / 2)
     else:

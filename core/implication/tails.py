@@ -9,7 +9,8 @@ from core.kernels import inner, kernel
 
 POISSON, BINOMIAL, NORMAL = range(3)
 _LN2 = math.log(2)
-_NEGLIGIBLE = 1e-15
+_NEGLIGIBLE = 1e-14
+_BATCH = 128
 
 
 @kernel
@@ -17,18 +18,26 @@ def log_tails(
     law: int, counts: Floats, expected: Floats, variance: Floats, trials: Floats, whole: Mask
 ) -> Floats:
     """ln P(K <= count) for each entry. A count that is not `whole` gets the law's normal approximation."""
-    tails = np.zeros(len(counts))
+    tails, series = np.zeros(len(counts)), np.empty((6, _BATCH))
+    places, filled = np.empty(_BATCH, np.int64), 0
     for at in range(len(counts)):
-        spread = variance[at]
-        if spread <= 0:
-            continue
-        if whole[at] and law != NORMAL:
-            tails[at] = _log_discrete(law == BINOMIAL, counts[at], expected[at], trials[at])
-            continue
-        if law == BINOMIAL:
-            spread *= 1 - spread / trials[at]
-        if spread > 0:
-            tails[at] = _log_normal((counts[at] - expected[at]) / math.sqrt(spread))
+        spread, binomial = variance[at], law == BINOMIAL
+        if law == NORMAL or not whole[at]:
+            spread *= 1 - spread / trials[at] if binomial and spread > 0 else 1.0
+            tails[at] = _log_normal((counts[at] - expected[at]) / math.sqrt(spread)) if spread > 0 else 0.0
+        elif spread > 0 and not (binomial and counts[at] >= trials[at]):
+            tails[at] = _start_series(binomial, counts[at], expected[at], trials[at], series, filled)
+            places[filled] = at
+            filled += 1
+        if filled == _BATCH or at == len(counts) - 1:
+            _sum_series(series[0], series[1], series[2], series[3], series[4], series[5], filled)
+            for lane in range(filled):
+                own, total = places[lane], series[5, lane]
+                lower = counts[own] < expected[own]
+                tails[own] = (
+                    tails[own] + math.log(total) if lower else math.log1p(-total * math.exp(tails[own]))
+                )
+            filled = 0
     return tails
 
 
@@ -80,10 +89,10 @@ def _log_normal(z: float) -> float:
 
 
 @inner
-def _log_discrete(binomial: bool, count: float, mean: float, trials: float) -> float:
-    """Sums the shorter tail outwards from its largest term."""
-    if binomial and count >= trials:
-        return 0.0
+def _start_series(
+    binomial: bool, count: float, mean: float, trials: float, series: Floats, lane: int
+) -> float:
+    """Set a lane up to sum the shorter tail outwards from its largest term, and return that term's log."""
     lower = count < mean
     at = count if lower else count + 1
     odds = mean / (trials - mean) if binomial else mean
@@ -94,13 +103,33 @@ def _log_discrete(binomial: bool, count: float, mean: float, trials: float) -> f
         )
     else:
         log_first -= mean
-    term = total = 1.0
-    while term > _NEGLIGIBLE:
-        if lower:
-            term *= at / (odds * (trials - at + 1) if binomial else odds)
-            at -= 1
-        else:
-            term *= (odds * (trials - at) if binomial else odds) / (at + 1)
-            at += 1
-        total += term
-    return log_first + math.log(total) if lower else math.log1p(-total * math.exp(log_first))
+    rest, slope = (odds * (trials - at), odds) if binomial else (odds, 0.0)
+    ratio = (at, 1.0, rest + slope, slope) if lower else (rest, slope, at + 1, 1.0)
+    series[0, lane], series[1, lane], series[2, lane], series[3, lane] = ratio
+    series[4, lane] = series[5, lane] = 1.0
+    return log_first
+
+
+@inner
+def _sum_series(
+    aboves: Floats, falls: Floats, belows: Floats, rises: Floats, terms: Floats, totals: Floats, lanes: int
+) -> None:
+    """Each term is the last times above / below, which fall and rise by a step.
+
+    Many series advance together, so that the processor does several at once, and four terms share a division.
+    """
+    done, going = 0.0, lanes
+    while going:
+        going = 0
+        for lane in range(lanes):
+            fall, rise = falls[lane], rises[lane]
+            above, below = aboves[lane] - done * fall, belows[lane] + done * rise
+            a2, b4 = above * (above - fall), below + 3 * rise
+            a3, b3 = a2 * (above - 2 * fall), b4 * (below + 2 * rise)
+            a4, b2 = a3 * (above - 3 * fall), b3 * (below + rise)
+            scale = terms[lane] / (b2 * below)
+            totals[lane] += scale * (above * b2 + a2 * b3 + a3 * b4 + a4)
+            counts = scale * a4 > _NEGLIGIBLE
+            terms[lane] = scale * a4 if counts else 0.0
+            going += counts
+        done += 4

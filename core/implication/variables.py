@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
-from core.gradebook.model import Gradebook, Item, shortened, unique_keys
+from core.gradebook.model import Gradebook, Item, unique_keys
 from core.gradebook.preparation import prepare
 from core.implication.method import ImplicationOptions
-from core.implication.result import Kind, Variable
+from core.implication.result import Kind, Variable, middle_cut
 from core.results import SetAside
 from core.sampling import sample_rows
 
@@ -32,7 +30,7 @@ class Encoded:
     """
 
     variables: tuple[Variable, ...]
-    values: NDArray[Any]
+    values: Floats
     rows: Ints
     marks: Floats
     sources: Ints
@@ -44,10 +42,6 @@ class Encoded:
     def binary(self) -> Mask:
         return np.array([variable.binary for variable in self.variables])
 
-    @property
-    def nbytes(self) -> int:
-        return self.values.nbytes + self.marks.nbytes
-
 
 @dataclass(frozen=True, eq=False)
 class _Part:
@@ -55,7 +49,7 @@ class _Part:
 
     variable: Variable
     source: int
-    values: NDArray[Any] | None = None
+    values: Floats | None = None
 
 
 def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
@@ -94,13 +88,9 @@ def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
             + (f"At {pass_mark:g}%, too few do: move the pass mark." if lost else "Choose more items.")
         )
 
-    # Single precision counts exactly, and twice as fast.
-    precision = np.float32 if all(part.variable.binary for part in parts) else np.float64
+    values = marks
     if own:
-        columns = [marks[:, part.source] if part.values is None else part.values for part in parts]
-        values = np.array(columns, precision).T
-    else:
-        values = marks.astype(precision)
+        values = np.array([marks[:, part.source] if part.values is None else part.values for part in parts]).T
     names = unique_keys([part.variable.name for part in parts])
     variables = tuple(
         variable if name == variable.name else replace(variable, name=name, label=name)
@@ -216,8 +206,6 @@ def _variables(
 
 def _bands(item: Item, marks: Floats, bands: int, fuzzy: bool) -> Iterator[tuple[Variable, Floats]]:
     centres = band_centres(marks, bands)
-    if len(centres) < 2:  # bands of equal size can all have the same mean only by rounding
-        centres = np.array([np.nanmin(marks), np.nanmax(marks)])
     members = np.searchsorted(_borders(centres), marks) + marks * 0
     for band, peak in enumerate(np.eye(len(centres))):
         word = _BAND_WORDS[len(centres)][band] if len(centres) in _BAND_WORDS else f"in band {band + 1}"
@@ -234,7 +222,7 @@ def _right_wrong(item: Item) -> Variable:
 
 
 def _variable(item: Item, kind: Kind, words: str, suffix: str = "", label: str = "") -> Variable:
-    short = shortened(item.name, _LONGEST_NAME)
+    short = middle_cut(item.name, _LONGEST_NAME)
     return Variable(item.name + suffix, short + label, item.key, kind, f"{words} “{short}”")
 
 

@@ -62,6 +62,7 @@ def test_every_pair_matches_scipy_on_the_students_who_have_both_values(law, stud
     values[:, binary] = values[:, binary].round()
     values[generator.random(values.shape) < 0.1] = np.nan
     found = count_pairs(values, binary, law).log_tail
+    np.testing.assert_allclose(count_pairs(values[:, binary], binary[:4], law).log_tail, found[:4, :4])
     for a, b in zip(*np.nonzero(1 - np.eye(6)), strict=True):
         first, second = values[~np.isnan(values[:, a] + values[:, b])][:, [a, b]].T
         size, against = len(first), (first * (1 - second)).sum()
@@ -81,7 +82,7 @@ def test_every_pair_matches_scipy_on_the_students_who_have_both_values(law, stud
 
 
 def test_a_large_class_is_counted_in_blocks_to_the_same_sums():
-    values = (np.random.default_rng(0).random((4100, 500)) < 0.5).astype(np.float32)
+    values = (np.random.default_rng(0).random((4100, 500)) < 0.5).astype(float)
     values[4050, 1] = np.nan
     pairs = count_pairs(values, np.ones(500, bool), "normal")
     assert (pairs.students[0, 1], pairs.students[0, 2]) == (4099, 4100)
