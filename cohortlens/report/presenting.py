@@ -23,6 +23,7 @@ _PRESENTERS = {
     "sia": "implications",
     "guided": "guided",
     "teams": "teams",
+    "conversations": "conversations",
 }
 
 
