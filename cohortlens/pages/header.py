@@ -8,11 +8,13 @@ from dash import Dash, Input, State, dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.visit import Visit, Where, class_path, go_to, on_action, workspace
-from components.controls import named
+from components.controls import button, named
+from components.glossary import TERMS
 from components.tables import attribute_label
 from core.gradebook.model import Gradebook, counted
 
 _MOST_VALUES = 60
+_TERMS = {"data-terms": json.dumps([[term.name, term.meaning, term.pattern] for term in TERMS])}
 
 
 def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
@@ -33,7 +35,7 @@ def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
         [
             html.Div(title, className="row"),
             html.Div(controls, className="row page-tools"),
-            html.P(line, className="reading"),
+            html.Div([html.P(line), button("Explain the terms", "subtle", **_TERMS)], className="reading"),
             *stores,
         ],
         className="page-head",
