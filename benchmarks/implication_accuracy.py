@@ -1,6 +1,6 @@
 """How often rules are wrongly said to go beyond ability, and how often a real prerequisite is found.
 
-    python -m benchmarks.implication_accuracy [CLASSES IN EACH CELL]
+python -m benchmarks.implication_accuracy [CLASSES IN EACH CELL]
 """
 
 import sys

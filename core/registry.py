@@ -9,6 +9,7 @@ from core.method import Method
 
 METHODS: dict[str, Method] = {}
 for _declaration in (
+    "core.clustering.auto:AUTO",
     "core.clustering.kmeans:KMEANS",
     "core.clustering.gmm:GMM",
     "core.clustering.lca:LCA",
@@ -28,6 +29,7 @@ for _declaration in (
     "core.implication.method:SIA",
     "core.classroom.guided:GUIDED",
     "core.classroom.teams:TEAMS",
+    "core.classroom.conversations:CONVERSATIONS",
 ):
     with suppress(ModuleNotFoundError):
         _method = resolve_name(_declaration)

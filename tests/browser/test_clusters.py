@@ -209,3 +209,26 @@ def test_sections_with_different_work_can_be_opened_one_by_one(page, drop, finis
     page.get_by_role("button", name="Only Section: B").click()
     expect(roster_rows(page).first).to_have_text("Pupil 20")
     expect(page.locator("#set-aside-card")).to_contain_text("Task 3Everyone has zero")
+
+
+def test_methods_side_by_side_and_help_in_place(canvas_page):
+    page = canvas_page
+    page.get_by_placeholder("Add a method").click()
+    page.get_by_role("option", name="Fuzzy c-means").click()
+    page.keyboard.press("Escape")
+    expect(page.locator("#beside-silhouette-card .legendtext")).to_have_text(["k-means", "Fuzzy c-means"])
+    page.locator(".k-picker button").nth(3).click()
+    expect(page.locator("#beside-labels-card .ytick", has_text="k =")).to_have_text(
+        ["k-means, k = 4", "Fuzzy c-means, k = 4"]
+    )
+    text = downloaded(page, page.get_by_text("Download every method's labels")).decode("utf-8-sig")
+    rows = [row for row in csv.DictReader(text.splitlines()) if row["Cluster"] != "Not placed"]
+    assert [row["k-means"][-1] for row in rows] == [row["Cluster"][-1] for row in rows]
+    assert len({row["Fuzzy c-means"] for row in rows}) == 4
+
+    page.locator("#elbow-sentence").hover(position={"x": 20, "y": 10})
+    expect(page.locator(".term-tip")).to_contain_text("The total squared distance")
+    page.get_by_role("button", name="Explain the terms").press("Enter")
+    expect(page.locator("dialog.terms > dl dt", has_text="Silhouette")).to_be_visible()
+    page.get_by_text("All other terms").click()
+    expect(page.get_by_text("like support vector machines")).to_be_visible()

@@ -5,8 +5,10 @@ from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
+from plotly.io.json import to_json_plotly
 
 from cohortlens.pages.analysis import download_links, show_address
+from cohortlens.pages.clusters import beside
 from cohortlens.pages.clusters.views import NAME_EDITS, open_view
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import names_hidden, on_action, workspace
@@ -29,6 +31,7 @@ _CURVES = {
     "criteria": curves.criteria_chart,
     "silhouette": curves.silhouette_chart,
 }
+_MOST_POINTS_AHEAD = 8_000
 _SELECTED = [*JOB_INPUTS, Input("k", "data"), Input("cluster", "data"), Input("renamed", "data")]
 
 
@@ -84,6 +87,18 @@ def register(app: Dash) -> None:
         Input("student", "data"),
         prevent_initial_call=True,
     )
+    app.callback(
+        Output("maps-ahead", "data"),
+        Input("cautions", "children"),  # so that the first drawing goes first
+        Input("renamed", "data"),
+        *(Input(f"axis-{way}", "value") for way in ("across", "up")),
+        State("job", "data"),
+        prevent_initial_call=True,
+    )(_send_maps_ahead)
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "keepAhead"), Input("maps-ahead", "data"), Input("job", "data")
+    )
+    beside.register(app)
     on_action(app, "rename", State("place", "data"))(_rename)
 
 
@@ -149,6 +164,20 @@ def _draw_map(
         stepper(view, run, number),
         *chart_values(voronoi_chart(view, view.exploration.axes(across, up), number)),
     ]
+
+
+def _send_maps_ahead(_cautions: Any, _renamed: Any, across: str, up: str, job: Data) -> str | None:
+    """The map for every k, where that is cheap. As text, which Dash passes on without looking into it."""
+    view = _view(job, None)
+    solutions = view.exploration.result.solutions if view else ()
+    if not view or len(view.book.students) * len(solutions) > _MOST_POINTS_AHEAD:
+        return None
+    figures = {
+        str(solution.k): voronoi_chart(each, each.exploration.axes(across, up), None).figure
+        for solution in solutions
+        if (each := _view(job, {"k": solution.k}))
+    }
+    return str(to_json_plotly({"job": job["id"], "chart": "voronoi", "figures": figures}))
 
 
 def _fill_roster(wanted: Data | None, job: Data, k: Data | None, cluster: Data | None, search: str) -> Data:

@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from cohortlens.pages.analysis import analysis_page
+from cohortlens.pages.clusters.beside import beside_panel
 from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.report.clusters import roster_columns
 from cohortlens.service.analyses import Opened
@@ -18,7 +19,9 @@ CLUSTERINGS = clusterings()
 
 
 def layout(visit: Visit) -> list[Any]:
-    stores = (dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed"))
+    stores = (
+        dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed", "maps-ahead")
+    )
     return [*analysis_page(visit, "clusters", CLUSTERINGS, _results), *stores]
 
 
@@ -65,6 +68,7 @@ def _results(opened: Opened) -> list[Any]:
             ],
             className="curves",
         ),
+        *beside_panel(),
         card(
             "Roster",
             html.P(id="roster-sentence", className="sentence"),

@@ -1,15 +1,17 @@
 """From the ids that the browser holds to what is to be drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from cohortlens.pages.visit import as_shown, workspace
 from cohortlens.report.clusters import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
+from components.clustering.beside import label_columns
 from components.clustering.view import View
 from core.clustering.exploration import Exploration
 from core.clustering.result import Clustering
+from core.registry import find_method
 
 NAME_EDITS = "cluster-name"
 
@@ -54,4 +56,25 @@ def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
     view = open_view(opened.analysis.id, int(k) if k.isdecimal() and len(k) < 4 else None, for_page=False)
     if view is None:
         raise NotFoundError
-    return sheets(view)
+    tables, others = dict(sheets(view)), query.get("beside")
+    if others:
+        columns = label_columns(
+            results_beside(opened.analysis.id, others.split(",")), view.exploration.solution.k
+        )
+        students, *rest = tables["Roster"]
+        tables["Roster"] = [
+            students,
+            *(column.at(view.exploration.rows_in_filter) for column in columns),
+            *rest,
+        ]
+    return tables
+
+
+def results_beside(analysis_id: str, other_ids: Sequence[str]) -> dict[str, Clustering]:
+    """By method's title, the result of an analysis and then those of others on the same revision."""
+    results: dict[str, Clustering] = {}
+    own, *others = map(workspace().analyses.open, (analysis_id, *other_ids))
+    for opened in (own, *others):
+        if isinstance(opened.result, Clustering) and opened.revision.id == own.revision.id:
+            results.setdefault(find_method(opened.result.method).title, opened.result)
+    return results

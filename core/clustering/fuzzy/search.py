@@ -82,7 +82,8 @@ def _labels(shares: Floats32) -> Labels:
 
 
 def _cautions(fits: Sequence[Fit], asked: float) -> tuple[str, ...]:
-    lowered = ", ".join(str(fit.k) for fit in fits if fit.facts["exponent"] < asked)
+    chosen = asked != FuzzyOptions().exponent  # the default promises no more than useful memberships
+    lowered = ", ".join(str(fit.k) for fit in fits if chosen and fit.facts["exponent"] < asked)
     melted = ", ".join(str(fit.k) for fit in fits if fit.facts["collapsed"])
     return (
         *[f"A fuzziness of {asked:g} melts clusters together at k = {lowered}, so it was lowered there."]

@@ -1,0 +1,35 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import core
+
+GENERATOR = np.random.default_rng(0)
+MARKS = GENERATOR.integers(0, 11, (40, 6)).astype(float)
+WORDS = pd.DataFrame(GENERATOR.choice(["a", "b", "c"], (40, 4)))
+
+
+@pytest.mark.parametrize(
+    ("table", "method", "because"),
+    [
+        (MARKS, "kmeans", "marks on a scale"),
+        (pd.DataFrame(MARKS).assign(Gender=["f", "m"] * 20), "kmeans", "marks on a scale"),
+        (np.where(MARKS == 3, np.nan, MARKS > 4), "lca", "two outcomes"),
+        ((MARKS > 4) * 2.0, "lca", "two outcomes"),
+        (WORDS, "lca", "categories"),
+    ],
+)
+def test_gives_the_fitting_methods_own_result_and_says_why(table, method, because):
+    found, own = (core.analyse(table, name, k="2..4", checks=False).to_dict() for name in ("auto", method))
+    assert (found["method"], found["recipe"]["method"]) == (method, "auto")
+    assert because in found["reason"]
+    assert (found["labels"], found["curve"]) == (own["labels"], own["curve"])
+
+
+def test_marks_with_a_category_item_never_bring_in_attributes(tmp_path):
+    table = pd.DataFrame(MARKS).add_prefix("Quiz ").assign(Task=[1, 2, 3, 4] * 10, Gender=["f", "m"] * 20)
+    table.rename(index=lambda row: f"Pupil {row}").to_csv(tmp_path / "marks.csv", index_label="Student")
+    book = core.read_gradebook(tmp_path / "marks.csv", kinds={"task": "categories"})
+    result = core.analyse(book, "auto", k=2, checks=False)
+    assert (result.method, result.cautions) == ("kprototypes", ())
+    assert "task" in result.item_keys
