@@ -14,9 +14,9 @@ from core.factors.confirmatory.result import Confirmation
 from core.factors.confirmatory.sample import SINGULAR, Sample, Saturated, saturate
 from core.factors.confirmatory.search import maximise
 from core.factors.confirmatory.structure import Structure
-from core.factors.named_items import columns_named, listed
+from core.gradebook.text import quoted
 from core.gradebook.model import Gradebook, Item, counted
-from core.gradebook.preparation import prepare
+from core.gradebook.preparation import chosen_columns, prepare
 from core.progress import Listener, Report, stage
 from core.results import Recipe, SetAside
 
@@ -87,14 +87,14 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
             "There is no model to test. Give the option “model” each factor with its items, as in "
             "visual=x1,x2,x3."
         )
-    model = {name: list(dict.fromkeys(columns_named(book, own))) for name, own in options.model}
-    linked = [columns_named(book, pair) for pair in options.linked]
+    model = {name: list(dict.fromkeys(_columns(book, own))) for name, own in options.model}
+    linked = [_columns(book, pair) for pair in options.linked]
     wanted = list(dict.fromkeys(column for own in model.values() for column in own))
     if len(wanted) > MAX_MODEL_ITEMS:
         raise InputError(f"A model can hold up to {MAX_MODEL_ITEMS} items. Test a part of it at a time.")
     for pair in linked:
         if pair[0] == pair[1] or not set(pair) <= set(wanted):
-            both = listed([book.items[column].name for column in pair])
+            both = quoted([book.items[column].name for column in pair])
             raise InputError(f"{both} cannot be linked. Link two different items that the model has.")
     keys = tuple(book.items[column].key for column in wanted)
     prepared = prepare(book, options.model_copy(update={"items": keys, "scale": "zscore"}))
@@ -108,9 +108,9 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
     set_aside, cautions = list(prepared.set_aside), list(prepared.cautions)
     if lost := [book.items[column].name for column in wanted if column not in places]:
         reasons = "; ".join(dict.fromkeys(each.reason.lower() for each in set_aside if each.what == "item"))
-        cautions.append(f"The model was tested without {listed(lost)}: {reasons}.")
+        cautions.append(f"The model was tested without {quoted(lost)}: {reasons}.")
     if empty := [name for name, own in kept.items() if not own]:
-        cautions.append(f"No item is left for {listed(empty)}, so the model was tested without that.")
+        cautions.append(f"No item is left for {quoted(empty)}, so the model was tested without that.")
     gaps = np.isnan(matrix).any(axis=1)
     if options.blanks == "listwise" and gaps.any():
         set_aside += [SetAside("student", book.student_keys[row], "Has a blank") for row in prepared.rows[gaps]]
@@ -131,6 +131,10 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
     return _Problem(matrix, centre, spread, items, tuple(factors), structure, tuple(set_aside), cautions)
 
 
+def _columns(book: Gradebook, names: Sequence[str]) -> list[int]:
+    return [int(chosen_columns(book.items, [name])[0]) for name in names]
+
+
 def _links(structure: Structure) -> list[list[int]]:
     return [pair for pair in structure.unique.T.tolist() if pair[0] != pair[1]]
 
@@ -144,7 +148,7 @@ def _require_identified(structure: Structure, moments: int, factors: Sequence[st
     if loose or structure.size > moments:
         raise InputError(
             f"The model is not identified: many different answers for "
-            f"{listed([factors[at] for at in loose] or factors)} would fit equally well. Give each factor at "
+            f"{quoted([factors[at] for at in loose] or list(factors))} would fit equally well. Give each factor at "
             "least three items that no other factor has, or merge factors."
         )
 
@@ -171,7 +175,7 @@ def _require_independent(matrix: Floats, covariance: Floats, names: Sequence[str
     if not len(involved) or len(shared) < min(len(involved) + 3, len(matrix)):
         return
     if np.linalg.eigvalsh(np.atleast_2d(np.cov(shared.T)))[0] < SINGULAR:
-        which = listed([names[at] for at in involved])
+        which = quoted([names[at] for at in involved], 30)
         if len(involved) == 1:
             raise InputError(f"The students who are left all have the same mark on {which}. Take it out.")
         raise InputError(

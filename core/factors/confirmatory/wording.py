@@ -8,7 +8,7 @@ from core.arrays import Floats, Mask
 from core.factors.confirmatory.result import Fit, Judgement, Rival
 from core.factors.confirmatory.search import Optimum
 from core.factors.confirmatory.structure import Structure
-from core.factors.named_items import listed
+from core.gradebook.text import quoted
 from core.gradebook.model import counted
 
 _LEVEL = 0.05
@@ -87,23 +87,24 @@ def faults(best: Optimum, loose: Mask, factors: Sequence[str], items: Sequence[s
         )
     spent = (values[structure.variances] <= 0) | best.held[structure.variances]
     if spent.any():
+        which = quoted([items[at] for at in structure.unique[0, spent.nonzero()[0]]])
         found.append(
-            f"The factors would have to explain all of {listed([items[at] for at in structure.unique[0, spent.nonzero()[0]]])}, "
-            "or more than all (a Heywood case). Give that factor more items, merge it with another, or take "
-            "out an item that nearly repeats another."
+            f"The factors would have to explain all of {which}, or more than all (a Heywood case). Give that "
+            "factor more items, merge it with another, or take out an item that nearly repeats another."
         )
     merged = structure.between[:, np.abs(values[structure.correlations]) >= 1].T
     found += [
-        f"{listed([factors[at] for at in pair])} would have to correlate perfectly, or more than perfectly. "
-        "Merge them into one factor."
-        for pair in merged[:3]
+        f"“{factors[first]}” and “{factors[second]}” would have to correlate perfectly, or more than "
+        "perfectly. Merge them into one factor."
+        for first, second in merged[:3]
     ]
     if not len(merged) and np.linalg.eigvalsh(structure.factor_matrices(values)[1])[0] < 0:
         found.append("The factors' correlations are impossible together. Merge the two that are most alike.")
     if loose.any():
+        which = quoted([factors[at] for at in structure.involved(loose)] or list(factors))
         found.append(
-            f"These marks do not pin down {listed([factors[at] for at in structure.involved(loose)] or factors)}, "
-            "so some standard errors are missing. Add items there, or merge factors."
+            f"These marks do not pin down {which}, so some standard errors are missing. Add items there, or "
+            "merge factors."
         )
     return found
 
@@ -124,13 +125,13 @@ def reservations(
             "To confirm it, test it on another class."
         )
     if single := [name for name, own in zip(factors, structure.factors, strict=True) if len(own) == 1]:
-        found.append(f"A factor with one item is just that item, taken as free of error: {listed(single)}.")
+        found.append(f"A factor with one item is just that item, taken as free of error: {quoted(single)}.")
     for name, own, column in zip(
         factors, structure.factors, structure.factor_matrices(best.point.values)[0].T, strict=True
     ):
         if (column < 0).sum() > len(own) / 2:
             found.append(
-                f"“{name}” runs the way of its first item, {listed([items[own[0]]])}, and most of its items "
+                f"“{name}” runs the way of its first item, {quoted([items[own[0]]])}, and most of its items "
                 "run the other way. That turns its signs round, and changes no fit measure."
             )
     if apart := int(np.triu(~seen).sum()):
