@@ -16,7 +16,8 @@ from core.factors.confirmatory.search import maximise
 from core.factors.confirmatory.structure import Structure
 from core.gradebook.text import quoted
 from core.gradebook.model import Gradebook, Item, counted
-from core.gradebook.preparation import chosen_columns, prepare
+from core.gradebook.preparation import chosen_columns
+from core.factors.keeping import prepare_keeping
 from core.progress import Listener, Report, stage
 from core.results import Recipe, SetAside
 
@@ -97,7 +98,7 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
             both = quoted([book.items[column].name for column in pair])
             raise InputError(f"{both} cannot be linked. Link two different items that the model has.")
     keys = tuple(book.items[column].key for column in wanted)
-    prepared = prepare(book, options.model_copy(update={"items": keys, "scale": "zscore"}))
+    prepared = prepare_keeping(book, options.model_copy(update={"items": keys}), lambda *_: True)
     usable = {column: at for at, column in enumerate(prepared.columns.tolist())}
     places = {column: at for at, column in enumerate(column for column in wanted if column in usable)}
     order = [usable[column] for column in places]

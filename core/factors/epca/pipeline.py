@@ -12,8 +12,9 @@ from core.factors.epca.families import FAMILIES, Cells, families_of
 from core.factors.epca.hidden import STRENGTHS, Hidden, Trial, noise_edge
 from core.factors.epca.result import Components, Projection
 from core.factors.scored import in_book_order, own_units, small_class
-from core.gradebook.model import Gradebook, counted
-from core.gradebook.preparation import Prepared, chosen_columns, prepare
+from core.gradebook.model import Gradebook, Item, counted
+from core.gradebook.preparation import Prepared, chosen_columns
+from core.factors.keeping import prepare_keeping, short_scale
 from core.progress import Listener, stage
 from core.results import Recipe
 
@@ -25,11 +26,9 @@ _TOLERANCE = 1e-6
 
 def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progress: Listener) -> Components:
     """Fit each k, and suggest the smallest that predicts hidden marks about as well as any."""
-    prepared = prepare(book, options)
-    items, marks = [book.items[column] for column in prepared.columns], own_units(book, prepared)
+    prepared, marks, families = _prepare(book, options)
+    items = [book.items[column] for column in prepared.columns]
     ks, cautions = _possible(options.k, *marks.shape)
-    named = chosen_columns(book.items, options.counts) if options.counts else []
-    families = families_of(marks, items, None if options.counts is None else np.isin(prepared.columns, named).tolist())
     order = np.argsort(families, kind="stable")
     cells, edge = Cells.of(marks[:, order], families[order]), noise_edge(*marks.shape)
     starts = Starts(cells, ks[-1])
@@ -47,8 +46,8 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
         solutions.append(_describe(*fitted, penalty, held_out, starts, back, book, prepared))
 
     if trials:
-        top = max(trial.explained for trial in trials.values())
-        k = next(k for k in ks if trials[k].explained >= top - _NEAR_BEST)
+        top = max(trials.values(), key=lambda trial: trial.explained)
+        k = next(k for k in ks if trials[k].explained >= top.explained - max(_NEAR_BEST, top.error / 2))
         beyond_chance = any(each.explained > _ERRORS_BEYOND_CHANCE * each.error + 1e-3 for each in trials.values())
         k = k if beyond_chance else ks[0]
     else:
@@ -69,6 +68,26 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
         set_aside=prepared.set_aside,
         cautions=(*prepared.cautions, *small_class(len(marks)), *cautions),
     )
+
+
+def _prepare(book: Gradebook, options: EPCAOptions) -> tuple[Prepared, Floats, Ints]:
+    """A zero is an ordinary count, so whatever the guards did is done again without touching the counts."""
+    named = chosen_columns(book.items, options.counts).tolist() if options.counts else []
+
+    def sparing(columns: list[int]) -> tuple[Prepared, Floats, Ints]:
+        put_back = (*options.put_back, *(book.items[column].key for column in columns))
+        prepared = prepare_keeping(book, options.model_copy(update={"put_back": put_back}), _needs_no_scaling)
+        marks, items = own_units(book, prepared), [book.items[column] for column in prepared.columns]
+        counts = None if options.counts is None else np.isin(prepared.columns, named).tolist()
+        return prepared, marks, families_of(marks, items, counts)
+
+    prepared, _, families = first = sparing(named)
+    found = prepared.columns[families == FAMILIES.index("poisson")].tolist()
+    return sparing(found) if found and any(entry.reversible for entry in prepared.set_aside) else first
+
+
+def _needs_no_scaling(item: Item, marks: Floats) -> bool:
+    return item.kind == "counts" or (short_scale(marks) and bool(families_of(marks[:, None], [item], None)[0]))
 
 
 def _possible(wanted: Sequence[int], students: int, items: int) -> tuple[list[int], list[str]]:

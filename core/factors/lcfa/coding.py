@@ -7,10 +7,10 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Labels
 from core.errors import InputError
+from core.factors.keeping import MOST_STEPS
 from core.gradebook.model import Item
 
-MOST_STEPS = 7  # marks with more different values are cut into bands
-BANDS = 4
+BANDS = 4  # for marks with more than `MOST_STEPS` different values
 _MOST_CATEGORIES = 30
 
 

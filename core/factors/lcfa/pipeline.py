@@ -7,12 +7,13 @@ import numpy as np
 from core.arrays import Floats
 from core.errors import InputError
 from core.factors.lcfa import MAX_FACTORS, LCFAOptions
-from core.factors.lcfa.coding import BANDS, MOST_STEPS, Coding, encode
+from core.factors.lcfa.coding import BANDS, Coding, encode
 from core.factors.lcfa.result import LatentFactors, Levels
 from core.factors.lcfa.search import Landscape, Peak, identified, search, shuffled_p_value
 from core.factors.scored import in_book_order, own_units, small_class
 from core.gradebook.model import Gradebook, counted
-from core.gradebook.preparation import Prepared, prepare
+from core.gradebook.preparation import Prepared
+from core.factors.keeping import MOST_STEPS, prepare_keeping, short_scale
 from core.progress import Listener, stage
 from core.results import Recipe
 
@@ -23,7 +24,7 @@ def find_factors(book: Gradebook, options: LCFAOptions, recipe: Recipe, progress
     """Fit each k that the items can pin down, and suggest the one with the lowest BIC."""
     if options.k[0] > MAX_FACTORS:
         raise InputError(f"Latent class factors go up to the limit of {MAX_FACTORS}. Choose a smaller k.")
-    prepared = prepare(book, options, categories=True)
+    prepared = prepare_keeping(book, options, lambda _, marks: short_scale(marks), categories=True)
     items, students = [book.items[column] for column in prepared.columns], len(prepared.rows)
     coding = encode(own_units(book, prepared), items, options.answers)
     whole = Landscape(coding, coding.codes, options.prior)

@@ -45,9 +45,7 @@ class LatentFactors(ScoredResult[Levels]):
         if self.beyond_chance is False:
             return "No sign of factors: the answers go together no more than chance would have it."
         factors = counted(self.k, "two-level factor")
-        if len(self.solutions) == 1:
-            return f"The answers go together beyond chance, and are shown as {factors}." if self.beyond_chance else f"The answers are shown as {factors}."
-        return f"The answers are best described by {factors}."
+        return f"The answers are {'best ' * (len(self.solutions) > 1)}described by {factors}."
 
     @property
     def explanation(self) -> str:
