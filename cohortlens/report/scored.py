@@ -29,7 +29,9 @@ _CURVE = {
 }
 
 
-def present_scored(book: Gradebook, result: ScoredResult[Any], k: int, noun: str, own: Sheets) -> Presentation:
+def present_scored(
+    book: Gradebook, result: ScoredResult[Any], k: int, noun: str, own: Sheets
+) -> Presentation:
     """`own` are the method's further sheets."""
     solution, names = result.solution(k), numbered(noun, k)
     loadings = loading_columns(solution.loadings, result.items, names, {"Explained": solution.explained})
@@ -41,7 +43,12 @@ def present_scored(book: Gradebook, result: ScoredResult[Any], k: int, noun: str
     ]
 
     def text() -> str:
-        parts = [book.describe(), f"{result.finding}\n{result.explanation}", text_table(loadings), text_table(curve)]
+        parts = [
+            book.describe(),
+            f"{result.finding}\n{result.explanation}",
+            text_table(loadings),
+            text_table(curve),
+        ]
         if result.set_aside:
             parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
         return "\n\n".join([*parts, *book.cautions, *result.cautions])

@@ -48,20 +48,34 @@ def model_cards(result: Confirmation) -> list[Any]:
     """The picture, and then the numbers."""
     loadings = np.where(result.loadings != 0, result.loadings, np.nan)
     estimates, residuals = parameter_columns(result), residual_chart(result)
-    body = zip(estimates[0].values, *([fixed(value, 3) for value in each.values] for each in estimates[1:]), strict=True)
+    body = zip(
+        estimates[0].values,
+        *([fixed(value, 3) for value in np.asarray(each.values)] for each in estimates[1:]),
+        strict=True,
+    )
     how = "full-information maximum likelihood" if result.estimator == "fiml" else "maximum likelihood"
     return [
         chart_card("cfa-path", "The model", chart=path_diagram(result)),
-        card("How well it fits", small_table(["Measure", "Value", "How to read it"], fit_rows(result)), id="cfa-fit"),
+        card(
+            "How well it fits",
+            small_table(["Measure", "Value", "How to read it"], fit_rows(result)),
+            id="cfa-fit",
+        ),
         html.Div(
-            [residuals and chart_card("cfa-residuals", "What it misses", chart=residuals), _changes(result)],
+            [
+                chart_card("cfa-residuals", "What it misses", chart=residuals) if residuals else None,
+                _changes(result),
+            ],
             className="curves",
         ),
         card(
             "Loadings",
             html.P(f"Standardised, and estimated by {how}.", className="sentence"),
             loading_table(loadings, result.items, result.factors, extra={"Explained": result.communalities}),
-            fold("Every estimate, with its standard error", small_table([each.heading for each in estimates], list(body))),
+            fold(
+                "Every estimate, with its standard error",
+                small_table([each.heading for each in estimates], list(body)),
+            ),
         ),
     ]
 
@@ -82,7 +96,11 @@ def residual_chart(result: Confirmation) -> Chart | None:
     )
     places, reach = list(range(len(names))), 3 * float(limit)
     every = slice(None, None, len(names) // 26 + 1)
-    ticks = {"tickvals": places[every], "ticktext": [literal(name, 14) for name in names[every]], "showgrid": False}
+    ticks = {
+        "tickvals": places[every],
+        "ticktext": [literal(name, 14) for name in names[every]],
+        "showgrid": False,
+    }
     cells = {
         "type": "heatmap",
         "z": plain(np.where(np.tri(len(names), k=-1, dtype=bool), residuals, np.nan).round(2)),
@@ -125,6 +143,7 @@ def _change_line(result: Confirmation, change: Change) -> Component:
         model = [[name, [*own, key] if name == factor else own] for name, own in model]
     else:
         text, linked = f"Link “{left}” and “{right}”", [*linked, [result.item_keys[change.left], key]]
-    detail = f"Chi-square would fall by about {change.index:,.0f}. Its size would be about {fixed(change.standardised)}."
+    size = fixed(change.standardised)
+    detail = f"It would come to about {size}, and lower chi-square by about {change.index:,.0f}."
     attempt = action("other-options", model=model, linked=linked, same_data=True)
     return line(text, detail, button("Try it", **named(f"Try it: {text}"), **attempt))

@@ -23,19 +23,35 @@ def fit_rows(result: Confirmation) -> list[list[str]]:
     fit, rival = result.fit, result.one_factor
 
     def test(chi_square: float | None, df: int, p_value: float | None) -> str:
-        return "–" if chi_square is None else f"{fixed(chi_square, 3)} on {df:,} df, {p_text(p_value)}".rstrip(", ")
+        return (
+            "–"
+            if chi_square is None
+            else f"{fixed(chi_square, 3)} on {df:,} df, {p_text(p_value)}".rstrip(", ")
+        )
 
     interval = "" if fit.rmsea is None else f" ({fixed(fit.rmsea_low, 3)} to {fixed(fit.rmsea_high, 3)})"
     rows = [
-        ["Chi-square", test(fit.chi_square, fit.df, fit.p_value), "A small p means that the model misses something"],
-        ["Allowing for class size", test(fit.corrected_chi_square, fit.df, fit.corrected_p_value), "The answer rests on this"],
+        [
+            "Chi-square",
+            test(fit.chi_square, fit.df, fit.p_value),
+            "A small p means that the model misses something",
+        ],
+        [
+            "Allowing for class size",
+            test(fit.corrected_chi_square, fit.df, fit.corrected_p_value),
+            "The answer rests on this",
+        ],
         ["CFI", fixed(fit.cfi, 3), "Good from 0.95"],
         ["TLI", fixed(fit.tli, 3), "Good from 0.95"],
         ["RMSEA (90% interval)", fixed(fit.rmsea, 3) + interval, "Good up to 0.06"],
         ["SRMR", fixed(fit.srmr, 3), "Good up to 0.08"],
         ["AIC", fixed(fit.aic, 1), "Lower is better, on the same items"],
         ["BIC", fixed(fit.bic, 1), "Lower is better, on the same items"],
-        ["Log-likelihood", fixed(fit.log_likelihood), f"{fit.parameters:,} parameters, {result.students:,} students"],
+        [
+            "Log-likelihood",
+            fixed(fit.log_likelihood),
+            f"{fit.parameters:,} parameters, {result.students:,} students",
+        ],
     ]
     if rival:
         gain = test(rival.chi_square, rival.df, rival.p_value)

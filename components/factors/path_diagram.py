@@ -29,7 +29,11 @@ def path_diagram(result: Confirmation) -> Chart:
     traces, labels = [], []
     for row, item in zip(rows.tolist(), shown, strict=True):
         for turn, factor in enumerate(np.flatnonzero(loadings[item]).tolist()):
-            value, start, along = float(loadings[item, factor]), float(centres[factor]), 0.8 - 0.22 * (turn % 3)
+            value, start, along = (
+                float(loadings[item, factor]),
+                float(centres[factor]),
+                0.8 - 0.22 * (turn % 3),
+            )
             traces.append(_arrow(start, row, value, colour(factor)))
             labels.append(_label(_OVAL + along, start + along * (row - start), value))
     correlations = result.factor_correlations
@@ -54,7 +58,10 @@ def path_diagram(result: Confirmation) -> Chart:
     ]
     drawn = figure(
         traces,
-        xaxis={"visible": False, "range": [-_OVAL - (0.54 if k > 1 else 0.05), _OVAL + (1.23 if linked else 1.06)]},
+        xaxis={
+            "visible": False,
+            "range": [-_OVAL - (0.54 if k > 1 else 0.05), _OVAL + (1.23 if linked else 1.06)],
+        },
         yaxis={
             "side": "right",
             "range": [bottom + 0.9, -0.9],
@@ -78,7 +85,9 @@ def path_diagram(result: Confirmation) -> Chart:
         for entry in result.parameters
         if entry.kind == "loading"
     ]
-    return Chart(drawn, sentence, ["Arrow", "Loading", "Standard error"], body, int((bottom + 2.5) * _ROW_PIXELS))
+    return Chart(
+        drawn, sentence, ["Arrow", "Loading", "Standard error"], body, int((bottom + 2.5) * _ROW_PIXELS)
+    )
 
 
 def _strongest(loadings: Floats) -> Ints:
@@ -92,8 +101,19 @@ def _arrow(start: float, end: float, loading: float, ink: str) -> dict[str, Any]
         "x": [_OVAL, _OVAL + 1],
         "y": [start, end],
         "mode": "lines+markers",
-        "line": {"color": ink, "width": 0.8 + 2.2 * min(abs(loading), 1), "dash": "dot" if loading < 0 else "solid"},
-        "marker": {"symbol": "arrow", "angleref": "previous", "size": [0, 11], "color": ink, "opacity": 1, "line": {"width": 0}},
+        "line": {
+            "color": ink,
+            "width": 0.8 + 2.2 * min(abs(loading), 1),
+            "dash": "dot" if loading < 0 else "solid",
+        },
+        "marker": {
+            "symbol": "arrow",
+            "angleref": "previous",
+            "size": [0, 11],
+            "color": ink,
+            "opacity": 1,
+            "line": {"width": 0},
+        },
     }
 
 

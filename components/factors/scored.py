@@ -44,7 +44,9 @@ def loadings_card(result: ScoredResult[Any], k: int, noun: str, sentence: str, *
     return card(
         "Loadings",
         html.P(sentence, className="sentence"),
-        loading_table(solution.loadings, result.items, numbered(noun, k), extra={"Explained": solution.explained}),
+        loading_table(
+            solution.loadings, result.items, numbered(noun, k), extra={"Explained": solution.explained}
+        ),
         *more,
         fold("How each item was taken", _as_table(treatment)),
     )
@@ -59,7 +61,9 @@ def bic_chart(result: LatentFactors, k: int) -> Chart:
         line_over_k("Unrelated items", ks, [result.unrelated_bic] * len(ks), NEUTRAL, "dash", "line-ew"),
     ]
     best = min(solutions, key=lambda each: each.bic)
-    sentence = f"Lower is better. BIC weighs fit against the number of parameters, and is lowest at k = {best.k}."
+    sentence = (
+        f"Lower is better. BIC weighs fit against the number of parameters, and is lowest at k = {best.k}."
+    )
     if best.bic >= result.unrelated_bic:
         sentence += " It is lower still with no factor at all."
     head = ["k", "BIC", "AIC", "Log-likelihood", "Parameters", "Starts that reached it"]
@@ -106,9 +110,14 @@ def deviance_chart(result: Components, k: int) -> Chart:
     if hidden := [100 * each.held_out for each in solutions if each.held_out is not None]:
         traces.append(line_over_k("Hidden marks", ks, hidden, colour(0)))
         sentence += " Only the line for hidden marks shows whether they find anything real."
-    body = [[each.k, percent(each.deviance_explained), percent(each.held_out), fixed(each.penalty)] for each in solutions]
+    body = [
+        [each.k, percent(each.deviance_explained), percent(each.held_out), fixed(each.penalty)]
+        for each in solutions
+    ]
     up = axis("Deviance explained", ticksuffix="%", rangemode="tozero")
-    return Chart(over_k(traces, ks, k, up, "components"), sentence, ["k", "In the fit", "Hidden", "Penalty"], body)
+    return Chart(
+        over_k(traces, ks, k, up, "components"), sentence, ["k", "In the fit", "Hidden", "Penalty"], body
+    )
 
 
 def component_loadings(result: Components, k: int) -> Component:
@@ -120,5 +129,8 @@ def component_loadings(result: Components, k: int) -> Component:
 
 
 def _as_table(columns: list[Column]) -> Component:
-    cells = ([percent(value) for value in np.asarray(each.values)] if each.is_numeric else each.values for each in columns)
+    cells = (
+        [percent(value) for value in np.asarray(each.values)] if each.is_numeric else each.values
+        for each in columns
+    )
     return small_table([each.heading for each in columns], list(zip(*cells, strict=True)))

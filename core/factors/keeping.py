@@ -19,7 +19,11 @@ def prepare_keeping(
     options = options.model_copy(update={"scale": "zscore"})
     prepared = prepare(book, options, categories)
     guarded = {entry.key for entry in prepared.set_aside if entry.what == "item" and entry.reversible}
-    back = [item.key for at, item in enumerate(book.items) if item.key in guarded and keep(item, book.scores[:, at])]
+    back = [
+        item.key
+        for at, item in enumerate(book.items)
+        if item.key in guarded and keep(item, book.scores[:, at])
+    ]
     if not back:
         return prepared
     return prepare(book, options.model_copy(update={"put_back": (*options.put_back, *back)}), categories)

@@ -31,7 +31,9 @@ def scored_view(
         if k != result.k:
             explanation += f" You are looking at k = {k}; the suggestion is {result.k}."
         picker = k_picker([each.k for each in result.solutions], k, result.k, f"{noun}s shown")
-        chart = chart_card(f"{result.recipe.method}-curve", f"How many {noun.lower()}s?", chart=curve(result, k))
+        chart = chart_card(
+            f"{result.recipe.method}-curve", f"How many {noun.lower()}s?", chart=curve(result, k)
+        )
         book = as_shown(opened.book, opened.revision)
         content = with_notes(book, result, result.set_aside, loadings(result, k), chart)
         return Drawing([answer_text(result.finding, explanation), picker], content, k)

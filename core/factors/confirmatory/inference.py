@@ -58,14 +58,14 @@ def parameters(
             errors[(np.abs(slopes[loose[free]]) > 1e-9).any(axis=0) | (not best.converged)] = np.nan
             errors[errors < 1e-12 * np.abs(values[0].real)] = 0
             columns += [values[0].real, errors]
-    labels: list[tuple[Kind, Any, Any]] = [
-        ("loading", structure.factor_of, structure.item_of),
-        ("residual", *structure.unique),
-        ("factors", np.arange(structure.k), np.arange(structure.k)),
-        ("factors", *structure.between),
-        ("mean", *[np.arange(len(free) - structure.size)] * 2),
+    labels: list[tuple[Kind, Any]] = [
+        ("loading", [structure.factor_of, structure.item_of]),
+        ("residual", structure.unique),
+        ("factors", [range(structure.k)] * 2),
+        ("factors", structure.between),
+        ("mean", [range(len(free) - structure.size)] * 2),
     ]
-    rows = [(kind, int(a), int(b)) for kind, left, right in labels for a, b in zip(left, right, strict=True)]
+    rows = [(kind, int(a), int(b)) for kind, ends in labels for a, b in zip(*ends, strict=True)]
     numbers = np.transpose(columns).tolist()
     return tuple(Parameter(*row, *map(finite, own)) for row, own in zip(rows, numbers, strict=True)), loose
 

@@ -14,10 +14,10 @@ from core.factors.confirmatory.result import Confirmation
 from core.factors.confirmatory.sample import SINGULAR, Sample, Saturated, saturate
 from core.factors.confirmatory.search import maximise
 from core.factors.confirmatory.structure import Structure
-from core.gradebook.text import quoted
+from core.factors.keeping import prepare_keeping
 from core.gradebook.model import Gradebook, Item, counted
 from core.gradebook.preparation import chosen_columns
-from core.factors.keeping import prepare_keeping
+from core.gradebook.text import quoted
 from core.progress import Listener, Report, stage
 from core.results import Recipe, SetAside
 
@@ -114,7 +114,9 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
         cautions.append(f"No item is left for {quoted(empty)}, so the model was tested without that.")
     gaps = np.isnan(matrix).any(axis=1)
     if options.blanks == "listwise" and gaps.any():
-        set_aside += [SetAside("student", book.student_keys[row], "Has a blank") for row in prepared.rows[gaps]]
+        set_aside += [
+            SetAside("student", book.student_keys[row], "Has a blank") for row in prepared.rows[gaps]
+        ]
         cautions.append(f"Left out for having a blank: {counted(int(gaps.sum()), 'student')}.")
         matrix = matrix[~gaps]
     if len(matrix) <= len(order):
@@ -147,10 +149,10 @@ def _require_identified(structure: Structure, moments: int, factors: Sequence[st
         raise InputError("The model has only one usable item. Give each factor at least three.")
     loose = structure.involved(unidentified(structure))
     if loose or structure.size > moments:
+        which = quoted([factors[at] for at in loose] or list(factors))
         raise InputError(
-            f"The model is not identified: many different answers for "
-            f"{quoted([factors[at] for at in loose] or list(factors))} would fit equally well. Give each factor at "
-            "least three items that no other factor has, or merge factors."
+            f"The model is not identified: many different answers for {which} would fit equally well. Give "
+            "each factor at least three items that no other factor has, or merge factors."
         )
 
 
@@ -176,7 +178,7 @@ def _require_independent(matrix: Floats, covariance: Floats, names: Sequence[str
     if not len(involved) or len(shared) < min(len(involved) + 3, len(matrix)):
         return
     if np.linalg.eigvalsh(np.atleast_2d(np.cov(shared.T)))[0] < SINGULAR:
-        which = quoted([names[at] for at in involved], 30)
+        which = quoted([names[at] for at in involved.tolist()], 30)
         if len(involved) == 1:
             raise InputError(f"The students who are left all have the same mark on {which}. Take it out.")
         raise InputError(

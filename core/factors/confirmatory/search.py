@@ -53,7 +53,9 @@ def _start(structure: Structure, covariance: Floats) -> Floats:
     values[structure.loadings] = np.concatenate(loadings) / memberships
     values[structure.correlations] = 0.9 * (weights.T @ covariance @ weights)[tuple(structure.between)]
     left = np.maximum((covariance - structure.covariance(values)).diagonal(), 0.1)
-    values[structure.variances] = left[structure.unique[0, : structure.links.start - structure.variances.start]]
+    values[structure.variances] = left[
+        structure.unique[0, : structure.links.start - structure.variances.start]
+    ]
     return values
 
 

@@ -62,7 +62,7 @@ class Structure:
         """The factors that some parameters belong to."""
         items = self.unique[:, chosen[self.variances.start : self.size]]
         loadings = chosen[self.loadings] | np.isin(self.item_of, items)
-        return np.union1d(self.factor_of[loadings], self.between[:, chosen[self.correlations]]).tolist()
+        return sorted({*self.factor_of[loadings].tolist(), *self.between[:, chosen[self.correlations]].flat})
 
 
 class Point:

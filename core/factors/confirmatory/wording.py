@@ -8,8 +8,8 @@ from core.arrays import Floats, Mask
 from core.factors.confirmatory.result import Fit, Judgement, Rival
 from core.factors.confirmatory.search import Optimum
 from core.factors.confirmatory.structure import Structure
-from core.gradebook.text import quoted
 from core.gradebook.model import counted
+from core.gradebook.text import quoted
 
 _LEVEL = 0.05
 
@@ -135,7 +135,9 @@ def reservations(
                 "run the other way. That turns its signs round, and changes no fit measure."
             )
     if apart := int(np.triu(~seen).sum()):
-        found.append(f"No student has both marks of {counted(apart, 'pair')} of items, so those are untested.")
+        found.append(
+            f"No student has both marks of {counted(apart, 'pair')} of items, so those are untested."
+        )
     extreme = (matrix == np.nanmin(matrix, axis=0)) | (matrix == np.nanmax(matrix, axis=0)) | np.isnan(matrix)
     if two_valued := int(extreme.all(axis=0).sum()):
         found.append(

@@ -16,12 +16,15 @@ class EPCAOptions(Options):
     """Fits are not nested, so each k is fitted afresh."""
 
     k: Ks = option(
-        (1, 2, 3, 4, 5), "Numbers of components", "A number, or a range to try, such as 1..8.", control="range"
+        (1, 2, 3, 4, 5),
+        "Numbers of components",
+        "A number, or a range to try, such as 1..8.",
+        control="range",
     )
     penalty: float = option(
         0.0,
         "Penalty",
-        "How hard loadings and scores are pulled towards zero. 0 picks the one that best predicts hidden marks.",
+        "How hard the fit is pulled towards zero. 0 picks the penalty that best predicts hidden marks.",
         ge=0,
         le=1e6,
     )

@@ -32,7 +32,9 @@ class Starts:
 
     def __init__(self, cells: Cells, most: int) -> None:
         self.intercepts = cells.intercepts()
-        self.losses, slopes, bends = cells.assess(np.broadcast_to(self.intercepts[..., None], cells.weights.shape))
+        self.losses, slopes, bends = cells.assess(
+            np.broadcast_to(self.intercepts[..., None], cells.weights.shape)
+        )
         self.deviations = np.sqrt(np.maximum(bends.max(axis=2, keepdims=True), 1e-9))
         residuals = -slopes / self.deviations
         wide = residuals.shape[1] <= residuals.shape[2]
@@ -41,7 +43,8 @@ class Starts:
         self.sizes = np.sqrt(np.maximum(roots[:, None, ::-1][..., :most], 1e-9))
         near = vectors[..., ::-1][..., :most]
         far = table.mT @ near / self.sizes
-        self.left, self.right = (near, far) if wide else (far, near)
+        self.left: Floats = near if wide else far
+        self.right: Floats = far if wide else near
 
     def first(self, k: int) -> Factorisation:
         """Short of where a linear fit would go, since rare answers make that overshoot."""
@@ -53,7 +56,7 @@ class Starts:
 def descend(
     cells: Cells, fit: Factorisation, penalty: float, tolerance: float, report: Report
 ) -> tuple[Factorisation, Floats, float]:
-    """Until the objective falls by less than a share `tolerance`. Also gives the cells' losses and that sum."""
+    """Until the objective falls by less than a share `tolerance`. Also gives the losses and objective."""
     k = fit.scores.shape[2]
     ridge, last = np.append(0, np.full(k, penalty)), np.inf
     state = cells.assess(fit.natural())

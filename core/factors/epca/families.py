@@ -15,7 +15,7 @@ _LARGEST_LOG = 30.0
 
 
 def families_of(marks: Floats, items: Sequence[Item], counts: Sequence[bool] | None) -> Ints:
-    """Indexes into `FAMILIES`. Unless told, counts are whole numbers with no maximum and a long upper tail."""
+    """Indexes into `FAMILIES`. Unless told, counts are whole numbers with no maximum and a long tail."""
     blank, low, high = np.isnan(marks), np.nanmin(marks, axis=0), np.nanmax(marks, axis=0)
     two_valued = ((marks == low) | (marks == high) | blank).all(axis=0)
     whole = ((marks == np.rint(marks)) | blank).all(axis=0) & (low >= 0)

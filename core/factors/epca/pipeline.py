@@ -11,10 +11,10 @@ from core.factors.epca.descent import Factorisation, Starts, descend
 from core.factors.epca.families import FAMILIES, Cells, families_of
 from core.factors.epca.hidden import STRENGTHS, Hidden, Trial, noise_edge
 from core.factors.epca.result import Components, Projection
+from core.factors.keeping import prepare_keeping, short_scale
 from core.factors.scored import in_book_order, own_units, small_class
 from core.gradebook.model import Gradebook, Item, counted
 from core.gradebook.preparation import Prepared, chosen_columns
-from core.factors.keeping import prepare_keeping, short_scale
 from core.progress import Listener, stage
 from core.results import Recipe
 
@@ -48,7 +48,9 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
     if trials:
         top = max(trials.values(), key=lambda trial: trial.explained)
         k = next(k for k in ks if trials[k].explained >= top.explained - max(_NEAR_BEST, top.error / 2))
-        beyond_chance = any(each.explained > _ERRORS_BEYOND_CHANCE * each.error + 1e-3 for each in trials.values())
+        beyond_chance = any(
+            each.explained > _ERRORS_BEYOND_CHANCE * each.error + 1e-3 for each in trials.values()
+        )
         k = k if beyond_chance else ks[0]
     else:
         above_noise = int((starts.sizes > edge).sum())
@@ -87,7 +89,9 @@ def _prepare(book: Gradebook, options: EPCAOptions) -> tuple[Prepared, Floats, I
 
 
 def _needs_no_scaling(item: Item, marks: Floats) -> bool:
-    return item.kind == "counts" or (short_scale(marks) and bool(families_of(marks[:, None], [item], None)[0]))
+    return item.kind == "counts" or (
+        short_scale(marks) and bool(families_of(marks[:, None], [item], None)[0])
+    )
 
 
 def _possible(wanted: Sequence[int], students: int, items: int) -> tuple[list[int], list[str]]:

@@ -46,7 +46,9 @@ class Components(ScoredResult[Projection]):
     def explanation(self) -> str:
         solution = self.solution()
         if solution.held_out is None:
-            return "This was not compared with chance, and components account for some of any marks, even noise."
+            return (
+                "This was not compared with chance, and components account for some of any marks, even noise."
+            )
         if self.beyond_chance:
             return (
                 f"On marks that were hidden from the fit, the share is {solution.held_out:.0%}. That is the "

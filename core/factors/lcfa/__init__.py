@@ -31,7 +31,7 @@ class LCFAOptions(Options):
         ge=0,
         le=100,
     )
-    restarts: int = option(40, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+    restarts: int = option(64, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
     scale: Literal["zscore", "percent", "none"] = option(
         "zscore", "Weighting", "Not used: answers are taken as categories.", control="hidden"
     )
@@ -48,7 +48,7 @@ class _LatentClassFactors(Method):
 LCFA = _LatentClassFactors(
     name="lcfa",
     title="Latent class factors",
-    summary="Looks for things that a student either has or has not yet got, from right/wrong items or choices.",
+    summary="Looks for skills that a student has or has not yet got, in right/wrong items or choices.",
     options=LCFAOptions,
     result=LatentFactors,
     version=1,

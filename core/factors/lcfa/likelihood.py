@@ -113,7 +113,9 @@ def evaluate(
             log_likelihood += given[answer] * values[k + answer]
             gradient[k + answer] = given[answer] + prior[answer]
             for group in range(classes):
-                logits[group] = (sizes[group] - excused[item, group] + imagined / classes) * chances[answer, group]
+                logits[group] = (sizes[group] - excused[item, group] + imagined / classes) * chances[
+                    answer, group
+                ]
                 gradient[k + answer] -= logits[group]
             for factor in range(k):
                 total = high[factor, answer] - given[answer] / 2

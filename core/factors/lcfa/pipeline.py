@@ -6,6 +6,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.errors import InputError
+from core.factors.keeping import MOST_STEPS, prepare_keeping, short_scale
 from core.factors.lcfa import MAX_FACTORS, LCFAOptions
 from core.factors.lcfa.coding import BANDS, Coding, encode
 from core.factors.lcfa.result import LatentFactors, Levels
@@ -13,7 +14,6 @@ from core.factors.lcfa.search import Landscape, Peak, identified, search, shuffl
 from core.factors.scored import in_book_order, own_units, small_class
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import Prepared
-from core.factors.keeping import MOST_STEPS, prepare_keeping, short_scale
 from core.progress import Listener, stage
 from core.results import Recipe
 
@@ -76,7 +76,9 @@ def _describe(peak: Peak, whole: Landscape, book: Gradebook, prepared: Prepared)
     margins = joint.sum(axis=1)
     gaps = (chances[1] - chances[0]) * np.sqrt(shares * (1 - shares))
     loadings = _associations(gaps, margins, coding)
-    explained = (_associations((peak.chances - margins[:, None]) * np.sqrt(sizes), margins, coding) ** 2).sum(1)
+    explained = (_associations((peak.chances - margins[:, None]) * np.sqrt(sizes), margins, coding) ** 2).sum(
+        1
+    )
 
     ordered = ~np.isnan(coding.values[coding.firsts[:-1]])
     # With no ordered item to say which level is the higher, it is the smaller one.
@@ -91,7 +93,9 @@ def _describe(peak: Peak, whole: Landscape, book: Gradebook, prepared: Prepared)
         k=k,
         loadings=loadings[:, order],
         explained=explained,
-        scores=in_book_order(np.where(turned, 1 - peak.scores, peak.scores).clip(0, 1)[:, order], book, prepared),
+        scores=in_book_order(
+            np.where(turned, 1 - peak.scores, peak.scores).clip(0, 1)[:, order], book, prepared
+        ),
         log_likelihood=peak.log_likelihood,
         parameters=parameters,
         bic=parameters * math.log(students) - 2 * peak.log_likelihood,

@@ -33,7 +33,7 @@ class Levels(Scored):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class LatentFactors(ScoredResult[Levels]):
-    """`answers` has each item's answers in words. `p_value` is from shuffles, which only a small class needs."""
+    """`answers` has each item's answers in words. `p_value` is from shuffles, made for small classes."""
 
     solutions: tuple[Levels, ...]
     answers: tuple[tuple[str, ...], ...]
@@ -55,7 +55,9 @@ class LatentFactors(ScoredResult[Levels]):
             evidence = f"By BIC, factors do {'' if self.beyond_chance else 'no '}better than unrelated items."
         else:
             verb = "fits better than" if self.beyond_chance else "does not fit clearly better than"
-            evidence = f"One factor {verb} it does once each item's answers are shuffled (p = {self.p_value:.3g})."
+            evidence = (
+                f"One factor {verb} it does once each item's answers are shuffled (p = {self.p_value:.3g})."
+            )
         if self.beyond_chance is False:
             return f"{evidence} What is shown below may be noise."
         return (

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Labels
+from core.arrays import Floats, Labels
 from core.factors.lcfa.coding import Coding
 from core.factors.lcfa.likelihood import Table, climb, evaluate
 from core.progress import Report
@@ -40,7 +40,7 @@ class Landscape:
         _, first, self.pattern_of, counts = np.unique(rows, True, True, True)
         self.table: Table = (codes[first], counts.astype(float), coding.firsts, coding.slots, coding.weights)
         self.coding, answers = coding, int(coding.firsts[-1])
-        self.given: Ints = np.bincount(codes.ravel(), minlength=answers + 1)[:answers]
+        self.given: Floats = np.bincount(codes.ravel(), minlength=answers + 1)[:answers].astype(float)
         self.margins = self._shares(self.given + 1e-9)
         self.prior = max(prior, _LEAST_PRIOR) * self.margins
 
@@ -77,7 +77,9 @@ def search(whole: Landscape, k: int, restarts: int, prior: float, seed: int, rep
     rows = sample_rows(len(coding.codes), _SEARCHED_STUDENTS, seed)
     part = whole if len(rows) == len(coding.codes) else Landscape(coding, coding.codes[rows], prior)
     starts = [part.start(k, generator) for _ in range(restarts)]
-    heights = np.array(spread(lambda at: part.climb(at, k, _ROUGH), starts, lambda share: report(0.8 * share)))
+    heights = np.array(
+        spread(lambda at: part.climb(at, k, _ROUGH), starts, lambda share: report(0.8 * share))
+    )
     order = np.argsort(-heights, kind="stable")
     # Starts that reached the same top of a sample would only repeat the long climb on everyone.
     fresh = np.append(True, np.diff(heights[order]) < -_SAME_HEIGHT) | (part is whole)
