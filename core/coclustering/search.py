@@ -1,0 +1,135 @@
+"""The best blocks for each pair of numbers of clusters: restarts, and then starts from what was found."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from core.arrays import Labels
+from core.coclustering.descent import descend
+from core.coclustering.table import Table
+from core.progress import Report, ignore
+from core.sampling import sample_rows
+from core.threads import spread, stop_flag
+
+Shape = tuple[int, int]  # the numbers of row clusters and of column clusters
+
+_ROUNDS = 100
+_SAMPLE = 4_000  # rows on which a longer table is searched
+_TINY_TABLE = 48  # rows and columns together, up to which every start ends with exact moves
+_EXACT_WORK = 6_000_000  # points times blocks times rounds
+_LARGE_TABLE = 20_000  # cells, from which the starts of one shape are worth a thread each
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """Labels, and the bits that their blocks keep."""
+
+    rows: Labels
+    columns: Labels
+    kept: float = 0.0
+
+
+def search(
+    table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report = ignore
+) -> dict[Shape, Fit]:
+    """No shape may have more clusters than the table has rows or columns."""
+    chosen = sample_rows(table.shape[0], _SAMPLE, seed)
+    whole = len(chosen) == table.shape[0]
+    sample, share = (table, 1.0) if whole else (table.take(chosen), 0.4)
+    fits = _search(sample, shapes, restarts, seed, lambda done: report(share * done))
+    if whole:
+        return fits
+
+    def extend(shape: Shape) -> Fit:
+        rows = np.full(table.shape[0], -1, np.int32)
+        rows[chosen] = fits[shape].rows
+        return improve(table, shape, Fit(rows, fits[shape].columns), seed)
+
+    extended = spread(extend, shapes, lambda done: report(share + (1 - share) * done))
+    return dict(zip(shapes, extended, strict=True))
+
+
+def improve(table: Table, shape: Shape, start: Fit, seed: int, exact: bool = False) -> Fit:
+    """One descent. Exact moves cost a logarithm for each point and block, so large tables get few."""
+    rows, columns = start.rows.copy(), start.columns.copy()
+    points = sum(table.shape)
+    affordable = min(_EXACT_WORK // (points * shape[0] * shape[1]), _ROUNDS)
+    rounds = _ROUNDS, affordable if exact or points <= _TINY_TABLE else 0
+    lines = table.by_row, table.by_column
+    return Fit(rows, columns, descend(*lines, 1 + table.scores, shape, rows, columns, seed, rounds, stop_flag()))
+
+
+def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, report: Report = ignore) -> Fit:
+    """The best of several descents."""
+    generator = np.random.default_rng([seed, *shape])
+    # Many column clusters would learn the random row clusters by heart, so they come in later.
+    coarse = shape[0], shape[1] if shape[1] <= 4 * shape[0] + 4 else 2 * shape[0]
+    rows, columns = (
+        generator.integers(0, clusters, (restarts, points), np.int32)
+        for clusters, points in zip(coarse, table.shape, strict=True)
+    )
+    best = _best(table, coarse, list(map(Fit, rows, columns)), generator, report)
+    while coarse != shape:
+        coarse = shape[0], min(4 * coarse[1], shape[1])
+        best = _best(table, coarse, [best], generator, lambda _: report(1))
+    return best
+
+
+def _search(table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report) -> dict[Shape, Fit]:
+    seed %= 2**32
+    if len(shapes) == 1:
+        found = [from_random_starts(table, shapes[0], restarts, seed, lambda done: report(0.6 * done))]
+    else:
+        found = spread(
+            lambda shape: from_random_starts(table, shape, restarts, seed),
+            shapes,
+            lambda done: report(0.6 * done),
+        )
+    fits = dict(zip(shapes, found, strict=True))
+
+    def refine(shape: Shape) -> Fit:
+        """Splitting the clusters of a smaller shape also ensures that a larger one never keeps less."""
+        generator = np.random.default_rng([seed, *shape, 1])
+        fewer_rows = max((each for each in fits if each[1] == shape[1] and each < shape), default=None)
+        fewer_columns = max((each for each in fits if each[0] == shape[0] and each < shape), default=None)
+        starts = [fits[each] for each in (fewer_rows, fewer_columns) if each]
+        starts += _dissolved(fits[shape], shape, restarts // 2, generator)
+        best = _best(table, shape, starts, generator, ignore, fits[shape])
+        return improve(table, shape, best, seed, exact=True)
+
+    done = 0
+    for _, alike in groupby(sorted(shapes, key=sum), key=sum):
+        diagonal = list(alike)
+        report(reached := 0.6 + 0.4 * done / len(shapes))
+        refined = spread(refine, diagonal, lambda _, reached=reached: report(reached))  # type: ignore[misc]
+        fits |= zip(diagonal, refined, strict=True)
+        done += len(diagonal)
+    return fits
+
+
+def _dissolved(fit: Fit, shape: Shape, count: int, generator: np.random.Generator) -> Iterable[Fit]:
+    """Starts without one of the clusters. They undo the usual trap: one cluster in two, and two in one."""
+    choices = [(side, label) for side in (0, 1) if 3 < shape[side] <= 20 for label in range(shape[side])]
+    for choice in generator.permutation(len(choices))[:count]:
+        side, label = choices[choice]
+        labels = [fit.rows, fit.columns]
+        labels[side] = np.where(labels[side] == label, np.int32(-1), labels[side])
+        yield Fit(labels[0], labels[1])
+
+
+def _best(
+    table: Table,
+    shape: Shape,
+    starts: Sequence[Fit],
+    generator: np.random.Generator,
+    report: Report,
+    *rivals: Fit,
+) -> Fit:
+    def run(task: tuple[Fit, int]) -> Fit:
+        return improve(table, shape, *task)
+
+    tasks = list(zip(starts, generator.integers(0, 2**32, len(starts)).tolist(), strict=True))
+    fits = spread(run, tasks, report) if len(table.values) > _LARGE_TABLE else map(run, tasks)
+    return max((*rivals, *fits), key=lambda fit: fit.kept)
