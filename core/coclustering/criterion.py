@@ -50,7 +50,9 @@ def _of_counts(table: Table, fit: Fit, freedom: float) -> float:
     blocks = table.blocks_of(fit.rows, fit.columns)
     row_shares = table.row_sums / np.bincount(fit.rows, table.row_sums)[fit.rows]
     column_shares = table.column_sums / np.bincount(fit.columns, table.column_sums)[fit.columns]
-    expected = np.bincount(blocks, table.values)[blocks] * row_shares[table.rows] * column_shares[table.columns]
+    expected = (
+        np.bincount(blocks, table.values)[blocks] * row_shares[table.rows] * column_shares[table.columns]
+    )
     pearson = (float((table.values**2 / expected).sum()) - table.mass) / freedom
     return pearson if (table.values % 1).any() else max(pearson, 1.0)
 

@@ -135,7 +135,9 @@ def _reassign(own: _Side, other: _Side) -> int:
             total += own.blocks[0, cluster, across] + _TINY
         for across in range(width):
             if channels == 2:
-                total = max(own.blocks[0, cluster, across], _TINY) + max(own.blocks[1, cluster, across], _TINY)
+                total = max(own.blocks[0, cluster, across], _TINY) + max(
+                    own.blocks[1, cluster, across], _TINY
+                )
             for channel in range(channels):
                 share = max(own.blocks[channel, cluster, across], _TINY) / max(total, _TINY)
                 own.logs[channel, cluster, across] = np.log(share)

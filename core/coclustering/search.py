@@ -58,7 +58,9 @@ def improve(table: Table, shape: Shape, start: Fit, seed: int, exact: bool = Fal
     affordable = min(_EXACT_WORK // (points * shape[0] * shape[1]), _ROUNDS)
     rounds = _ROUNDS, affordable if exact or points <= _TINY_TABLE else 0
     lines = table.by_row, table.by_column
-    return Fit(rows, columns, descend(*lines, 1 + table.scores, shape, rows, columns, seed, rounds, stop_flag()))
+    return Fit(
+        rows, columns, descend(*lines, 1 + table.scores, shape, rows, columns, seed, rounds, stop_flag())
+    )
 
 
 def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, report: Report = ignore) -> Fit:
@@ -77,7 +79,9 @@ def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, rep
     return best
 
 
-def _search(table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report) -> dict[Shape, Fit]:
+def _search(
+    table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report
+) -> dict[Shape, Fit]:
     seed %= 2**32
     if len(shapes) == 1:
         found = [from_random_starts(table, shapes[0], restarts, seed, lambda done: report(0.6 * done))]

@@ -101,6 +101,15 @@ class Table:
         first = row_labels.astype(np.int64) * (int(column_labels.max()) + 1)
         return np.asarray(first[self.rows] + column_labels[self.columns])
 
+    def block_means(self, row_labels: Labels, column_labels: Labels) -> Floats:
+        """The mean of each block's cells. NaN for a block of scores that is all blanks."""
+        cells = np.outer(np.bincount(row_labels), np.bincount(column_labels))
+        blocks = self.blocks_of(row_labels, column_labels)
+        if self.scores:
+            cells = np.bincount(blocks, minlength=cells.size).reshape(cells.shape)
+        sums = np.bincount(blocks, self.values, cells.size).reshape(cells.shape)
+        return np.asarray(sums / np.where(cells, cells, np.nan))
+
 
 def _starts(numbers: Ints, size: int) -> Ints:
     return np.concatenate([[0], np.bincount(numbers, minlength=size).cumsum()])

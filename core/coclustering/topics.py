@@ -60,6 +60,12 @@ def one_for_each(items: Sequence[Item]) -> Topics:
     return {name: [item.key] for name, item in zip(names, items, strict=True)}
 
 
+def shared_opening(items: Sequence[Item]) -> str:
+    """The word that opens every one of these items' names, if there is one."""
+    openings = [_opening(item.name) for item in items]
+    return openings[0] if len({opening.casefold() for opening in openings}) == 1 else ""
+
+
 def _opening(name: str) -> str:
     found = _COUNTED.match(name) or _FIRST_WORD.match(name)
-    return found[0] if found and not _EMPTY_WORD.fullmatch(found[0]) else ""
+    return topic_name(found[0]) if found and not _EMPTY_WORD.fullmatch(found[0]) else ""

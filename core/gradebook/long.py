@@ -13,7 +13,7 @@ from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
 from core.gradebook.damage import check_names_whole, ends_in_mid_row
 from core.gradebook.declaration import Format, Plan
-from core.gradebook.long_detection import row_groups
+from core.gradebook.long_detection import is_tally, row_groups
 from core.gradebook.model import (
     IDENTITY_ROLES,
     Blank,
@@ -57,7 +57,10 @@ def _is_summary(name: str) -> bool:
 
 
 class LongReader:
-    """A repeated student and item keeps its highest mark. Without a column of marks, rows are counted."""
+    """A repeated student and item keeps its highest mark. Without a column of marks, rows are counted.
+
+    A column of counts is added up.
+    """
 
     def __init__(
         self, table: Table, plans: list[Plan], declared: Format, choices: Choices, reading: Reading
@@ -106,12 +109,16 @@ class LongReader:
         check_class_size(len(students), len(columns))
         marks = self._marks(rows)
         events = Events(row_students, row_items, marks.values if marks else None)
-        scores, blanks = _pivot(events, marks.blanks if marks else None, (len(students), len(columns)))
+        counting = marks is None or (is_tally(self._having("mark")[0]) and not self._having("maximum"))
+        reasons = marks.blanks if marks and not counting else None
+        scores, blanks = _pivot(events, reasons, (len(students), len(columns)))
 
-        if marks and (repeats := marks.count - (blanks.size - np.count_nonzero(blanks))) > 0:
+        if marks and not counting and (repeats := marks.count - (blanks.size - np.count_nonzero(blanks))) > 0:
             reason = "Repeats a student and item, whose highest mark counts"
             self._left_out.append(LeftOut("row", counted(int(repeats), "row"), reason))
-        items = self._described([items[column] for column in columns], row_items, rows, marks)
+        items = self._described(
+            [items[column] for column in columns], row_items, rows, None if counting else marks
+        )
         kept = self._kept_items(items, blanks)
         if len(kept) < len(items):
             scores, blanks = scores.take(kept, axis=1), blanks.take(kept, axis=1)
@@ -280,7 +287,8 @@ def _pivot(
     cells = np.multiply(events.students, shape[1], dtype=np.int64)
     cells += events.items
     if events.marks is None or reasons is None:
-        counts = np.bincount(cells, minlength=size).astype(np.float64)
+        weights = None if events.marks is None else np.nan_to_num(events.marks)
+        counts = np.bincount(cells, weights, size).astype(np.float64, copy=False)
         return counts.reshape(shape), np.zeros(shape, dtype=np.uint8)
     scores = np.full(size, np.nan)
     np.fmax.at(scores, cells, events.marks)

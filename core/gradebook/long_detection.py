@@ -18,6 +18,8 @@ _ITEM = (
     r"(quiz|test|exam|subject|skill|standard|outcome|topic|module|variable|event|fach|matiere|asignatura)s?",
 )
 _ID_WORD = r"\b(id|no|number|code)\b|id$|#"
+_TALLY = re.compile(r"(\w+ )?(counts?|clicks?|visits|views|hits)|freq(uency)?|occurrences|tally|anzahl")
+_COUNTED = re.compile("|".join([*_ITEM, "(term|word|token|feature|page)s?"]))
 # For each role, headings in order of preference.
 _LONG_HEADINGS: dict[Role, tuple[str, ...]] = {
     "item_name": tuple(
@@ -36,8 +38,32 @@ _LONG_HEADINGS: dict[Role, tuple[str, ...]] = {
 }
 
 
+def is_tally(plan: Plan) -> bool:
+    """Whether a column's heading says that it counts something, so that a missing row means none."""
+    return bool(_TALLY.fullmatch(fold(plan.name)))
+
+
+def _tally_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
+    """Two columns of labels and a count, as in `document, term, count`, whatever the labels are called."""
+    used = [plan for plan in plans if table.sample(plan.index)]
+    labels = [plan for plan in used if not (is_tally(plan) and holds_numbers(table, plan))]
+    if (len(used), len(labels)) != (3, 2) or any(plan.chosen for plan in used):
+        return {}
+    who, what = sorted(
+        labels, key=lambda plan: (plan.role not in IDENTITY_ROLES, bool(_COUNTED.fullmatch(fold(plan.name))))
+    )
+    # Three columns of a wide table repeat their pairs, or never repeat the first.
+    pairs, first = (len(row_groups(table, each).distinct) for each in (labels, [who]))
+    if what.role in IDENTITY_ROLES or pairs < 0.8 * len(table.rows) or first > 0.75 * len(table.rows):
+        return {}
+    found: dict[Role, Plan] = {"item_name": what, "mark": next(plan for plan in used if plan not in labels)}
+    return found if who.role in IDENTITY_ROLES else found | {"id": who}
+
+
 def _find_long_columns(table: Table, plans: list[Plan]) -> dict[Role, Plan]:
     """The columns that would make this a long table, by their headings or else by its shape."""
+    if tally := _tally_columns(table, plans):
+        return tally
     free = [
         plan
         for plan in plans
@@ -69,6 +95,8 @@ def is_long(table: Table, plans: list[Plan]) -> bool:
     """Whether students come back row after row, with another item each time."""
     if table.swapped or len(plans) > 100:
         return False
+    if tally := _tally_columns(table, plans):
+        return _distinct_count(table, [tally["item_name"]]) > 1
     found = _find_long_columns(table, plans)
     item, people = found.get("item_name"), [found["id"]] if "id" in found else _people(plans)
     if item is None or not people:

@@ -1,0 +1,98 @@
+"""The reteach lists' callback and their download. Neither waits for the blocks."""
+
+from typing import Any
+
+from dash import Dash, Input, Output, ctx, html, no_update
+from dash.development.base_component import Component
+from flask import Response, request
+
+from cohortlens.pages.blocks.views import MASTERY_EDIT, open_lists
+from cohortlens.pages.downloads import attachment
+from cohortlens.pages.visit import address, as_shown, workspace
+from cohortlens.report.reteach import sheets
+from cohortlens.report.spreadsheets import WRITERS
+from cohortlens.service.analyses import Opened
+from cohortlens.service.store import NotFoundError
+from components.blocks.reteach import by_combination, students_by_topics, topic_lists
+from components.controls import action, button, link_button, named, notice
+from components.set_aside import namer
+from components.tables import attribute_label
+from core.coclustering.method import COCLUSTER
+from core.coclustering.reteach import ReteachOptions
+from core.coclustering.reteach_result import Reteach
+from core.errors import InputError
+from core.gradebook.text import quoted
+
+_PARTS = ("answer", "cautions", "downloads", "lists", "combinations", "table")
+
+
+def register(app: Dash) -> None:
+    app.callback(
+        Output("reteach", "hidden"),
+        Output("mastery-label", "children"),
+        *(Output(f"reteach-{part}", "children") for part in _PARTS),
+        Input("job", "data"),
+        Input("mastery", "value"),
+        Input("topics-changed", "data"),
+    )(_draw)
+    app.server.get("/analyses/<analysis_id>/reteach.<any(csv,xlsx):kind>")(_download_lists)
+
+
+def _draw(job: dict[str, Any], percent: float, _changed: Any) -> list[Any]:
+    opened, mastery = workspace().analyses.open(job["id"]), _share(percent)
+    if ctx.triggered_id == "mastery":
+        workspace().classes.edit(opened.analysis.class_id, MASTERY_EDIT, "", mastery)
+    try:
+        result = open_lists(opened, mastery)
+    except InputError as error:
+        return [False, "Mastery mark", html.P(str(error)), *[None] * (len(_PARTS) - 1)]
+    if result is None:
+        return [True, *[no_update] * (len(_PARTS) + 1)]
+    book = as_shown(opened.book, opened.revision)
+    where = opened.recipe.options["where"]
+    within = ", ".join(attribute_label(heading, value) for heading in where for value in where[heading])
+    links = [
+        link_button(
+            kind.upper(),
+            address(f"/analyses/{job['id']}/reteach.{kind}", mastery=percent),
+            download="",
+            **named(f"Download the reteach lists as {kind.upper()}"),
+        )
+        for kind in WRITERS
+    ]
+    return [
+        False,
+        f"Mastery mark: {result.mark}",
+        [html.H2(result.headline), html.P(f"Only {within}. " * bool(within) + result.explanation)],
+        _cautions(opened, result),
+        links,
+        topic_lists(book, result),
+        by_combination(book, result),
+        students_by_topics(book, result),
+    ]
+
+
+def _cautions(opened: Opened, result: Reteach) -> list[Component]:
+    notes = [notice(" ".join(result.cautions), tone="caution")] if result.cautions else []
+    if keys := [entry.key for entry in result.set_aside if entry.reversible]:
+        name_of, put_back = namer(opened.book), sorted({*keys, *opened.recipe.options["put_back"]})
+        text = (
+            "Left out, since all or nearly all have zero, as with work that is not yet due: "
+            f"{quoted([name_of(key, True) for key in keys])}."
+        )
+        notes.append(notice(text, button("Count the zeros", **action("other-options", put_back=put_back))))
+    return notes
+
+
+def _download_lists(analysis_id: str, kind: str) -> Response:
+    opened = workspace().analyses.open(analysis_id)
+    if opened.recipe.method != COCLUSTER.name:
+        raise NotFoundError
+    result = open_lists(opened, _share(request.args.get("mastery")))
+    if result is None:
+        raise InputError("This class has no topics yet. Give it some on the Blocks page.")
+    return attachment(opened.analysis.class_id, f"reteach.{kind}", WRITERS[kind](sheets(opened.book, result)))
+
+
+def _share(percent: Any) -> float:
+    return ReteachOptions.parse({"mastery": f"{percent}%"}).mastery

@@ -1,0 +1,87 @@
+"""From an analysis to what is to be drawn. The reteach lists share its marks, filter and guards."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from cohortlens.pages.topics import class_topics
+from cohortlens.pages.visit import workspace
+from cohortlens.report import blocks, reteach
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.service.analyses import Opened
+from cohortlens.service.store import NotFoundError
+from core.coclustering.exploration import Exploration
+from core.coclustering.result import Coclustering
+from core.coclustering.reteach import RETEACH, ReteachOptions
+from core.coclustering.reteach_result import Reteach, Suggestion
+from core.errors import InputError
+from core.progress import ignore
+
+MASTERY_EDIT = "mastery"
+
+
+def mastery_of(class_id: str) -> float:
+    """The class's mastery mark, as a share."""
+    return float(workspace().classes.edits(class_id, MASTERY_EDIT).get("", ReteachOptions().mastery))
+
+
+def open_lists(opened: Opened, mastery: float) -> Reteach | None:
+    """None if the class has no topics."""
+    topics = class_topics(opened.analysis.class_id, opened.book)
+    if not topics:
+        return None
+    values = _shared(opened) | {"topics": topics, "checks": False}
+    lists: Reteach = workspace().memory.get(
+        ("reteach", opened.revision.id, json.dumps(values)),
+        lambda: RETEACH.run(opened.book, ReteachOptions.parse(values), ignore),  # type: ignore[arg-type,return-value]
+    )
+    return lists.at(mastery)
+
+
+def suggestion_for(opened: Opened) -> Suggestion:
+    """The topics that the marks support."""
+    from core.coclustering.discovery import suggest_topics
+
+    values = _shared(opened) | {"items": opened.recipe.options["items"]}
+    return workspace().memory.get(
+        ("suggested topics", opened.revision.id, json.dumps(values)),
+        lambda: suggest_topics(opened.book, ReteachOptions.parse(values)),
+    )
+
+
+def open_blocks(opened: Opened, k: int | None, sets: int | None) -> Exploration | None:
+    """None while the analysis has no result. A pair that was not tried gives the suggested one."""
+    result = opened.result
+    if not isinstance(result, Coclustering):
+        return None
+    suggested = workspace().memory.get(
+        ("blocks", opened.analysis.id, opened.analysis.basis), lambda: Exploration.of(opened.book, result)
+    )
+    topics = class_topics(opened.analysis.class_id, opened.book)
+    return replace(suggested, result=result, blocks=result.solution(k, sets), topics=topics)
+
+
+def whole_number(text: str) -> int | None:
+    """From an address."""
+    return int(text) if text.isdecimal() and len(text) < 4 else None
+
+
+def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
+    """All of the page: the reteach lists first, if there are any, and then the blocks."""
+    exploration = open_blocks(opened, *(whole_number(query.get(name, "")) for name in ("k", "sets")))
+    if exploration is None:
+        raise NotFoundError
+    sheets = blocks.sheets(exploration)
+    with suppress(InputError):  # topics without marks make no lists
+        if lists := open_lists(opened, mastery_of(opened.analysis.class_id)):
+            first = reteach.sheets(opened.book, lists)
+            name, *rest = first["Students"]
+            students = {"Students": [name, sheets["Groups"][1], *rest]}
+            return students | {title: first[title] for title in ("Reteach lists", "Topics")} | dict(sheets)
+    return sheets
+
+
+def _shared(opened: Opened) -> dict[str, Any]:
+    return {name: opened.recipe.options[name] for name in ("where", "guards", "put_back")}

@@ -1,0 +1,1 @@
+"""Reteach lists, topics and blocks."""

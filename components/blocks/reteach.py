@@ -1,0 +1,130 @@
+"""Reteach lists: by topic, by what each student needs, and as a chart."""
+
+from typing import Any
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from components.blocks.wording import list_columns, needs_text, points_text, share_text, topic_sentence
+from components.chart import Chart
+from components.controls import small_table
+from components.theme import ACCENT, axis, figure, literal
+from core.arrays import Ints
+from core.coclustering.reteach_result import Reteach
+from core.gradebook.model import Gradebook, counted, shortened
+
+_MOST_LINES = 2_000  # of all lists together
+_MOST_LISTS = 40
+_MOST_COMBINATIONS = 12
+_MOST_NAMES = 60
+_MOST_CELLS = 4_000
+_MOST_BARS = 12
+
+
+def topic_lists(book: Gradebook, result: Reteach) -> list[Component]:
+    """A list for each topic, the most needed first. `book` may have its names hidden."""
+    shown = result.by_need[:_MOST_LISTS]
+    lists = [_topic_list(book, result, topic, _MOST_LINES // len(shown)) for topic in shown]
+    if rest := len(result.topics) - len(shown):
+        lists.append(html.P(f"The download has {counted(rest, 'more topic')}.", className="sentence"))
+    return lists
+
+
+def _topic_list(book: Gradebook, result: Reteach, topic: int, most: int) -> Component:
+    places = result.listed(topic)
+    badge = [html.Span("Whole class", className="badge")] * bool(result.whole_class[topic])
+    content: list[Any] = [
+        html.H3([result.topics[topic].name, *badge]),
+        html.P(topic_sentence(result, topic), className="sentence"),
+    ]
+    if len(places):
+        columns = list_columns(book, result, topic, places[:most])
+        rows = list(zip(*(column.values for column in columns), strict=True))
+        content.append(small_table([column.heading for column in columns], rows))
+    if len(places) > most:
+        content.append(html.P(f"These are the lowest {most:,}. The download lists all.", className="fine"))
+    unmarked = np.flatnonzero(result.possible[:, topic] == 0)
+    if 0 < len(unmarked) < len(result.rows):
+        content.append(html.P(f"No marks yet: {_names(book, result, unmarked, 12)}", className="fine"))
+    return html.Div(content, className="topic-list")
+
+
+def by_combination(book: Gradebook, result: Reteach) -> Component:
+    """Each student once, with those who need the same topics."""
+    marked = np.flatnonzero(result.possible.any(axis=1))
+    packed = np.packbits(result.needs[marked], axis=1)
+    _, firsts, kinds, sizes = np.unique(
+        np.ascontiguousarray(packed).view(f"V{packed.shape[1]}").ravel(),
+        return_index=True,
+        return_inverse=True,
+        return_counts=True,
+    )
+    lengths = result.needs[marked[firsts]].sum(axis=1)
+    order = np.lexsort((-sizes, lengths))
+    # Every "only" stays. Of the many other combinations, the largest do.
+    several = sorted(np.flatnonzero(lengths > 1).tolist(), key=lambda kind: -sizes[kind])
+    rest = [*several[_MOST_COMBINATIONS:], *np.flatnonzero(lengths == 1)[_MOST_LISTS:].tolist()]
+    rows = []
+    for kind in order[~np.isin(order, rest)].tolist():
+        text = shortened(needs_text(result, result.needs[marked[firsts[kind]]]), 160)
+        if lengths[kind] == len(result.topics) > 2:
+            text = "Every topic"
+        rows.append((f"Only {text}" if lengths[kind] == 1 else text or "Nothing", marked[kinds == kind]))
+    rows.append(("Other combinations", marked[np.isin(kinds, rest)]))
+    rows.append(("No marks yet", np.flatnonzero(~result.possible.any(axis=1))))
+    body = [[text, f"{len(who):,}", _names(book, result, who, _MOST_NAMES)] for text, who in rows if len(who)]
+    return small_table(["Needs again", "Students", "Who"], body)
+
+
+def students_by_topics(book: Gradebook, result: Reteach) -> list[Component]:
+    """Every student's points in every topic, as far as a page can hold them."""
+    topics = range(min(len(result.topics), _MOST_LISTS))
+    places = range(min(len(result.rows), _MOST_CELLS // len(topics), 500))
+
+    def cell(place: int, topic: int) -> str:
+        if not result.possible[place, topic]:
+            return "–"
+        sign = "▼ " if result.needs[place, topic] else ""
+        return f"{sign}{points_text(result, place, topic)} ({share_text(result, place, topic)})"
+
+    # By name, or hidden names would stand in the order of the class list.
+    body = sorted([book.students[result.rows[at]], *(cell(at, topic) for topic in topics)] for at in places)
+    cut = len(places) < len(result.rows) or len(topics) < len(result.topics)
+    key = f"▼ is below {result.mark}, and – is no marks yet." + " The download has the whole table." * cut
+    head = ["Student", *(shortened(result.topics[topic].name, 40) for topic in topics)]
+    return [html.P(key, className="sentence"), small_table(head, body)]
+
+
+def reteach_chart(result: Reteach) -> Chart:
+    """How many students need each topic, for an overview."""
+    shown = result.by_need[:_MOST_BARS]
+    names, counts = [result.topics[topic].name for topic in shown], result.needing[shown].tolist()
+    places = list(range(len(shown)))
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": counts,
+        "y": places,
+        "marker": {"color": ACCENT},
+        "hovertemplate": "%{x:,}<extra></extra>",
+    }
+    ticks = {"tickvals": places, "ticktext": [literal(name, 28) for name in names], "ticklabelstandoff": 6}
+    drawn = figure(
+        [bars],
+        xaxis=axis(f"Students below {result.mark}", range=[0, len(result.rows)]),
+        yaxis={"autorange": "reversed", "showgrid": False, **ticks},
+    )
+    body = list(zip(names, counts, result.assessed[shown].tolist(), strict=True))
+    return Chart(
+        drawn,
+        f"{result.headline}.",
+        ["Topic", f"Below {result.mark}", "With marks"],
+        body,
+        70 + 28 * len(shown),
+    )
+
+
+def _names(book: Gradebook, result: Reteach, places: Ints, most: int) -> str:
+    names = sorted(book.students[row] for row in result.rows[places[:most]].tolist())
+    return " · ".join(names) + (f" and {len(places) - most:,} more" if len(places) > most else "")

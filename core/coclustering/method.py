@@ -1,0 +1,63 @@
+"""Co-clustering."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, WithJsonSchema
+
+from core.coclustering.result import Coclustering
+from core.gradebook.model import Gradebook
+from core.method import Method
+from core.options import Ks, Options, option, parse_ks
+from core.progress import Listener
+
+MOST_COLUMN_CLUSTERS = 500
+
+_ColumnKs = Annotated[
+    tuple[int, ...],
+    BeforeValidator(partial(parse_ks, limit=MOST_COLUMN_CLUSTERS)),
+    WithJsonSchema({"type": "array", "maximum": MOST_COLUMN_CLUSTERS}),
+]
+
+
+class CoclusterOptions(Options):
+    """Both numbers of clusters, and what the table holds."""
+
+    scale: Literal["zscore", "percent", "none"] = option(
+        "percent", "Weighting", "Not used: scores are always shares of full marks.", control="hidden"
+    )
+    k: Ks = option(
+        tuple(range(2, 7)),
+        "Groups of students",
+        "A number, or a range to try, such as 2..6.",
+        control="range",
+    )
+    column_k: _ColumnKs = option(
+        tuple(range(2, 7)), "Sets of items", "A number, or a range to try, such as 2..6.", control="range"
+    )
+    table: Literal["auto", "counts", "scores"] = option(
+        "auto",
+        "The numbers are",
+        "Scores are points earned against points lost. Counts, such as clicks, have no maximum.",
+        labels={"auto": "Whichever they look like", "counts": "Counts", "scores": "Scores"},
+    )
+    restarts: int = option(10, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Cocluster(Method):
+    def run(self, book: Gradebook, options: Any, progress: Listener) -> Coclustering:
+        from core.coclustering.pipeline import cocluster
+
+        return cocluster(book, options, self.recipe(book, options), progress)
+
+
+COCLUSTER = _Cocluster(
+    name="cocluster",
+    title="Co-clustering",
+    summary="Groups students and items together, into the blocks that keep the most information.",
+    options=CoclusterOptions,
+    result=Coclustering,
+    version=1,
+)
