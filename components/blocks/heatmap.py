@@ -14,7 +14,7 @@ from core.coclustering.exploration import Exploration
 from core.gradebook.model import Gradebook, counted, unique_keys
 
 # From lost to earned, through a pale middle; and from none to many.
-SCORE_COLOURS = [[0, "#d9730d"], [0.5, "#f6efe6"], [1, "#2f7fc4"]]
+SCORE_COLOURS = [[0, "#d9730d"], [0.5, "#e8e1d8"], [1, "#2f7fc4"]]
 COUNT_COLOURS = [[0, "#f3f7fb"], [1, "#2f7fc4"]]
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 100
@@ -54,8 +54,6 @@ def heatmap_chart(exploration: Exploration, book: Gradebook) -> Chart:
         "z": np.where(np.isnan(values), None, values).tolist(),  # type: ignore[call-overload]
         "x": columns.labels,
         "y": rows.labels,
-        "xgap": int(len(columns.labels) <= _NAMED_COLUMNS),
-        "ygap": int(len(rows.labels) <= _NAMED_ROWS),
         "hoverongaps": False,
         "hovertemplate": "%{y}<br>%{x}<br>%{z}" + unit + "<extra></extra>",
         "colorbar": {"thickness": 10, "outlinewidth": 0, "ticksuffix": unit, "len": 0.7, "x": 1.01},
@@ -67,7 +65,7 @@ def heatmap_chart(exploration: Exploration, book: Gradebook) -> Chart:
     rows_named, columns_named = len(rows.of_point) <= _NAMED_ROWS, len(columns.of_point) <= _NAMED_COLUMNS
     drawn = figure(
         [cells],
-        xaxis=_axis(columns, exploration.set_names, columns_named) | {"side": "top"},
+        xaxis=_axis(columns, exploration.set_names, columns_named) | {"side": "top", "tickangle": -45},
         yaxis=_axis(rows, exploration.group_names, rows_named) | {"autorange": "reversed"},
         shapes=borders,
     )

@@ -114,7 +114,7 @@ def _tiles(
 
 
 def _ticks(names: Sequence[str]) -> dict[str, Any]:
-    texts = [literal(name, 18) for name in names]
+    texts = [literal(name, 22) for name in names]
     return {"tickvals": list(range(len(names))), "ticktext": texts, "showgrid": False, "ticklabelstandoff": 4}
 
 

@@ -4,49 +4,68 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from core.arrays import Labels
+from core.arrays import Floats, Labels
 from core.coclustering.search import Fit, Shape
 from core.coclustering.table import Table
 
-_LEAST_DISPERSION = 1e-6
+_LEAST_VARIANCE = 1e-6
 
 
 def criteria(table: Table, fits: Mapping[Shape, Fit]) -> dict[Shape, float]:
     """The integrated completed likelihood on BIC's scale, where lower is better.
 
-    It is the deviance that the blocks leave, over the dispersion, plus the cost of stating every label and
-    every block's mean.
+    It is the misfit that the blocks leave, plus the cost of stating every label and every block's mean.
     """
     cells = len(table.values) if table.scores else table.shape[0] * table.shape[1]
-    # The richest blocks that leave enough cells over to measure the noise by.
-    roomy = [shape for shape in fits if 2 * (shape[0] * shape[1] + sum(table.shape)) <= cells]
-    shape = max(roomy, key=lambda shape: fits[shape].kept) if roomy else min(fits)
-    freedom = max(cells - shape[0] * shape[1] - sum(table.shape), cells / 4)
-    dispersion = (_of_scores if table.scores else _of_counts)(table, fits[shape], freedom)
-    per_bit = 2 * np.log(2) * table.mass / max(dispersion, _LEAST_DISPERSION * table.values.mean(), 1e-300)
+    misfits = _misfits_of_scores(table, fits) if table.scores else _misfits_of_counts(table, fits, cells)
     return {
         shape: float(
-            per_bit * max(table.information - fit.kept, 0)
-            + _label_cost(fit.rows)
-            + _label_cost(fit.columns)
-            + shape[0] * shape[1] * np.log(cells)
+            misfit + _label_cost(fit.rows) + _label_cost(fit.columns) + np.prod(shape) * np.log(cells)
         )
-        for shape, fit in fits.items()
+        for (shape, fit), misfit in zip(fits.items(), misfits, strict=True)
     }
 
 
-def _of_scores(table: Table, fit: Fit, freedom: float) -> float:
-    """The variance within blocks, against that of right/wrong items. Marks out of 100 have far less."""
-    blocks = table.blocks_of(fit.rows, fit.columns)
-    earned = np.bincount(blocks, table.values)
-    explained = float((earned**2 / np.maximum(np.bincount(blocks), 1)).sum())
-    right_wrong = max(float(earned.sum()) - explained, 1e-9)
-    squares = float(table.values @ table.values) - explained
-    return min((squares + 1e-9) / right_wrong * table.mass / freedom, 1.0)
+def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
+    """Gaussian, with a level of their own for each student and each item around their block's mean.
+
+    Without those levels, every group would be cut into ever thinner slices of ability.
+    """
+    marks = table.dense()
+    present = (marks == marks).astype(np.float64)
+    marks[present == 0] = 0
+    squares, (students, items) = float(table.values @ table.values), table.shape
+    noise_cells = max(table.mass - students - items, 1)
+
+    def misfit(shape: Shape, fit: Fit) -> float:
+        groups, sets = np.eye(shape[0])[fit.rows], np.eye(shape[1])[fit.columns]
+        by_set, by_group = present @ sets, present.T @ groups
+        sums = groups.T @ (marks @ sets)
+        means = sums / np.maximum(groups.T @ by_set, 1)
+        of_students = _level_squares(table.row_sums, by_set, means[fit.rows])
+        of_items = _level_squares(table.column_sums, by_group, means.T[fit.columns])
+        rest = squares - float((sums * means).sum()) - of_students - of_items
+        noise = max(rest / noise_cells, _LEAST_VARIANCE)
+        total = noise_cells * np.log(noise)
+        for part, count in ((of_students, students), (of_items, items)):
+            variance = max(part / count, noise)
+            total += count * np.log(variance) + part / variance
+        return float(total)
+
+    return [misfit(shape, fit) for shape, fit in fits.items()]
 
 
-def _of_counts(table: Table, fit: Fit, freedom: float) -> float:
-    """Pearson's. Whole counts are never taken to vary less than Poisson's do."""
+def _level_squares(sums: Floats, cells: Floats, means: Floats) -> float:
+    """The sum of squares that is due to whole rows lying above or below their blocks."""
+    return float(((sums - (cells * means).sum(axis=1)) ** 2 / cells.sum(axis=1)).sum())
+
+
+def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> list[float]:
+    """Poisson's deviance, over Pearson's dispersion. For whole counts that is at least 1."""
+    # The richest blocks that leave enough cells over to measure the noise by.
+    roomy = [shape for shape in fits if 2 * (shape[0] * shape[1] + sum(table.shape)) <= cells]
+    shape = max(roomy, key=lambda shape: fits[shape].kept) if roomy else min(fits)
+    fit, freedom = fits[shape], max(cells - shape[0] * shape[1] - sum(table.shape), cells / 4)
     blocks = table.blocks_of(fit.rows, fit.columns)
     row_shares = table.row_sums / np.bincount(fit.rows, table.row_sums)[fit.rows]
     column_shares = table.column_sums / np.bincount(fit.columns, table.column_sums)[fit.columns]
@@ -54,7 +73,12 @@ def _of_counts(table: Table, fit: Fit, freedom: float) -> float:
         np.bincount(blocks, table.values)[blocks] * row_shares[table.rows] * column_shares[table.columns]
     )
     pearson = (float((table.values**2 / expected).sum()) - table.mass) / freedom
-    return pearson if (table.values % 1).any() else max(pearson, 1.0)
+    whole = (table.values == table.values.round()).all()
+    dispersion = max(pearson, 1.0 if whole else _LEAST_VARIANCE * float(table.values.mean()))
+    return [
+        2 * np.log(2) * table.mass * max(table.information - fit.kept, 0) / dispersion
+        for fit in fits.values()
+    ]
 
 
 def _label_cost(labels: Labels) -> float:

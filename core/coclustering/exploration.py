@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints, Labels
 from core.coclustering.method import CoclusterOptions
 from core.coclustering.result import Blocks, Coclustering
 from core.coclustering.source import Source, source_of
-from core.coclustering.topics import shared_opening
+from core.coclustering.topics import from_names
 from core.gradebook.model import Gradebook, Item, shortened, unique_keys
 from core.gradebook.text import column_letters
 
@@ -70,7 +70,7 @@ class Exploration:
 
     def students(self, group: int) -> Ints:
         """As rows of the gradebook."""
-        return self.source.rows[self.groups == group]
+        return np.asarray(self.source.rows[self.groups == group])
 
     def items(self, item_set: int) -> list[Item]:
         """In the file's order, or for counts the most frequent first."""
@@ -85,17 +85,17 @@ class Exploration:
 
     @cached_property
     def set_names(self) -> list[str]:
-        """A topic's name, the only item's, a word that the items share, or else a letter."""
-        topics = {name: set(keys) for name, keys in self.topics.items()}
+        """The one or two topics that a set consists of, or its only item, or else a letter."""
+        topics = {name: set(keys) for name, keys in (self.topics or from_names(self.book.items)).items()}
 
         def name(item_set: int) -> str:
             items = self.items(item_set)
             keys = {item.key for item in items}
-            alike = (
-                name for name, each in topics.items() if len(each & keys) >= _SAME_TOPIC * len(each | keys)
-            )
-            own = items[0].name if len(items) == 1 else shared_opening(items)
-            return shortened(next(alike, own), 40) or f"Set {column_letters(item_set)}"
+            inside = [name for name, each in topics.items() if len(each & keys) >= _SAME_TOPIC * len(each)]
+            covered = sum(any(key in topics[name] for name in inside) for key in keys)
+            if len(inside) <= _MOST_NAMED and covered >= _SAME_TOPIC * len(keys):
+                return " + ".join(shortened(name, 40) for name in inside)
+            return shortened(items[0].name, 40) if len(items) == 1 else f"Set {column_letters(item_set)}"
 
         return unique_keys([name(item_set) for item_set in range(self.blocks.column_k)])
 

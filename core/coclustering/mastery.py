@@ -53,8 +53,8 @@ def reteach(book: Gradebook, options: ReteachOptions, recipe: Recipe, progress: 
     doubtful &= (marks == 0).any(axis=1)
     if doubtful.any():
         cautions.append(
-            f"Some zeros of {counted(int(doubtful.sum()), 'student')} may be missing work. They count as zeros "
-            "here."
+            f"Some zeros of {counted(int(doubtful.sum()), 'student')} may be missing work. They count as "
+            "zeros here."
         )
     members = ([book.items[at] for at in columns[inside].tolist()] for inside in member[columns].T)
     return Reteach(

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 
 from core.coclustering.item_finder import ItemFinder
 from core.coclustering.topics import Topics, gathered, named_in, topic_name
@@ -160,8 +159,8 @@ def _beside_items(rows: Rows, place: int, finder: ItemFinder) -> list[Pair]:
     # Without a telling heading, a column that never repeats holds the questions' texts.
     repeating = [at for at in worded if len(set(cells := [row[at] for row in known if row[at]])) < len(cells)]
     for at in titled or (repeating if any(headings) else []) or worded:
-        cells = _topic_cells([row[at] for row in body], headings[at], merged=at < place)
-        pairs += [(topic, row[place]) for row, topics in zip(body, cells, strict=True) for topic in topics]
+        listed = _topic_cells([row[at] for row in body], headings[at], merged=at < place)
+        pairs += [(topic, row[place]) for row, topics in zip(body, listed, strict=True) for topic in topics]
     return pairs
 
 
@@ -186,7 +185,8 @@ def _topic_cells(cells: list[str], heading: str, merged: bool) -> list[list[str]
     cells = ["" if blank_reason(as_word(cell)) else cell for cell in cells]
     filled = list(filter(None, cells))
     if merged and cells[0] and len(set(filled)) == len(filled):
-        cells = list(accumulate(cells, lambda above, cell: cell or above))
+        above = ""
+        cells = [above := cell or above for cell in cells]
     alone = {name.casefold() for cell in filled for name in named_in(cell)}
 
     def parts(name: str) -> list[str]:

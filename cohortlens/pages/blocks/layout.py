@@ -103,7 +103,7 @@ def _topics() -> Component:
 
 def _blocks(visit: Visit) -> list[Any]:
     choices = [
-        dmc.NativeSelect(id=f"block-{name}", data=[], size="xs", **named(label))
+        dmc.Select(id=f"block-{name}", data=[], allowDeselect=False, size="xs", **named(label))
         for name, label in (("group", "Group of students"), ("set", "Set of items"))
     ]
     side = [

@@ -35,7 +35,7 @@ def open_lists(opened: Opened, mastery: float) -> Reteach | None:
     values = _shared(opened) | {"topics": topics, "checks": False}
     lists: Reteach = workspace().memory.get(
         ("reteach", opened.revision.id, json.dumps(values)),
-        lambda: RETEACH.run(opened.book, ReteachOptions.parse(values), ignore),  # type: ignore[arg-type,return-value]
+        lambda: RETEACH.run(opened.book, ReteachOptions.parse(values), ignore),
     )
     return lists.at(mastery)
 
