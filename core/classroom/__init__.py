@@ -1,0 +1,1 @@
+"""From findings to action: teams, comparisons, guided clustering and the overview."""

@@ -1,0 +1,26 @@
+"""Finding the students that an option names."""
+
+from collections.abc import Collection
+from numbers import Real
+from typing import Any
+
+from core.errors import InputError
+from core.gradebook.model import Gradebook
+from core.gradebook.preparation import _resolve as resolve
+
+
+def as_text(value: Any) -> str:
+    """A student or a label from a script. pandas turns whole numbers into floats beside a blank."""
+    whole = isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
+    return str(int(value) if whole else value)
+
+
+def rows_of(book: Gradebook, wanted: Collection[str], option: str) -> dict[str, int]:
+    """The row of each student, given by key or by a name that only one has."""
+    rows = resolve(list(wanted), book.student_keys, book.students, "students") if wanted else {}
+    if unknown := [name for name in wanted if name not in rows]:
+        raise InputError(
+            f"The option “{option}” names “{unknown[0]}”, who is not in this class. Give a student's key, or "
+            "their name as the file spells it."
+        )
+    return rows

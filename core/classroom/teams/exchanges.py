@@ -1,0 +1,227 @@
+"""Exchanging students between teams: first until the rules are kept, and then for the marks.
+
+Both searches make one kind of move. A student goes to another team, perhaps with all who are tied to them,
+and others come back until both teams have an allowed size again.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats32, Ints, Mask
+from core.kernels import inner, kernel
+
+_NOISE_STEPS = 400  # the search for kept rules cools over this many steps, and is then heated again
+
+
+class Seats(NamedTuple):
+    """`home` is each student's team, and `team` the same with the move that is being tried.
+
+    `limits` has for each team its least and greatest size, and the first and last + 1 team of its section.
+    """
+
+    home: Ints
+    team: Ints
+    members: Ints
+    sizes: Ints
+    limits: Ints
+
+
+class Ties(NamedTuple):
+    """Each rule from both sides, as (student, partner, 1 for together or -1 for apart), sorted by student."""
+
+    starts: Ints
+    links: Ints
+
+
+class Move(NamedTuple):
+    """Scratch space. `tally` holds _MOVED, _NET and _BROKEN."""
+
+    students: Ints
+    tally: Ints
+    random: NDArray[np.uint64]
+
+
+# How many students move, how many more the target team has for it, and how many more rules are broken.
+_MOVED, _NET, _BROKEN = range(3)
+
+
+def new_move(seats: Seats, seed: int) -> Move:
+    return Move(np.empty(2 * seats.members.shape[1], np.int64), np.zeros(3, np.int64), np.array([seed], "u8"))
+
+
+@kernel
+def keep_rules(seats: Seats, ties: Ties, move: Move, patience: int, stop: Mask, best: Ints) -> None:
+    """Leave in `best` the teams that broke the fewest rules, giving up after `patience` fruitless steps.
+
+    This is a focused Metropolis search: it moves only students of a broken rule, and sometimes uphill.
+    """
+    links, broken = ties.links, 0
+    for link in range(len(links)):
+        broken += _is_broken(seats, links[link])
+    broken //= 2
+    fewest, saved, idle, link = broken, False, 0, 0
+    while broken and idle < patience and not stop[0]:
+        idle += 1
+        link = _pick(move, len(links)) if idle % 8 == 0 else (link + 1) % len(links)
+        while not _is_broken(seats, links[link]):
+            link = link + 1 if link + 1 < len(links) else 0
+        student, target = links[link, 0], seats.home[links[link, 1]]
+        source = seats.home[student]
+        if target == source or _pick(move, 5) == 0:
+            target = seats.limits[source, 2] + _pick(move, seats.limits[source, 3] - seats.limits[source, 2])
+        if target == source:
+            continue
+        fits = _try(seats, ties, move, student, target, _pick(move, 2) == 0)
+        harm = move.tally[_BROKEN]
+        noise = 0.6 * (1 - idle % _NOISE_STEPS / _NOISE_STEPS) * min(4 * idle / patience + 0.1, 1.0)
+        accepted = fits and harm <= -noise * np.log(_uniform(move))
+        if accepted and harm > 0 and not saved:
+            for each in range(len(best)):
+                best[each] = seats.home[each]
+            saved = True
+        _settle(seats, move, source, target, accepted)
+        if accepted:
+            broken += harm
+            if broken < fewest:
+                fewest, saved, idle = broken, False, 0
+    if not saved:
+        for each in range(len(best)):
+            best[each] = seats.home[each]
+
+
+@kernel
+def anneal(
+    seats: Seats,
+    ties: Ties,
+    move: Move,
+    profiles: Floats32,
+    first: int,
+    last: int,
+    sign: float,
+    heat: float,
+    steps: int,
+) -> None:
+    """Lower `sign` times the sum of squares between the teams `first` to `last`, breaking no further rule."""
+    items, teams = profiles.shape[1], last - first
+    sums, squares = np.zeros((teams, items), np.float32), np.zeros(teams)
+    shift = np.empty(items, np.float32)
+    for team in range(teams):
+        for place in range(seats.sizes[first + team]):
+            for item in range(items):
+                sums[team, item] += profiles[seats.members[first + team, place], item]
+        for item in range(items):
+            squares[team] += sums[team, item] ** 2 / seats.sizes[first + team]
+
+    for step in range(steps):
+        here, there = _pick(move, teams), _pick(move, teams - 1)
+        there += there >= here
+        source, target = first + here, first + there
+        student = seats.members[source, _pick(move, seats.sizes[source])]
+        accepted = _try(seats, ties, move, student, target, True) and move.tally[_BROKEN] <= 0
+        if accepted:
+            for item in range(items):
+                shift[item] = profiles[student, item]
+            for place in range(1, move.tally[_MOVED]):
+                other = move.students[place]
+                way = np.float32(1.0 if seats.home[other] == source else -1.0)
+                for item in range(items):
+                    shift[item] += way * profiles[other, item]
+            left = joined = np.float32(0.0)
+            for item in range(items):
+                left += (sums[here, item] - shift[item]) * (sums[here, item] - shift[item])
+                joined += (sums[there, item] + shift[item]) * (sums[there, item] + shift[item])
+            new_here = left / (seats.sizes[source] - move.tally[_NET])
+            new_there = joined / (seats.sizes[target] + move.tally[_NET])
+            harm = sign * (new_here + new_there - squares[here] - squares[there])
+            accepted = harm < heat * max(0.9 - step / steps, 0.0) * _uniform(move)
+            if accepted:
+                squares[here], squares[there] = new_here, new_there
+                for item in range(items):
+                    sums[here, item] -= shift[item]
+                    sums[there, item] += shift[item]
+        _settle(seats, move, source, target, accepted)
+
+
+@inner
+def _try(seats: Seats, ties: Ties, move: Move, student: int, target: int, tied: bool) -> bool:
+    """Make a move in `seats.team`, and say whether the sizes allow it. `tied` students move as one."""
+    source, tally = seats.home[student], move.tally
+    tally[_MOVED] = tally[_NET] = tally[_BROKEN] = 0
+    least, most, size = seats.limits[source, 0], seats.limits[source, 1], seats.sizes[source]
+    for _ in range(2 * most + 4):
+        origin, done = seats.home[student], tally[_MOVED]
+        if seats.team[student] == origin:
+            seats.team[student] = source + target - origin
+            move.students[done] = student
+            tally[_MOVED] += 1
+        while done < tally[_MOVED]:
+            mover = move.students[done]
+            done += 1
+            tally[_NET] += 1 if origin == source else -1
+            for link in range(ties.starts[mover], ties.starts[mover + 1]):
+                partner = ties.links[link, 1]
+                if tied and ties.links[link, 2] > 0 and seats.home[partner] == seats.team[partner] == origin:
+                    seats.team[partner] = seats.team[mover]
+                    move.students[tally[_MOVED]] = partner
+                    tally[_MOVED] += 1
+        net = tally[_NET]
+        fits = least <= size - net <= most and least <= seats.sizes[target] + net <= most
+        if fits and (net == 0 or _pick(move, 4) == 0):
+            tally[_BROKEN] = _more_broken(seats, ties, move)
+            return True
+        fuller = target if net > 0 else source
+        student = seats.members[fuller, _pick(move, seats.sizes[fuller])]
+    return False
+
+
+@inner
+def _more_broken(seats: Seats, ties: Ties, move: Move) -> int:
+    """A rule between two movers is as it was: they were together and still are, or have changed places."""
+    more = 0
+    for place in range(move.tally[_MOVED]):
+        mover = move.students[place]
+        for link in range(ties.starts[mover], ties.starts[mover + 1]):
+            partners_team = seats.team[ties.links[link, 1]]
+            if partners_team == seats.home[ties.links[link, 1]]:
+                parted = int(partners_team == seats.home[mover]) - int(partners_team == seats.team[mover])
+                more += ties.links[link, 2] * parted
+    return more
+
+
+@inner
+def _settle(seats: Seats, move: Move, source: int, target: int, accepted: bool) -> None:
+    """Make the move that was tried, or take it back."""
+    if accepted:
+        for team in (source, target):
+            staying = 0
+            for place in range(seats.sizes[team]):
+                seats.members[team, staying] = seats.members[team, place]
+                staying += seats.team[seats.members[team, place]] == team
+            seats.sizes[team] = staying
+    for place in range(move.tally[_MOVED]):
+        mover = move.students[place]
+        if accepted:
+            team = seats.home[mover] = seats.team[mover]
+            seats.members[team, seats.sizes[team]] = mover
+            seats.sizes[team] += 1
+        else:
+            seats.team[mover] = seats.home[mover]
+
+
+@inner
+def _is_broken(seats: Seats, link: Ints) -> bool:
+    return bool((seats.home[link[0]] == seats.home[link[1]]) != (link[2] > 0))
+
+
+@inner
+def _uniform(move: Move) -> float:
+    """Between 0 and 1, never either, from a linear congruential generator with Knuth's constants."""
+    move.random[0] = move.random[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return float((np.int64(move.random[0] >> np.uint64(32)) + 0.5) * 2.0**-32)
+
+
+@inner
+def _pick(move: Move, count: int) -> int:
+    return int(_uniform(move) * count)
