@@ -6,7 +6,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import _resolve as resolve
+from core.gradebook.preparation import resolve
 
 
 def as_text(value: Any) -> str:

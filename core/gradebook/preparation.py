@@ -197,7 +197,7 @@ def chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints:
         return np.arange(len(items))
     if not wanted:
         raise InputError("No item is chosen. Choose at least one.")
-    found = _resolve(wanted, [item.key for item in items], [item.name for item in items], "items")
+    found = resolve(wanted, [item.key for item in items], [item.name for item in items], "items")
     if unknown := [name for name in wanted if name not in found]:
         raise InputError(f"There is no item “{unknown[0]}”. Check it against the items that were read.")
     return np.array(sorted(set(found.values())))
@@ -206,8 +206,8 @@ def chosen_columns(items: Sequence[Item], wanted: Sequence[str] | None) -> Ints:
 def _put_back(book: Gradebook, wanted: Sequence[str]) -> tuple[Mask, Mask]:
     students, items = np.zeros(len(book.students), np.bool_), np.zeros(len(book.items), np.bool_)
     if wanted:
-        rows = _resolve(wanted, book.student_keys, book.students, "students")
-        columns = _resolve(
+        rows = resolve(wanted, book.student_keys, book.students, "students")
+        columns = resolve(
             wanted, [item.key for item in book.items], [item.name for item in book.items], "items"
         )
         if unknown := [name for name in wanted if name not in rows and name not in columns]:
@@ -216,7 +216,7 @@ def _put_back(book: Gradebook, wanted: Sequence[str]) -> tuple[Mask, Mask]:
     return students, items
 
 
-def _resolve(wanted: Sequence[str], keys: Sequence[str], names: Sequence[str], what: str) -> dict[str, int]:
+def resolve(wanted: Sequence[str], keys: Sequence[str], names: Sequence[str], what: str) -> dict[str, int]:
     """The place of each wanted key or name that there is. A key wins over a name."""
     asked = set(wanted)
     places = {key: place for place, key in enumerate(keys) if key in asked}

@@ -20,7 +20,7 @@ _ONE_BLOCK = 200  # teams; a section with more is worked on in blocks
 _BLOCK = 32
 _STEPS = 300_000  # exchanges tried in all, within the bounds below for each student
 _STEPS_EACH = (60, 1_500)
-_HEAT = 0.3
+_HEAT = 0.1
 _PATIENCE = 30_000
 
 
