@@ -14,7 +14,8 @@ from core.threads import stop_flag
 
 _MOST_DIRECTIONS = 4
 _STRENGTHS = (30.0, 2.0)  # the variance that a start adds, in multiples of the class's widest
-_RIDGE = 2.0
+_RIDGE = 1.0
+_SHARPENINGS = 2
 _NEWTON_AXES = 16  # leading components within which Newton's method may turn the stretch
 _NEWTON_CELLS = 6_000  # students times clusters
 _NEWTON_STEPS = 8
@@ -64,14 +65,27 @@ class Learner:
             start = self._judged(stretch, self._cluster(stretch, options), labels, plain.trace)
             best = start if start.rand > best.rand and start.beats(plain) else best
             if best.vi < 1e-9:
-                return best
-        for _ in range(_NEWTON_STEPS if best is not plain else 0):
+                break
+        if best is plain:
+            return plain
+        for _ in range(_SHARPENINGS if labels.min() < 0 else 0):
+            best = self._sharpened(best, labels, options)
+        for _ in range(_NEWTON_STEPS):
             steps = self._newton(best, labels) if best.vi > 1e-9 and not stop_flag()[0] else []
             tried = (self._judged(step, self._cluster(step, options), labels, best.trace) for step in steps)
             if (better := next((each for each in tried if each.beats(best)), None)) is None:
                 break
             best = better
         return best
+
+    def _sharpened(self, start: Guidance, labels: Ints, options: KMeansOptions) -> Guidance:
+        """A few labels give a rough direction. It is found again as if the others had their clusters' labels."""
+        guessed = np.where(labels >= 0, labels, crosstab(start.clusters, labels).argmax(axis=1)[start.clusters])
+        for stretch in self._starts(guessed)[:1]:
+            again = self._judged(stretch, self._cluster(stretch, options), labels, start.trace[:-1])
+            if again.vi <= start.vi + 1e-9 and again.rand >= start.rand:
+                return again
+        return start
 
     def _starts(self, labels: Ints) -> list[Floats]:
         """The discriminant directions, strong and weak, and those in which the labels' means differ."""

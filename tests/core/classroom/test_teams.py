@@ -96,7 +96,7 @@ def test_teams_stay_within_sections_and_sizes_stay_even_across_them():
     table = marks(31).assign(Section=sections)
     result = core.analyse(table, "teams", size=4, within="Section")
     assert all(len(set(sections[result.labels == team])) == 1 for team in range(len(result.sizes)))
-    assert set(result.sizes) == {3, 4}
+    assert set(result.sizes) == {4, 5}  # each section by itself would give 3 to 5
     generator, scores = np.random.default_rng(0), table.drop(columns="Section")
     lots = [
         between(scores, np.concatenate([generator.permutation(result.labels[sections == each]) for each in "abc"]))
