@@ -87,9 +87,15 @@ def canvas_columns(book: Gradebook) -> dict[str, str]:
     def first(pattern: str) -> str | None:
         return next((name for name in book.identifiers if re.fullmatch(pattern, name, re.IGNORECASE)), None)
 
-    addresses = (name for name, values in book.identifiers.items() if any("@" in value for value in values[:50]))
+    addresses = (
+        name for name, values in book.identifiers.items() if any("@" in value for value in values[:50])
+    )
     columns = book.reading.columns if book.reading else ()
-    logins = (column.heading for column in columns if column.role == "username" and column.heading in book.identifiers)
+    logins = (
+        column.heading
+        for column in columns
+        if column.role == "username" and column.heading in book.identifiers
+    )
     found = {
         # In joined files, a column called ID may be another file's.
         "canvas_user_id": first("id") if book.source.startswith("Canvas") else None,
@@ -97,6 +103,13 @@ def canvas_columns(book: Gradebook) -> dict[str, str]:
         "login_id": first("(SIS )?Login ID|user ?name") or next(logins, None) or next(addresses, None),
     }
     return {name: heading for name, heading in found.items() if heading}
+
+
+def unknown_to_canvas(teams: Arrangement) -> int:
+    """How many students the file for Canvas cannot identify, if there is such a file."""
+    columns = [teams.book.identifiers[heading] for heading in canvas_columns(teams.book).values()]
+    known = [any(values) for values in zip(*columns, strict=True)]
+    return sum(not known[row] for row in teams.cohort.rows.tolist()) if columns else 0
 
 
 def canvas_file(teams: Arrangement) -> bytes:

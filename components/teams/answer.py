@@ -16,7 +16,9 @@ def explanation(teams: Arrangement) -> str:
     parts = [teams.balance.sentence(teams.options.mode)] if teams.balance else []
     if rules := len(teams.rules):
         broken = sum(bool(reason) for _, reason in teams.rules)
-        parts.append(f"Rules that are not kept: {broken:,} of {rules:,}." if broken else "Every rule is kept.")
+        parts.append(
+            f"Rules that are not kept: {broken:,} of {rules:,}." if broken else "Every rule is kept."
+        )
     return " ".join(parts)
 
 

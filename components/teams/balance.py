@@ -47,16 +47,22 @@ def balance_chart(teams: Arrangement) -> Chart | None:
         "y": means,
         "mode": "markers",
         "marker": {"color": ACCENT, "size": 12 if few else 5},
-        "hovertext": [f"{name}: {mean}%, members from {low}% to {high}%" for name, _, mean, low, high in body],
+        "hovertext": [
+            f"{name}: {mean}%, members from {low}% to {high}%" for name, _, mean, low, high in body
+        ],
         "hoverinfo": "text",
     }
     step = len(drawn) // _MOST_TICKS + 1
     across = axis("Team", tickvals=places[::step], ticktext=(drawn[::step] + 1).tolist(), showgrid=False)
     sentence = averages_sentence(teams)
     if teams.count > _MOST_TEAMS:
-        sentence += f" The chart shows a random {_MOST_TEAMS} of the teams, and the XLSX download has them all."
+        sentence += (
+            f" The chart shows a random {_MOST_TEAMS} of the teams, and the XLSX download has them all."
+        )
     return Chart(
-        figure([spans, level, dots], xaxis=across, yaxis=axis("Average mark", ticksuffix="%"), showlegend=True),
+        figure(
+            [spans, level, dots], xaxis=across, yaxis=axis("Average mark", ticksuffix="%"), showlegend=True
+        ),
         sentence,
         ["Team", "Students", "Average %", "Lowest member %", "Highest member %"],
         body,

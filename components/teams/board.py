@@ -4,10 +4,18 @@ from typing import Any
 
 import numpy as np
 
+from components.controls import ScriptedComponent
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
 
 _STUDENTS_A_PAGE = 240
+
+
+class TeamBoard(ScriptedComponent):
+    """Draws its property `board`. A move goes to the store `team-move`, and a page number to `team-page`."""
+
+    _namespace = "cohortlensTeams"
+    _type = "TeamBoard"
 
 
 def board(teams: Arrangement, shown: Gradebook, search: str, page: int) -> dict[str, Any]:
@@ -34,7 +42,9 @@ def board(teams: Arrangement, shown: Gradebook, search: str, page: int) -> dict[
             {
                 "team": team,
                 "name": teams.names[team],
-                "detail": " · ".join(filter(None, [sections[teams.sections[team]], counted(len(rows), "student")])),
+                "detail": " · ".join(
+                    filter(None, [sections[teams.sections[team]], counted(len(rows), "student")])
+                ),
                 "students": list(map(student, rows)),
             }
             for team, rows in zip(drawn, teams.members(names, drawn), strict=True)

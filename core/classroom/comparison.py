@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.agreement import adjusted_rand, crosstab, variation_of_information
+from core.agreement import adjusted_rand, crosstab, matched, variation_of_information
 from core.arrays import Ints, Mask
 from core.classroom.groupings import Grouping
 from core.errors import InputError
@@ -14,7 +14,12 @@ SHUFFLES = 999
 _RARE = 0.05
 _FEW_STUDENTS = 30
 # The least adjusted Rand index that earns each word.
-_WORDS = ((0.8, "agree closely"), (0.5, "largely agree"), (0.2, "partly agree"), (-1.0, "agree only slightly"))
+_WORDS = (
+    (0.8, "agree closely"),
+    (0.5, "largely agree"),
+    (0.2, "partly agree"),
+    (-1.0, "agree only slightly"),
+)
 
 
 @dataclass(frozen=True)
@@ -90,18 +95,17 @@ def compare(first: Grouping, second: Grouping, rows: Ints | None = None) -> Comp
     first, second = first.among(rows[placed == 2]), second.among(rows[placed == 2])
     table = crosstab(first.labels, second.labels)
     vi, rand = variation_of_information(table), adjusted_rand(table)
-    return Comparison(first, second, table, best_matches(table), vi, rand, by_chance(table), int((placed == 1).sum()))
+    return Comparison(
+        first, second, table, best_matches(table), vi, rand, by_chance(table), int((placed == 1).sum())
+    )
 
 
 def best_matches(table: Ints) -> Ints:
     """For each row its column, or -1: the one-to-one pairing that holds the most students."""
     partners = table.argmax(axis=1)
     if len(set(partners.tolist())) < len(partners):
-        from scipy.optimize import linear_sum_assignment
-
-        rows, columns = linear_sum_assignment(table, maximize=True)
-        partners = np.full(len(table), -1)
-        partners[rows] = columns
+        partners = matched(table.T)
+        partners[partners >= table.shape[1]] = -1
     return np.where(table[np.arange(len(table)), partners] > 0, partners, -1)
 
 

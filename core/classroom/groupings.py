@@ -68,7 +68,7 @@ def from_words(title: str, words: Sequence[str | None]) -> Grouping:
 
 
 def from_column(book: Gradebook, heading: str, bands: int | None = None) -> Grouping:
-    """By an attribute or an item. Many numbers are cut into `bands` of equal size, and B+ and B- count as B."""
+    """By an attribute or an item. Many numbers are cut into equal `bands`, and B+ and B- count as B."""
     if heading in book.attributes:
         return _from_attribute(heading, book.attributes[heading], bands)
     columns = [place for place, item in enumerate(book.items) if item.key == heading]
@@ -102,7 +102,9 @@ def _from_attribute(heading: str, column: Sequence[str], bands: int | None) -> G
     numbered = all(map(str.isdecimal, values)) and len(values) <= min(MAX_K, len(column) / 5)
     if len(values) > _FEW_VALUES and not numbered and (numbers := _as_numbers(values)):
         return _banded(heading, np.array([numbers.get(value, np.nan) for value in column]), bands)
-    return replace(from_words(f"“{heading}”", [value if value in values else None for value in column]), title=heading)
+    return replace(
+        from_words(f"“{heading}”", [value if value in values else None for value in column]), title=heading
+    )
 
 
 def _from_item(item: Item, marks: Floats, bands: int | None) -> Grouping:
@@ -119,7 +121,9 @@ def _banded(title: str, numbers: Floats, bands: int | None) -> Grouping:
     known = ~np.isnan(numbers)
     values, places, counts = np.unique(-numbers[known], return_inverse=True, return_counts=True)
     middles = (counts.cumsum() - counts / 2) / counts.sum()
-    _, firsts, band = np.unique((middles * (bands or _BANDS)).astype(int), return_index=True, return_inverse=True)
+    _, firsts, band = np.unique(
+        (middles * (bands or _BANDS)).astype(int), return_index=True, return_inverse=True
+    )
     labels = np.full(len(numbers), -1)
     labels[known] = band[places]
     ends = zip(0 - values[np.append(firsts[1:], len(values)) - 1], 0 - values[firsts], strict=True)
@@ -145,4 +149,6 @@ def _natural(name: str) -> tuple[list[str], str]:
     """`Section 2` comes before `Section 10`, and `B+` before `B`."""
     if grade := _GRADE.fullmatch(name):
         return [grade[1].casefold(), str(_SIGNS.get(grade[2], 2))], name
-    return [part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())], name
+    return [
+        part.zfill(12) if part.isdecimal() else part for part in re.split(r"(\d+)", name.casefold())
+    ], name

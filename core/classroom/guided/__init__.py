@@ -17,17 +17,25 @@ from core.progress import Listener
 
 def _label(value: Any) -> str | None:
     """None, NaN and pandas's NA and NaT all stand for unknown."""
-    return None if str(value) in ("None", "nan", "<NA>", "NaT") and not isinstance(value, str) else as_text(value)
+    return (
+        None
+        if str(value) in ("None", "nan", "<NA>", "NaT") and not isinstance(value, str)
+        else as_text(value)
+    )
 
 
 def _parse_labels(value: Any) -> Any:
     if value is None or isinstance(value, str):
         return value
     if not isinstance(value, Iterable) or getattr(value, "ndim", 1) != 1:
-        raise ValueError("give a label for each student, a mapping from student to label, or a column's heading")
+        raise ValueError(
+            "give a label for each student, a mapping from student to label, or a column's heading"
+        )
     series: Any = value
     # A Series says whose its labels are, unless its index only counts the rows.
-    indexed = hasattr(series, "iloc") and series.index.is_unique and list(series.index) != [*range(len(series))]
+    indexed = (
+        hasattr(series, "iloc") and series.index.is_unique and list(series.index) != [*range(len(series))]
+    )
     if isinstance(value, Mapping) or indexed:
         labels = {str(student): _label(label) for student, label in series.items()}
         return {student: label for student, label in labels.items() if label}

@@ -42,7 +42,9 @@ def guide(book: Gradebook, options: GuidedOptions, recipe: Recipe, progress: Lis
     asked = options.k or (len(given.names),)
     ks = [k for k in asked if k <= distinct_rows(matrix, enough=asked[-1])]
     if not ks:
-        raise InputError(f"Too few students have marks that differ to make {asked[0]} clusters. Choose a lower k.")
+        raise InputError(
+            f"Too few students have marks that differ to make {asked[0]} clusters. Choose a lower k."
+        )
     k = min(ks, key=lambda k: (k == 1, abs(k - len(given.names))))
 
     report = stage(progress, "Learning from the labels", 0.0, 0.2)
@@ -53,7 +55,9 @@ def guide(book: Gradebook, options: GuidedOptions, recipe: Recipe, progress: Lis
 
     report = stage(progress, "Finding clusters", 0.5, 0.6)
     fits = search.sweep(stretched(matrix, whole, guidance.stretch), ks, options, report)
-    plain = learner.plain if len(rows) == len(matrix) else search.sweep(matrix, [k], options, ignore)[0].labels
+    plain = (
+        learner.plain if len(rows) == len(matrix) else search.sweep(matrix, [k], options, ignore)[0].labels
+    )
     solutions = tuple(_solution(fit, prepared, given) for fit in fits)
     shown = solutions[ks.index(k)]
     plain_labels, landed = np.full((2, len(book.students)), -1)
@@ -94,7 +98,9 @@ def labelled_marks(book: Gradebook, options: GuidedOptions) -> tuple[Grouping, P
     given = _given(book, options)
     keys = [book.items[column].key for column in chosen_columns(book.items, options.items).tolist()]
     if len(keys) > MOST_ITEMS:
-        raise InputError(f"Guided clustering takes up to {MOST_ITEMS:,} items, not {len(keys):,}. Choose fewer.")
+        raise InputError(
+            f"Guided clustering takes up to {MOST_ITEMS:,} items, not {len(keys):,}. Choose fewer."
+        )
     if given.item in keys:
         keys.remove(given.item)
         if not keys:
@@ -113,7 +119,9 @@ def labelled_marks(book: Gradebook, options: GuidedOptions) -> tuple[Grouping, P
 def _given(book: Gradebook, options: GuidedOptions) -> Grouping:
     labels, students = options.labels, len(book.students)
     if labels is None:
-        raise InputError("Guided clustering needs the option “labels”: a column's heading, or a label a student.")
+        raise InputError(
+            "Guided clustering needs the option “labels”: a column's heading, or a label a student."
+        )
     if isinstance(labels, str):
         return from_column(book, labels, options.k[0] if options.k and len(options.k) == 1 else None)
     if isinstance(labels, dict):
@@ -157,5 +165,5 @@ def _about_the_class(verdict: Verdict) -> Verdict:
     return replace(
         verdict,
         headline=_VERDICTS[verdict.kind].format(groups=verdict.groups),
-        explanation="A stretch that is fitted to labels pulls any class apart, so it is no evidence of groups.",
+        explanation="A stretch fitted to labels pulls any class apart, so it is no evidence of groups.",
     )

@@ -14,7 +14,7 @@ _TINY = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class SoftVI:
-    """Around fixed centres. `gaps` is (students, clusters, directions), and `distances` the unstretched ones."""
+    """Around fixed centres. `gaps` is (students, clusters, directions). `distances` are unstretched."""
 
     gaps: Floats
     distances: Floats
@@ -31,16 +31,22 @@ class SoftVI:
         members = (self.labels == np.arange(self.labels.max() + 1)[:, None]) / students
         joint = members @ shares + _TINY
         by_cluster, by_label = joint.sum(axis=0), joint.sum(axis=1)
-        value = by_cluster @ np.log(by_cluster) + by_label @ np.log(by_label) - 2 * np.vdot(joint, np.log(joint))
+        value = (
+            by_cluster @ np.log(by_cluster) + by_label @ np.log(by_label) - 2 * np.vdot(joint, np.log(joint))
+        )
 
         # How the value follows each logit, and how each logit's lead over the others follows the stretch.
         costs = (np.log(by_cluster) - 2 * np.log(joint))[self.labels] / students
         pulls = (shares * (costs - (shares * costs).sum(axis=1, keepdims=True))).reshape(-1, 1)
-        slopes = (self.gaps[..., None] * along[:, :, None]).reshape(students, clusters, -1) / -self.temperature
+        slopes = (self.gaps[..., None] * along[:, :, None]).reshape(
+            students, clusters, -1
+        ) / -self.temperature
         slopes -= shares[:, None] @ slopes
         flat_slopes, flat_gaps = slopes.reshape(len(pulls), -1), self.gaps.reshape(-1, directions)
 
-        joint_slopes = (members @ (shares[..., None] * slopes).reshape(students, -1)).reshape(*joint.shape, -1)
+        joint_slopes = (members @ (shares[..., None] * slopes).reshape(students, -1)).reshape(
+            *joint.shape, -1
+        )
         cluster_slopes, joint_slopes = joint_slopes.sum(axis=0), joint_slopes.reshape(joint.size, -1)
         hessian = (
             flat_slopes.T @ (pulls * flat_slopes)
@@ -51,10 +57,12 @@ class SoftVI:
         return float(value), pulls[:, 0] @ flat_slopes, hessian
 
     def steps(self, stretch: Floats, radii: tuple[float, ...]) -> list[Floats]:
-        """Newton's step, damped until it is no longer than each radius. Each leads downhill, even at a saddle."""
+        """Newton's step, damped to within each radius. Each leads downhill, even at a saddle."""
         _, gradient, hessian = self.derivatives(stretch)
         if not (slope := np.linalg.norm(gradient)) > _TINY:
             return []
         curvatures, axes = np.linalg.eigh(hessian)
         pulls = gradient @ axes
-        return [-(axes @ (pulls / (abs(curvatures) + slope / radius))).reshape(stretch.shape) for radius in radii]
+        return [
+            -(axes @ (pulls / (abs(curvatures) + slope / radius))).reshape(stretch.shape) for radius in radii
+        ]

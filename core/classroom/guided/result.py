@@ -60,7 +60,9 @@ class Guided(Clustering):
     @property
     def disagreeing(self) -> Ints:
         """The rows of the students whose cluster is not that of their label."""
-        return np.flatnonzero((self.given >= 0) & (self.solution().labels >= 0) & (self.suggested != self.given))
+        return np.flatnonzero(
+            (self.given >= 0) & (self.solution().labels >= 0) & (self.suggested != self.given)
+        )
 
     @property
     def weights(self) -> Array:
@@ -74,6 +76,11 @@ class Guided(Clustering):
             f"Like “{self.label_names[label]}”" if label >= 0 else f"Cluster {cluster + 1}"
             for cluster, label in enumerate(self.matches)
         )
+
+    @property
+    def other_cautions(self) -> tuple[str, ...]:
+        """For where the finding is shown already."""
+        return tuple(caution for caution in self.cautions if caution != self.finding())
 
     def finding(self) -> str:
         """One sentence."""

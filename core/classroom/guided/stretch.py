@@ -19,13 +19,13 @@ _SHARPENINGS = 2
 _NEWTON_AXES = 16  # leading components within which Newton's method may turn the stretch
 _NEWTON_CELLS = 6_000  # students times clusters
 _NEWTON_STEPS = 8
-_RADII = (0.3, 0.1)  # of the stretch's length
-_SOFTNESS = 2.0
+_RADII = (0.5, 0.15, 0.04)  # of the stretch's length
+_SOFTNESS = 0.3  # of the variance within clusters along the stretch
 
 
 @dataclass(frozen=True, eq=False)
 class Guidance:
-    """A stretch, the clusters under it, and how they agree with the labels. `trace` is VI at each kept step."""
+    """A stretch, the clusters under it, and how they agree with the labels. `trace` is VI by step."""
 
     stretch: Floats
     clusters: Ints
@@ -79,8 +79,10 @@ class Learner:
         return best
 
     def _sharpened(self, start: Guidance, labels: Ints, options: KMeansOptions) -> Guidance:
-        """A few labels give a rough direction. It is found again as if the others had their clusters' labels."""
-        guessed = np.where(labels >= 0, labels, crosstab(start.clusters, labels).argmax(axis=1)[start.clusters])
+        """A few labels give a rough direction. Find it again, with the others labelled by their clusters."""
+        guessed = np.where(
+            labels >= 0, labels, crosstab(start.clusters, labels).argmax(axis=1)[start.clusters]
+        )
         for stretch in self._starts(guessed)[:1]:
             again = self._judged(stretch, self._cluster(stretch, options), labels, start.trace[:-1])
             if again.vi <= start.vi + 1e-9 and again.rand >= start.rand:
@@ -106,13 +108,15 @@ class Learner:
             strengths = strengths[::-1][:count].clip(1e-12)
             # Unit spread within labels, and less for a direction that hardly tells them apart.
             found: Floats = rows.T @ mixtures[:, ::-1][:, :count]
-            return found / np.sqrt(np.maximum(strengths, 1))
+            return np.asarray(found / np.sqrt(np.maximum(strengths, 1)))
 
         starts = []
         for rows, strengths in ((solved, _STRENGTHS), (between, _STRENGTHS[:1])):
             found = directions(rows)
             if (variance := float((self.variances @ found**2).max(initial=0))) > 0:
-                starts += [self.axes.T @ found * np.sqrt(each * self.variances[0] / variance) for each in strengths]
+                starts += [
+                    self.axes.T @ found * np.sqrt(each * self.variances[0] / variance) for each in strengths
+                ]
         return starts
 
     def _newton(self, current: Guidance, labels: Ints) -> list[Floats]:

@@ -101,6 +101,9 @@ class Arrangement:
         """The rows in each of these teams, in the order of their names: the file's may be that of marks."""
         rows, ends = self.cohort.rows[self.teams.argsort(kind="stable")], self.sizes.cumsum()
         return [
-            sorted(rows[ends[team] - self.sizes[team] : ends[team]].tolist(), key=lambda row: names[row].casefold())
+            sorted(
+                rows[ends[team] - self.sizes[team] : ends[team]].tolist(),
+                key=lambda row: names[row].casefold(),
+            )
             for team in teams
         ]

@@ -31,7 +31,9 @@ def form_teams(book: Gradebook, options: TeamsOptions, recipe: Recipe, progress:
     sections = np.full(len(book.students), -1)
     sections[cohort.rows] = cohort.sections
     search = _Search(cohort, options, _ties(rules, cohort.rows, sections))
-    seats = spread(search.seat, [team_counts(np.bincount(cohort.sections), options.size)], lambda _: report(0))
+    seats = spread(
+        search.seat, [team_counts(np.bincount(cohort.sections), options.size)], lambda _: report(0)
+    )
     search.improve(seats[0], report)
 
     labels, sizes = np.full(len(book.students), -1), seats[0].sizes
@@ -67,7 +69,9 @@ def team_counts(students: Ints, size: int) -> list[Ints]:
         unevenness = (-(-students // counts)).max() - (students // counts).min()
         return max(int(unevenness), 1), float(abs(students - counts * size).sum() / counts.sum())
 
-    best, *others = sorted({counts.tobytes(): counts for counts in (more, fewer, nearest)}.values(), key=faults)
+    best, *others = sorted(
+        {counts.tobytes(): counts for counts in (more, fewer, nearest)}.values(), key=faults
+    )
     near = (counts for counts in others if (abs(students / counts - size)[counts != best] <= 1).all())
     return [best, *(counts for counts in near if faults(counts)[0] <= faults(best)[0])]
 
@@ -130,7 +134,9 @@ class _Search:
                 home[students] = first + np.where(rounds % 2, count - 1 - places, places)
             else:
                 sizes = self.generator.permutation(least + (np.arange(count) < spare))
-                home[_neighbours(self.cohort.profiles, students, sizes)] = first + np.arange(count).repeat(sizes)
+                home[_neighbours(self.cohort.profiles, students, sizes)] = first + np.arange(count).repeat(
+                    sizes
+                )
             limits.append((least, least + bool(spare), first, first + count))
             first += count
         return _seats(home, np.array(limits, np.int64).repeat(counts, axis=0))
@@ -167,7 +173,10 @@ def _neighbours(profiles: Floats, students: Ints, sizes: Ints) -> Ints:
     ordered, half = students[(points @ direction).argsort(kind="stable")], len(sizes) // 2
     cut = sizes[:half].sum()
     return np.concatenate(
-        [_neighbours(profiles, ordered[:cut], sizes[:half]), _neighbours(profiles, ordered[cut:], sizes[half:])]
+        [
+            _neighbours(profiles, ordered[:cut], sizes[:half]),
+            _neighbours(profiles, ordered[cut:], sizes[half:]),
+        ]
     )
 
 

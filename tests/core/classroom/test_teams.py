@@ -55,7 +55,9 @@ def test_breaks_no_more_rules_than_the_best_of_all_teams(seed):
     generator = np.random.default_rng(seed)
     pairs = generator.permutation(list(itertools.combinations(range(9), 2)))[: 5 + seed // 2].tolist()
     rules = {"together": pairs[: len(pairs) // 3], "apart": pairs[len(pairs) // 3 :]}
-    every = [teams for teams in itertools.product(range(3), repeat=8) if teams.count(0) == 2 == teams.count(1) - 1]
+    every = [
+        teams for teams in itertools.product(range(3), repeat=8) if teams.count(0) == 2 == teams.count(1) - 1
+    ]
     fewest = min(count_broken((0, *teams), **rules) for teams in every)
     result = core.analyse(marks(9), "teams", size=3, **rules)
     assert count_broken(result.labels, **rules) == len(result.broken_rules) == fewest
@@ -68,7 +70,9 @@ def test_finds_teams_for_rules_that_leave_no_slack(students, parts):
     teams = generator.permutation(students).reshape(-1, 5)
     chains = [chain.tolist() for team in teams for chain in np.split(team, np.cumsum(parts)[:-1])]
     together = [pair for chain in chains for pair in itertools.pairwise(chain)]
-    apart = [(a, b) for first, second in itertools.pairwise(teams) for a, b in zip(first, second, strict=True)]
+    apart = [
+        (a, b) for first, second in itertools.pairwise(teams) for a, b in zip(first, second, strict=True)
+    ]
     result = core.analyse(marks(students), "teams", size=5, together=together, apart=apart)
     assert (count_broken(result.labels, apart, together), set(result.sizes)) == (0, {5})
 
@@ -99,7 +103,9 @@ def test_teams_stay_within_sections_and_sizes_stay_even_across_them():
     assert set(result.sizes) == {4, 5}  # each section by itself would give 3 to 5
     generator, scores = np.random.default_rng(0), table.drop(columns="Section")
     lots = [
-        between(scores, np.concatenate([generator.permutation(result.labels[sections == each]) for each in "abc"]))
+        between(
+            scores, np.concatenate([generator.permutation(result.labels[sections == each]) for each in "abc"])
+        )
         for _ in range(300)
     ]
     assert result.balance.by_lot == pytest.approx(np.mean(lots), abs=0.01)
