@@ -1,0 +1,44 @@
+"""Item analysis on the Factors page."""
+
+from collections.abc import Mapping
+from typing import cast
+
+from dash import html
+
+from cohortlens.pages.factors.view import Drawing, View
+from cohortlens.pages.visit import as_shown, class_path
+from cohortlens.report.items import sheets
+from cohortlens.report.spreadsheets import Sheets
+from cohortlens.service.analyses import Opened
+from components.chart import chart_card
+from components.controls import link_button
+from components.factors.answer import answer_text
+from components.factors.review import caution_notices, gaps_card, item_chart, items_card, look_again_card
+from components.set_aside import set_aside_card
+from core.factors.items.result import ItemAnalysis
+
+
+def _draw(opened: Opened, _k: int | None) -> Drawing:
+    result = cast(ItemAnalysis, opened.result)
+    review = result.review
+    factors = link_button(
+        "What do they measure?", class_path(opened.analysis.class_id, "factors", method="factors")
+    )
+    chart = chart_card("items-map", "Difficulty and discrimination", chart=item_chart(review))
+    content = [
+        *caution_notices(result.cautions, result.set_aside),
+        html.Div([look_again_card(review), chart], className="side-by-side"),
+        gaps_card(review),
+        items_card(review),
+        set_aside_card(
+            as_shown(opened.book, opened.revision), result.set_aside, opened.recipe.options["put_back"]
+        ),
+    ]
+    return Drawing([answer_text(result.headline, result.explanation), factors], content)
+
+
+def _sheets(opened: Opened, _query: Mapping[str, str]) -> Sheets:
+    return sheets(opened.book, cast(ItemAnalysis, opened.result))
+
+
+VIEW = View(draw=_draw, sheets=_sheets)

@@ -1,0 +1,174 @@
+"""An item analysis as cards, tables and a chart."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from dash import html
+from dash.development.base_component import Component
+
+from components.chart import Chart
+from components.controls import card, fold, line, notice, small_table
+from components.set_aside import set_aside_summary
+from components.tables import Column, attribute_label, percent
+from components.theme import ACCENT, axis, colour, figure, literal
+from core.factors.items.result import Review
+from core.gradebook.model import shortened
+from core.results import SetAside
+
+_SHORT_LIST = 5
+_MOST_LABELS = 6
+_MOST_GAPS = 8
+_MOST_CELLS = 20_000
+
+
+def fixed(value: float | None) -> str:
+    """Two decimals, as coefficients are read."""
+    return "–" if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
+
+
+def caution_notices(cautions: Sequence[str], set_aside: Sequence[SetAside]) -> list[Component]:
+    """What stands between the answer and the cards."""
+    notes = [notice(" ".join(cautions), tone="caution")] if cautions else []
+    return notes + ([notice(set_aside_summary(set_aside))] if set_aside else [])
+
+
+def look_again_card(review: Review, *tools: Any) -> Component:
+    """The short list, each item with its reasons."""
+    entries = [
+        (shortened(flags[0].name, 160), " ".join(flag.reason for flag in flags[:2]))
+        for flags in review.flagged.values()
+    ]
+    content: list[Any] = [html.Ul([line(*entry) for entry in entries[:_SHORT_LIST]], className="lines")]
+    if not entries:
+        sentence = (
+            "No item clearly runs against the others, stands apart from them, or is very hard or very easy."
+        )
+        content = [html.P(sentence, className="sentence")]
+    if rest := entries[_SHORT_LIST:]:
+        table = html.Div(small_table(["Item", "Why"], rest), className="wordy")
+        content.append(fold(f"{len(rest):,} more", table))
+    return card("Items to look at again", *content, tools=tools, id="look-again")
+
+
+def item_chart(review: Review) -> Chart:
+    """Discrimination against difficulty. Its numbers are the table of every item."""
+    flagged = review.flagged
+    named = list(flagged)[:_MOST_LABELS]
+    placed = [
+        item for item in review.items if item.discrimination is not None and item.difficulty is not None
+    ]
+    traces = []
+    for name, ink, symbol, wanted in (
+        ("Items", ACCENT, "circle", False),
+        ("Look again", colour(5), "diamond", True),
+    ):
+        if items := [item for item in placed if (item.key in flagged) == wanted]:
+            traces.append(
+                {
+                    "name": name,
+                    "x": [item.difficulty for item in items],
+                    "y": [item.discrimination for item in items],
+                    "mode": "markers+text",
+                    "text": [
+                        literal(item.name, 24) if item.key in named or len(placed) <= _MOST_LABELS else ""
+                        for item in items
+                    ],
+                    "textposition": [
+                        "top left" if (item.difficulty or 0) > 0.8 else "top right" for item in items
+                    ],
+                    "marker": {"color": ink, "symbol": symbol, "size": 10, "opacity": 0.85},
+                    "hovertext": [
+                        f"{literal(item.name)}<br>Difficulty {percent(item.difficulty)}, discrimination {fixed(item.discrimination)}"
+                        for item in items
+                    ],
+                    "hoverinfo": "text",
+                }
+            )
+    lowest = min([0, *(item.discrimination or 0 for item in placed)])
+    drawn = figure(
+        traces,
+        xaxis=axis(
+            "Difficulty: share of full marks (right is easier)", range=[-0.03, 1.05], tickformat=".0%"
+        ),
+        yaxis=axis("Discrimination", range=[lowest - 0.08, 1], zeroline=True, zerolinecolor=colour(-1)),
+        showlegend=len(traces) > 1,
+    )
+    sentence = (
+        "Discrimination is how closely an item's marks follow those on the other items. The higher an item "
+        "stands, the better it tells apart those who have learnt the material."
+    )
+    rows = [
+        [shortened(item.name, 100), percent(item.difficulty), fixed(item.discrimination)]
+        for item in review.items
+    ]
+    return Chart(drawn, sentence, ["Item", "Difficulty", "Discrimination"], rows, 340)
+
+
+def items_card(review: Review) -> Component:
+    """Every item's figures, in the file's order."""
+    head = ["Item", "Students", "Mean", "Difficulty", "Discrimination", "95% interval", "Alpha if dropped"]
+    rows = [
+        [
+            shortened(item.name, 100),
+            f"{item.students:,}",
+            f"{item.mean:,.2f} / {item.out_of:g}",
+            percent(item.difficulty),
+            fixed(item.discrimination),
+            " to ".join(map(fixed, item.interval or [None])),
+            fixed(item.alpha_if_dropped),
+        ]
+        for item in review.items
+    ]
+    whole = review.consistency
+    sentence = (
+        f"Alpha is {fixed(whole.alpha)}, and omega {fixed(whole.omega)}. " if whole.omega is not None else ""
+    )
+    sentence += "Alpha rises when an item is dropped that adds more noise than information."
+    return card(
+        "Every item",
+        html.P(sentence, className="sentence"),
+        html.Div(small_table(head, rows), className="tall"),
+    )
+
+
+def gaps_card(review: Review) -> Component | None:
+    """None where there are no sections or versions to compare."""
+    if not review.groups:
+        return None
+    names = {item.key: item.name for item in review.items}
+    lines = [
+        line("All items" if gap.key is None else shortened(names[gap.key], 160), gap.sentence)
+        for gap in review.gaps[:_MOST_GAPS]
+    ]
+    headings = " or ".join(dict.fromkeys(f"“{group.attribute}”" for group in review.groups))
+    sentence = (
+        f"No gap by {headings} is both sizeable and more than chance would give over so many comparisons."
+    )
+    if lines:
+        sentence = "These gaps are more than chance would give over so many comparisons. They do not say why."
+        sentence += " The XLSX download lists them all." * (len(review.gaps) > _MOST_GAPS)
+    head = [
+        "Item",
+        *(f"{attribute_label(group.attribute, group.value)} ({group.students:,})" for group in review.groups),
+    ]
+    shown = review.items[: _MOST_CELLS // len(head)]
+    rows = [
+        [shortened(item.name, 100), *(percent(group.difficulties[row]) for group in review.groups)]
+        for row, item in enumerate(shown)
+    ]
+    title = "Difficulty in each group" + f" (the first {len(shown):,} items)" * (
+        len(shown) < len(review.items)
+    )
+    return card(
+        "Gaps between sections or versions",
+        html.P(sentence, className="sentence"),
+        html.Ul(lines, className="lines") if lines else None,
+        fold(title, small_table(head, rows)),
+        id="gaps",
+    )
+
+
+def figure_column(heading: str, values: Sequence[float | None]) -> Column:
+    """Numbers for a sheet, with None as a blank."""
+    return Column(heading, np.array(values, dtype=float).round(4))

@@ -1,0 +1,116 @@
+"""The correlation matrix that a factor model is fitted to, without holes and without negative eigenvalues."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Floats, Mask
+from core.correlation import pairwise_correlations
+from core.factors.polychoric import Levels, as_levels, polychoric_correlations
+from core.gradebook.model import Item
+from core.progress import Report
+from core.sampling import sample_rows
+
+_FEW_LEVELS = 7
+_FEWEST_SHARED = 5  # students behind a correlation, in a class that has them
+_ROUNDING = 1e-8
+_LIFTED = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Correlations:
+    """`raw` may have negative eigenvalues. `guessed` marks the pairs that too few students share.
+
+    `levels` is None for Pearson's correlations.
+    """
+
+    raw: Floats
+    guessed: Mask
+    levels: Levels | None = None
+
+    @cached_property
+    def eigenvalues(self) -> Floats:
+        """Of `raw`, from the largest down."""
+        return np.asarray(np.linalg.eigvalsh(self.raw)[::-1].copy(), np.float64)
+
+    @property
+    def smoothed(self) -> bool:
+        return bool(self.eigenvalues[-1] < -_ROUNDING)
+
+    @property
+    def invertible(self) -> bool:
+        """Whether `raw` is."""
+        return bool(self.eigenvalues[-1] > _ROUNDING)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        """`raw`, with any negative eigenvalues lifted and its diagonal scaled back to 1."""
+        if not self.smoothed:
+            return self.raw
+        values, vectors = np.linalg.eigh(self.raw)
+        lifted = (vectors * np.maximum(values, _LIFTED)) @ vectors.T
+        sizes = np.sqrt(lifted.diagonal())
+        return np.asarray(lifted / np.outer(sizes, sizes))
+
+
+def correlate(marks: Floats, polychoric: bool = False, report: Report | None = None) -> Correlations:
+    """Each pair over the students who have both marks."""
+    levels = as_levels(marks) if polychoric else None
+    raw = polychoric_correlations(levels, report) if levels else pairwise_correlations(marks)
+    shared = shared_counts(marks)
+    thin = shared < min(_FEWEST_SHARED, shared.diagonal().min())
+    guessed = thin | np.isnan(raw)
+    np.fill_diagonal(guessed, False)
+    return Correlations(without_holes(raw, guessed), guessed, levels)
+
+
+def shared_counts(marks: Floats) -> Floats:
+    """How many students have both marks, for each pair of items."""
+    present = marks == marks
+    if present.all():
+        return np.full((marks.shape[1],) * 2, float(len(marks)))
+    weights = present.astype(np.float32)
+    return np.asarray(weights.T @ weights, np.float64)
+
+
+def without_holes(raw: Floats, holes: Mask) -> Floats:
+    """Fill the holes with what one general factor would give. Zeros would make a factor of each section."""
+    matrix = np.where(holes, 0.0, raw)
+    np.fill_diagonal(matrix, 1.0)
+    if holes.any():
+        unknown = holes | np.eye(len(raw), dtype=np.bool_)
+        known, loadings = np.where(unknown, 0.0, matrix), np.full(len(raw), 0.5)
+        weights = (~unknown).astype(np.float64)
+        for _ in range(30):
+            fitted = known @ loadings / (weights @ loadings**2 + 0.05)
+            loadings = np.clip((loadings + fitted) / 2, -0.95, 0.95)
+        matrix[holes] = np.outer(loadings, loadings)[holes]
+    return matrix
+
+
+def mostly_coarse(marks: Floats, items: Sequence[Item] = ()) -> bool:
+    """Whether two items in three are right/wrong or short rating scales, whatever their stated kind."""
+    ordered = np.sort(marks[sample_rows(len(marks), 500)], axis=0)
+    gaps = np.diff(ordered, axis=0)
+    rises = gaps > 0
+    spans = np.where(rises, gaps, 0).sum(axis=0)
+    short = spans <= (_FEW_LEVELS - 0.5) * np.where(rises, gaps, np.inf).min(axis=0)
+    levels = rises.sum(axis=0) + 1
+    for column, item in enumerate(items):
+        if item.kind == "ordinal":
+            short[column] = levels[column] <= _FEW_LEVELS
+        elif (item.max_points or 0) > _FEW_LEVELS:
+            short[column] = levels[column] <= 2
+    return bool(3 * short.sum() >= 2 * len(short))
+
+
+def moments(marks: Floats) -> tuple[Floats, Floats]:
+    """Each item's mean and standard deviation. The deviation is 0 for an item without spread."""
+    present = marks == marks
+    counts = present.sum(axis=0)
+    means = np.where(present, marks, 0).sum(axis=0) / np.maximum(counts, 1)
+    gaps = np.where(present, marks - means, 0)
+    deviations = np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / np.maximum(counts - 1, 1))
+    return means, np.where(deviations > 1e-13 * np.abs(means), deviations, 0.0)

@@ -1,0 +1,117 @@
+"""From a gradebook to the review of its items."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from core.arrays import Floats
+from core.factors.consistency import Consistency
+from core.factors.correlations import correlate, moments, shared_counts
+from core.factors.items import ItemOptions
+from core.factors.items.flags import flag_items
+from core.factors.items.gaps import compare_groups, dividing_attributes
+from core.factors.items.result import Fault, Flag, ItemAnalysis, ItemFigures, Review
+from core.factors.marks import Marks, gather
+from core.factors.reliability import consistency, pairwise_covariances
+from core.gradebook.model import Gradebook, counted
+from core.progress import Listener, Progress
+from core.results import Recipe
+
+_MOST_ITEMS = 2_000
+_SMALL_CLASS = 60
+
+
+def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progress: Listener) -> ItemAnalysis:
+    progress(Progress(0, "Preparing the marks"))
+    marks = gather(book, options, _MOST_ITEMS)
+    progress(Progress(0.4, "Looking at each item"))
+    review = review_items(book, marks, options.by if options.checks else ())
+    cautions = list(marks.cautions)
+    if (students := review.students) < _SMALL_CLASS:
+        cautions.append(
+            f"With {counted(students, 'student')}, a discrimination can be off by "
+            f"{min(1.8 / np.sqrt(students), 1):.1f} either way. An item is listed only where chance is an "
+            "unlikely cause, so some faults will go unseen."
+        )
+    if unknown := sum(not item.max_points and item.kind != "binary" for item in marks.items):
+        cautions.append(
+            f"The file gives no maximum for {counted(unknown, 'item')}, so difficulty there is a share of "
+            "the highest mark in the class."
+        )
+    shown = {item.key for column, item in enumerate(marks.items) if column not in marks.repeats}
+    set_aside = tuple(entry for entry in marks.set_aside if entry.what != "item" or entry.key not in shown)
+    return ItemAnalysis(recipe=recipe, cautions=tuple(cautions), review=review, set_aside=set_aside)
+
+
+def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None) -> Review:
+    """`by` names the attributes whose groups are compared, and None chooses them."""
+    values = marks.values
+    means, deviations = moments(values)
+    counts, lowest, highest = (values == values).sum(axis=0), np.nanmin(values, 0), np.nanmax(values, 0)
+    maxima = [
+        item.max_points or (1 if item.kind == "binary" else top)
+        for item, top in zip(marks.items, highest.tolist(), strict=True)
+    ]
+    items = [
+        ItemFigures(
+            item.key, item.name, count, mean, float(top), mean / top if top > 0 and mean >= 0 else None
+        )
+        for item, count, mean, top in zip(marks.items, counts.tolist(), means.tolist(), maxima, strict=True)
+    ]
+    in_test = deviations > 0
+    in_test[list(marks.repeats)] = False
+    tested = values if in_test.all() else values.compress(in_test, axis=1)
+    whole, pairs = _consistency(tested)
+    for place, column in enumerate(in_test.nonzero()[0].tolist()):
+        r = whole.item_rest[place]
+        items[column] = replace(
+            items[column],
+            discrimination=r,
+            interval=_interval(r, pairs[place]),
+            alpha_if_dropped=whole.alpha_if_dropped[place],
+        )
+
+    units = np.where(lowest >= 0, maxima, highest - lowest).clip(1e-12)
+    attributes = dividing_attributes(book, marks.rows, by)
+    groups, gaps = compare_groups(values / units, in_test, items, attributes)
+    names = {item.key: item.name for item in items}
+    flags = [
+        *flag_items(marks, items),
+        *(Flag(gap.key, names[gap.key], "gap", gap.sentence) for gap in gaps if gap.key is not None),
+    ]
+    flags.sort(key=lambda flag: get_args(Fault).index(flag.fault))
+    return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps)
+
+
+def _consistency(marks: Floats) -> tuple[Consistency, Floats]:
+    """Also the number of students behind each item's discrimination."""
+    pearson, present = correlate(marks), marks == marks
+    whole = consistency(pairwise_covariances(marks, pearson), len(marks))
+    if shared_counts(marks).min() >= len(marks) / 2:
+        return whole, present.sum(axis=0)
+    # Covariances from different students do not add up, so set each mark against its student's other marks.
+    centred, others = np.nan_to_num(marks - moments(marks)[0]), present.sum(axis=1, keepdims=True) - 1
+    paired = present & (others > 0)
+    rests = np.where(paired, (centred.sum(axis=1, keepdims=True) - centred) / others.clip(1), np.nan)
+    own, rest = (_standard(table) for table in (np.where(paired, marks, np.nan), rests))
+    counts, defined = paired.sum(axis=0), np.asarray(own.any(axis=0) & rest.any(axis=0))
+    links = ((own * rest).sum(axis=0) / (counts - 1).clip(1)).clip(-1, 1).tolist()
+    return replace(
+        whole, item_rest=tuple(r if known else None for r, known in zip(links, defined, strict=True))
+    ), counts
+
+
+def _standard(marks: Floats) -> Floats:
+    means, deviations = moments(marks)
+    return np.nan_to_num((marks - means) / np.where(deviations > 0, deviations, np.inf))
+
+
+def _interval(r: float | None, students: float) -> tuple[float, float] | None:
+    if r is None or students <= 3:
+        return None
+    low, high = np.tanh(
+        np.arctanh(np.clip(r, -0.9999, 0.9999)) + np.array([-1.96, 1.96]) / np.sqrt(students - 3)
+    )
+    return float(low), float(high)

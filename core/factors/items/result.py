@@ -1,0 +1,130 @@
+"""The result of an item analysis."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from core.factors.consistency import Consistency
+from core.factors.words import listed
+from core.gradebook.model import counted
+from core.results import Result, SetAside
+
+Fault = Literal["backwards", "hard", "unrelated", "gap", "repeats", "same"]  # the most pressing first
+
+
+@dataclass(frozen=True)
+class ItemFigures:
+    """`difficulty` is the mean as a share of `out_of`, so higher is easier.
+
+    `discrimination` is the correlation with the rest of the items, and `interval` its 95% limits.
+    """
+
+    key: str
+    name: str
+    students: int
+    mean: float
+    out_of: float
+    difficulty: float | None
+    discrimination: float | None = None
+    interval: tuple[float, float] | None = None
+    alpha_if_dropped: float | None = None
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A reason to look at an item again."""
+
+    key: str
+    name: str
+    fault: Fault
+    reason: str
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One group against the rest of the class, as a share of full marks.
+
+    With an item's `key` it is what remains among students of the same overall level; without, it is over all
+    items. `p` has paid for every comparison that was made.
+    """
+
+    attribute: str
+    value: str
+    key: str | None
+    size: float
+    p: float
+    sentence: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """The students with one value of an attribute, and each item's difficulty among them."""
+
+    attribute: str
+    value: str
+    students: int
+    difficulties: tuple[float | None, ...]
+
+
+@dataclass(frozen=True)
+class Review:
+    """Every item, in the file's order. `flags` and `gaps` have the most pressing first."""
+
+    students: int
+    items: tuple[ItemFigures, ...]
+    consistency: Consistency
+    flags: tuple[Flag, ...]
+    groups: tuple[Group, ...] = ()
+    gaps: tuple[Gap, ...] = ()
+
+    @property
+    def flagged(self) -> dict[str, list[Flag]]:
+        """The flags by item key."""
+        by_key: dict[str, list[Flag]] = {}
+        for flag in self.flags:
+            by_key.setdefault(flag.key, []).append(flag)
+        return by_key
+
+    @property
+    def headline(self) -> str:
+        """The finding in one sentence."""
+        names = [flags[0].name for flags in self.flagged.values()]
+        if not names:
+            return "No item stands out as needing another look"
+        if len(names) <= 2:
+            return f"Look again at {listed(names)}"
+        return f"{counted(len(names), 'item')} are worth another look, starting with {listed(names[:1])}"
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ItemAnalysis(Result):
+    """A review of the items."""
+
+    review: Review
+    set_aside: tuple[SetAside, ...] = ()
+
+    @property
+    def headline(self) -> str:
+        """The finding in one sentence."""
+        return self.review.headline
+
+    @property
+    def explanation(self) -> str:
+        return f"Taken as one test, the items are {self.review.consistency.in_words()}."
+
+    def findings(self) -> dict[str, Any]:
+        review, flagged = self.review, self.review.flagged
+        return {
+            "headline": self.headline,
+            **review.consistency.summary(),
+            "students": review.students,
+            "items": [
+                asdict(item)
+                | {"interval": item.interval and list(item.interval)}
+                | {"flags": [flag.fault for flag in flagged.get(item.key, ())]}
+                for item in review.items
+            ],
+            "look_again": list(map(asdict, review.flags)),
+            "groups": [asdict(group) | {"difficulties": list(group.difficulties)} for group in review.groups],
+            "gaps": list(map(asdict, review.gaps)),
+            "set_aside": list(map(asdict, self.set_aside)),
+        }
