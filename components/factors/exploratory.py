@@ -86,8 +86,8 @@ def loadings_card(shown: Shown, *tools: Any) -> Component:
     """The loading table, with the analyst's numbers folded beneath it."""
     result, solution = shown.result, shown.solution
     sentence = (
-        "A loading is how strongly an item follows a factor, from 0 (not at all) to about 1. Orange ones run the "
-        "other way. Communality is the share of the item that the factors account for."
+        "A loading is how strongly an item follows a factor, from 0 (not at all) to about 1. Orange ones "
+        "run the other way. Communality is the share of the item that the factors account for."
     )
     between = [
         [name, *map(fixed, row)]
@@ -120,8 +120,8 @@ def scales_card(shown: Shown, *tools: Any) -> Component | None:
         return None
     sentence = (
         "A scale is a set of items that you can add up to one mark. Items that loaded under "
-        f"{result.recipe.options['cutoff']:.2f} were dropped, the weakest first. Alpha is somewhat flattering "
-        "here, since the same marks chose the items."
+        f"{result.recipe.options['cutoff']:.2f} were dropped, the weakest first. Alpha is somewhat "
+        "flattering here, since the same marks chose the items."
     )
     steps = [[number, text] for number, text in enumerate(step_sentences(shown), 1)]
     taken = html.Div(small_table(["Step", "What happened"], steps), className="wordy")
@@ -173,10 +173,11 @@ def method_facts(shown: Shown) -> dict[str, str]:
     result, solution = shown.result, shown.solution
     undefined = "Undefined, since the correlations have no inverse"
     lifted = ", with negative eigenvalues lifted" * bool(result.eigenvalues[-1] < -1e-8)
+    students = counted(result.students, "student")
     facts = {
         "Extraction": EXTRACTIONS[result.extraction],
         "Rotation": result.recipe.options["rotation"].title() if solution.k > 1 else "None",
-        "Correlations": f"{result.correlation.title()}, pairwise over {counted(result.students, 'student')}{lifted}",
+        "Correlations": f"{result.correlation.title()}, pairwise over {students}{lifted}",
         "Sampling adequacy (KMO)": undefined if result.kmo is None else fixed(result.kmo),
         "Bartlett's test, on Pearson's correlations": _test(result.bartlett)
         if result.bartlett

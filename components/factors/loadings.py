@@ -1,11 +1,11 @@
 """The loading table of any factor model."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from dash.development.base_component import Component
 
+from components.controls import ScriptedComponent
 from components.tables import Column
 from core.arrays import Floats, Ints
 from core.results import plain
@@ -13,16 +13,11 @@ from core.results import plain
 CUTOFF = 0.3
 
 
-class LoadingTable(Component):
+class LoadingTable(ScriptedComponent):
     """Drawn by assets/factors.js: as one component it stays quick with hundreds of items."""
 
     _namespace = "cohortlensFactors"
     _type = "LoadingTable"
-
-    def __init__(self, **properties: Any) -> None:
-        self._prop_names = self.available_properties = list(properties)
-        self._valid_wildcard_attributes = self.available_wildcard_properties = []
-        super().__init__(**properties)
 
 
 def loading_order(loadings: Floats) -> Ints:

@@ -79,7 +79,8 @@ def item_chart(review: Review) -> Chart:
                     ],
                     "marker": {"color": ink, "symbol": symbol, "size": 10, "opacity": 0.85},
                     "hovertext": [
-                        f"{literal(item.name)}<br>Difficulty {percent(item.difficulty)}, discrimination {fixed(item.discrimination)}"
+                        f"{literal(item.name)}<br>Difficulty {percent(item.difficulty)}, "
+                        f"discrimination {fixed(item.discrimination)}"
                         for item in items
                     ],
                     "hoverinfo": "text",

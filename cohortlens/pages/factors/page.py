@@ -26,7 +26,7 @@ _VIEWS: dict[str, View] = {
 def layout(visit: Visit) -> list[Any]:
     view = None if "analysis" in visit.query else _VIEWS.get(visit.query.get("method", ""))
     methods = [METHODS[name] for name in _VIEWS]
-    page = analysis_page(visit, "factors", methods, _results, view.given(visit) if view else None)
+    page = analysis_page(visit, "factors", methods, _results, view.given(visit) if view else None, _controls)
     return [*page, dcc.Store(id="factors-redraw")]
 
 
@@ -47,6 +47,10 @@ def sheets(opened: Opened, query: Mapping[str, str]) -> Sheets:
     if opened.recipe.method not in _VIEWS:
         raise NotFoundError
     return _VIEWS[opened.recipe.method].sheets(opened, query)
+
+
+def _controls(opened: Opened) -> Any:
+    return _VIEWS[opened.recipe.method].controls(opened)
 
 
 def _results(opened: Opened) -> list[Any]:

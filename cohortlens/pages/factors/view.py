@@ -27,6 +27,7 @@ class View:
     draw: Callable[[Opened, int | None], Drawing]
     sheets: Callable[[Opened, Mapping[str, str]], Sheets]
     frame: Callable[[Opened], list[Any]] = lambda _: []
+    controls: Callable[[Opened], Any] = lambda _: None
     register: Callable[[Dash], None] = lambda _: None
     given: Callable[[Visit], Mapping[str, Any]] = lambda _: {}
 

@@ -144,12 +144,9 @@ def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int) -> 
     review = review_items(book, marks, None)
     if factors < 2:
         return review
-    scales = solution.scales
-    settled = {key for scale in scales for key in scale.items if key not in scale.weak}
-    # The strongest item sets a scale's direction, but it may be the very one that runs backwards.
-    for scale in scales:
-        turned = set(scale.reversed)
-        settled -= turned if 2 * len(turned) <= len(scale.items) else set(scale.items) - turned
+    settled = {
+        key for scale in solution.scales for key in scale.items if key not in scale.weak + scale.reversed
+    }
     flags = (
         flag
         for flag in review.flags

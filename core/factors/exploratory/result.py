@@ -32,7 +32,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Scale:
-    """Items to add up, by key, from the strongest down. `factor` is the most like it in the solution.
+    """Items to add up, by key, the strongest first and the reversed last. `factor` is the most like it.
 
     `reversed` items count the other way, `weak` ones were kept though under the cutoff, and `crossed` ones
     also load on another factor.

@@ -63,9 +63,10 @@ class ScaleBuilder:
         return dropped
 
     def _scale(self, factor: int, columns: Ints, pattern: Floats, home: int) -> Scale:
-        order = np.argsort(-np.abs(pattern[:, home]), kind="stable")
-        columns, pattern = columns[order], pattern[order]
-        loadings = pattern[:, home] * np.copysign(1, pattern[0, home])
+        # Signed by its strongest item, a scale could run against its factor and have most items reversed.
+        loadings = pattern[:, home] * np.copysign(1, pattern[:, home].sum())
+        order = np.lexsort((-np.abs(loadings), loadings < 0))
+        columns, pattern, loadings = columns[order], pattern[order], loadings[order]
         signs = np.where(loadings < 0, -1.0, 1.0)
         covariances = self.covariances[columns[:, None], columns] * signs * signs[:, None]
         crossed = (np.abs(np.delete(pattern, home, axis=1)) > _CROSS_LOADING).any(axis=1)

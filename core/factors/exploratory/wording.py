@@ -57,7 +57,7 @@ def topics_among(items: Sequence[Item]) -> list[tuple[str, set[int]]]:
     """The topics that the items' names or categories suggest, with the items' places."""
     places = {item.key: place for place, item in enumerate(items)}
     found = [*from_names(items).items(), *from_categories(items).items()]
-    return [(topic, {places[key] for key in keys}) for topic, keys in found]
+    return [(topic, {places[key] for key in keys}) for topic, keys in found if not topic.endswith("?")]
 
 
 def factor_names(loadings: Floats, topics: Sequence[tuple[str, set[int]]]) -> tuple[str, ...]:

@@ -153,7 +153,9 @@ def test_scale_building(answer, table, case):
     assert scales.keys() == {frozenset(scale["items"]) for scale in right["scales"]}
     for wanted in right["scales"]:
         scale = scales[frozenset(wanted["items"])]
-        loadings = dict(zip(wanted["items"], wanted["loadings"], strict=True))
+        # R's answers make the strongest item positive, and ours the sum.
+        signed = np.array(wanted["loadings"]) * np.sign(sum(wanted["loadings"]))
+        loadings = dict(zip(wanted["items"], signed, strict=True))
         assert dict(zip(scale["items"], scale["loadings"], strict=True)) == pytest.approx(loadings, abs=0.002)
         assert set(scale["reversed"]) == {item for item, loading in loadings.items() if loading < 0}
         assert set(scale["weak"]) == set(wanted["kept_but_weak"])
