@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -29,6 +30,10 @@ _QUIZ = {
     "Multiply fractions": (0, 1),
     "Divide fractions": (4, 10),
 }
+
+_ACTIVITIES = ("Video", "Reading", "Practice", "Quiz", "Forum")
+# The round that each kind of student tends to make. All visit the same activities about equally often.
+_ROUNDS = ((0, 1, 2, 3, 4), (3, 1, 4, 2, 0), (2, 1, 0, 4, 3))
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,19 @@ def _quiz() -> bytes:
     return _csv([f"{name} /1" for name in _QUIZ], right.astype(float))
 
 
+def _log() -> bytes:
+    generator, rows = np.random.default_rng(4), []
+    for number, kind in enumerate(generator.permutation(np.repeat([0, 1, 2], [20, 16, 12])), 1):
+        place, time = 0, datetime(2026, 9, 7, 8)
+        for _ in range(generator.integers(35, 80)):
+            time += timedelta(minutes=int(generator.integers(5, 900)))
+            rows.append(f"{time},Example {number:02},{_ACTIVITIES[_ROUNDS[kind][place]]}")
+            place = (
+                (place + 1) % len(_ACTIVITIES) if generator.random() < 0.65 else int(generator.integers(5))
+            )
+    return "\n".join(["Time,Student,Activity", *sorted(rows), ""]).encode()
+
+
 def _csv(headings: Sequence[str], marks: Floats) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text)
@@ -85,4 +103,7 @@ EXAMPLES = {
     "groups": Example("Three real groups", "30 students who differ in which topic they find hard.", _groups),
     "continuum": Example("A continuum", "60 students spread evenly from lower to higher marks.", _continuum),
     "quiz": Example("A right/wrong quiz", "120 students on 12 questions that build on each other.", _quiz),
+    "log": Example(
+        "An activity log", "48 students who use the same five activities in different orders.", _log
+    ),
 }

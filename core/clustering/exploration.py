@@ -14,7 +14,7 @@ from core.clustering.plane import Picture, Plane, centre_plane, centres_of, draw
 from core.clustering.profiles import Profiles, cluster_profiles
 from core.clustering.result import Clustering
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import Prepared, filter_rows, prepare
+from core.gradebook.preparation import Prepared, filter_rows
 from core.registry import find_method
 
 
@@ -38,12 +38,13 @@ class Exploration:
     ) -> None:
         method = find_method(result.method)
         assert isinstance(method, ClusteringMethod)
-        self.book, self.result, self.method = book, result, method
+        self.result, self.method = result, method
         self.options = method.parse_known(
             handed_on(result.recipe.options) if result.reason else result.recipe.options
         )
         self.solution = result.solution(k)
-        self.prepared = prepared or prepare(book, self.options, method.categories)
+        self.prepared = prepared or method.prepare(book, self.options)
+        self.book = self.prepared.book or book
         self.labels: Labels = self.solution.labels[self.prepared.rows]
         self.rows_in_filter = filter_rows(book, self.options.where)
         self.nbytes = self.prepared.matrix.nbytes

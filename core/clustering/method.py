@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from numpy.typing import NDArray
 
@@ -13,6 +13,9 @@ from core.method import Method
 from core.options import Ks, Options, option
 from core.progress import Listener, Report
 from core.results import Result
+
+if TYPE_CHECKING:
+    from core.gradebook.preparation import Prepared
 
 
 def restarts_option(usual: int) -> Any:
@@ -110,6 +113,12 @@ class ClusteringMethod(Method):
     categories: bool = False
     replay: str | None = None
     result: type[Result] = Clustering
+
+    def prepare(self, book: Gradebook, options: Any) -> "Prepared":
+        """The students and the matrix that the plan, the profiles and the map start from."""
+        from core.gradebook.preparation import prepare
+
+        return prepare(book, options, self.categories)
 
     def run(self, book: Gradebook, options: Any, progress: Listener) -> Clustering:
         from core.clustering.pipeline import cluster_students

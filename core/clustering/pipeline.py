@@ -15,7 +15,7 @@ from core.clustering.result import Clustering, Solution, best_k
 from core.clustering.sections import islands, matched_by_level, noting_sections
 from core.errors import InputError
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import Prepared, prepare
+from core.gradebook.preparation import Prepared
 from core.kernels import kernel
 from core.progress import Listener, Progress, stage
 
@@ -26,7 +26,8 @@ def cluster_students(
     method: ClusteringMethod, book: Gradebook, options: ClusteringOptions, progress: Listener
 ) -> Clustering:
     """Run a method's sweep on a gradebook."""
-    prepared = prepare(book, options, method.categories)
+    prepared = method.prepare(book, options)
+    items = (prepared.book or book).items
     plan: Plan = resolve_name(method.plan)(book, prepared, options)
     cautions = prepared.cautions
     if len(islands(prepared.matrix)) > 1:
@@ -55,7 +56,7 @@ def cluster_students(
         recipe=method.recipe(book, options),
         method=method.name,
         student_keys=book.student_keys,
-        item_keys=tuple([book.items[column].key for column in prepared.columns.tolist()]),
+        item_keys=tuple([items[column].key for column in prepared.columns.tolist()]),
         solutions=solutions,
         k=plan.chooser(solutions) if plan.chooser else _by_bic(solutions, len(prepared.rows)),
         shared={name: values for fit in fits for name, values in fit.shared.items()},

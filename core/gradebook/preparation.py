@@ -20,6 +20,7 @@ from core.threads import over_rows
 _LARGEST_MARK = 1e12
 _VALUES_SHOWN = 12
 _GUARD_ROUNDS = 4
+_HIGHEST_CODE = 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,8 @@ class Prepared:
     """`matrix` is `(scores[rows, columns] - centre) / spread`, with NaN for a blank or a mark set aside.
 
     `levels` is each student's mean over their own cells of it. `split_by` is an attribute whose values had
-    different items.
+    different items. A method that derives items of its own gives the `book` that has them, for the same
+    students, and `columns` are then that one's.
     """
 
     matrix: Floats
@@ -39,6 +41,7 @@ class Prepared:
     set_aside: tuple[SetAside, ...]
     cautions: tuple[str, ...]
     split_by: str | None = None
+    book: Gradebook | None = None
 
 
 def prepare(book: Gradebook, options: Options, categories: bool = False) -> Prepared:
@@ -136,13 +139,20 @@ class _Selection:
 def _guard(selection: _Selection) -> None:
     """One accident can hide another, so look again after each, until single marks have had their turn."""
     for _ in range(_GUARD_ROUNDS):
-        selection.apply(lopsided_items(selection.table))
+        _guard_items(selection)
         finding = missing_work(selection.table)
         if not selection.apply(finding):
             return
         if finding.marks:
             break
-    selection.apply(lopsided_items(selection.table))
+    _guard_items(selection)
+
+
+def _guard_items(selection: _Selection) -> None:
+    """In a table of codes such as 1, 2 and 3, an answer that most give is no participation mark."""
+    table = selection.table
+    if not (selection.categories and table.lowest.min() >= 1 and table.highest.max() <= _HIGHEST_CODE):
+        selection.apply(lopsided_items(table))
 
 
 def _unusable_items(table: Table, categories: bool) -> Finding:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from core.clustering.gmm.outliers import log_sides, suspects
 from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows, likeliest
+from core.clustering.verdict.by_spread import kmeans_tester
+from core.clustering.verdict.decision import judge_with
 from core.clustering.verdict.look_alikes import mark_steps
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
@@ -31,7 +34,8 @@ _MOST_GUESSED_ITEMS = 200
 
 
 def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
-    return Plan(prepared.matrix, _Sweep(prepared, options), compact=False)
+    judge = partial(judge_with, kmeans_tester(prepared.matrix, options.seed), students=prepared.rows)
+    return Plan(prepared.matrix, _Sweep(prepared, options), judge, compact=False)
 
 
 class _Sweep:

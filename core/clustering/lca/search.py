@@ -4,13 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
+from core.arrays import Floats
 from core.clustering.distortion import scored
+from core.clustering.kprototypes import KPrototypesOptions
+from core.clustering.kprototypes.search import plan as kprototypes_plan
 from core.clustering.lca import LcaOptions
 from core.clustering.lca.levels import Answers, as_answers
+from core.clustering.lca.tallies import as_tallies
+from core.clustering.lca.verdict import groups_by_likelihood
 from core.clustering.method import Fit, Plan
-from core.clustering.mixtures.counts import Choices, Tallies
-from core.clustering.mixtures.race import heat_rows, likeliest
+from core.clustering.mixtures.counts import Tallies
+from core.clustering.mixtures.race import likeliest
+from core.clustering.repeats import part_of
+from core.clustering.result import Solution, Verdict
+from core.clustering.verdict.decision import judge_by_kmeans
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -21,34 +28,26 @@ def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
     answers = as_answers(book, prepared)
 
     def sweep(matrix: Floats, ks: Sequence[int], options: LcaOptions, report: Report) -> list[Fit]:
-        tallies = as_tallies(matrix, answers, ks[-1], options)
+        tallies = as_tallies(matrix, answers.edges, answers.nominal, ks[-1], options)
         if matrix is not answers.codes:  # a resample
-            return [Fit(k, likeliest(tallies.quick(k).memberships, k)) for k in ks]
+            return tallies.partitions(ks)
         return spread(lambda k: _fit(tallies, k, answers, prepared), ks[::-1], report)[::-1]
 
-    return Plan(answers.codes, sweep, compact=False)
+    def judge(
+        matrix: Floats, solutions: Sequence[Solution], options: LcaOptions, report: Report
+    ) -> tuple[Verdict, int]:
+        if answers.nominal.any():
+            settings = KPrototypesOptions(attributes=(), seed=options.seed)
+            mixed = kprototypes_plan(book, prepared, settings)
+            assert mixed.judge
+            return mixed.judge(mixed.matrix, solutions, settings, report)
+        two_valued = len(answers.ranges) == 2 * matrix.shape[1]
+        found = two_valued and groups_by_likelihood(
+            prepared.matrix, solutions, options, part_of(report, 0, 1, 2)
+        )
+        return found or judge_by_kmeans(prepared.matrix, solutions, options, part_of(report, 1, 1, 2))
 
-
-def as_tallies(codes: Floats, answers: Answers, largest_k: int, options: LcaOptions) -> Tallies:
-    """Each answer becomes a column of its own. The starts also use the order of levels."""
-    edges, rows = answers.edges, heat_rows(codes, options.seed)
-    given, points = _given(codes, edges), codes[rows] / (np.diff(edges) - 1)
-    if answers.nominal.any():
-        apart = given[rows][:, answers.nominal.repeat(np.diff(edges))] * 0.5**0.5
-        points = np.hstack([points[:, ~answers.nominal], apart])
-    # A blank at the item's mean is near enough for a start.
-    blank = np.isnan(points)
-    means = np.where(blank, 0, points).sum(axis=0) / np.maximum((~blank).sum(axis=0), 1)
-    choices = Choices(edges, np.zeros(edges[-1]))
-    return Tallies(
-        given, choices, rows, np.where(blank, 0, points - means), largest_k, options.restarts, options.seed
-    )
-
-
-def _given(codes: Floats, edges: Ints) -> Mask:
-    counts = np.diff(edges)
-    answers = np.arange(edges[-1]) - edges[:-1].repeat(counts)
-    return np.asarray(codes.astype(np.float32).repeat(counts, axis=1) == answers.astype(np.float32))
+    return Plan(answers.codes, sweep, judge, compact=False)
 
 
 def _fit(tallies: Tallies, k: int, answers: Answers, prepared: Prepared) -> Fit:

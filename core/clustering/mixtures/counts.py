@@ -1,11 +1,13 @@
 """EM for students who are tallies: of the answers that they gave, or of the steps that they took."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
+from core.clustering.method import Fit
 from core.clustering.mixtures.ascent import FRESH, Effort, advance
 from core.clustering.mixtures.features import (
     DEEP,
@@ -17,7 +19,7 @@ from core.clustering.mixtures.features import (
     score,
     to_memberships,
 )
-from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner
+from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner, likeliest
 from core.clustering.points import TILE
 from core.kernels import inner, kernel
 
@@ -56,9 +58,10 @@ class Tallies:
         """Its `parameters` are the log chances, a row a cluster, and the log likelihood."""
         return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k)), _TOLERANCE)
 
-    def quick(self, k: int) -> Winner:
-        """The same, with the effort of a check."""
-        return self._race(k).quick(self._starts.by_kmeans(k))
+    def partitions(self, ks: Sequence[int]) -> list[Fit]:
+        """Labels and likelihoods alone, with the effort of a check."""
+        winners = {k: self._race(k).quick(self._starts.by_kmeans(k)) for k in ks}
+        return [Fit(k, likeliest(won.memberships, k), None, won.parameters[1]) for k, won in winners.items()]
 
     def _race(self, k: int) -> Race:
         heat, final = (_climber(features, self._choices, k) for features in (self._sample, self._everyone))
