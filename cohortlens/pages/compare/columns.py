@@ -1,0 +1,76 @@
+"""The columns of a class that can divide it into groups. A choice is `column/<heading or item key>`."""
+
+from dataclasses import replace
+from typing import Any
+
+from cohortlens.pages.visit import Visit, workspace
+from core.classroom.groupings import dividing_attributes
+from core.gradebook.joining import join
+from core.gradebook.model import Gradebook, shortened
+
+_MOST_ITEMS = 300
+
+
+def with_totals(visit: Visit) -> Gradebook:
+    """The class with its files' totals and final grades, which analyses leave out, among its attributes."""
+    space, book = workspace(), visit.contents.book
+
+    def read_again() -> Gradebook:
+        books = []
+        for source in visit.contents.sources:
+            outcome = source.outcome
+            columns = outcome.reading.columns if isinstance(outcome, Gradebook) and outcome.reading else ()
+            if totals := {column.key: "attribute" for column in columns if column.role == "total"}:
+                choices = source.choices.changed(roles=source.choices.roles | totals)
+                outcome = space.classes.read_stored(source.upload_id, choices).outcome
+            if not isinstance(outcome, Gradebook):
+                return book
+            books.append(outcome)
+        again = join(books)
+        if again.student_keys != book.student_keys:
+            return book
+        # Canvas repeats each total several times, and the shortest heading is the plainest.
+        plainest = {again.attributes[name]: name for name in sorted(again.attributes, key=len, reverse=True)}
+        found = {name: values for name, values in again.attributes.items() if plainest[values] == name}
+        return replace(book, attributes=found | dict(book.attributes))
+
+    return space.memory.get(("with totals", visit.revision.id), read_again)
+
+
+def column_choices(visit: Visit) -> list[dict[str, Any]]:
+    """Groups of choices for a `dmc.Select`."""
+    book, headings = visit.contents.book, dividing_attributes(with_totals(visit))
+    groups = {
+        "Columns": {heading: heading for heading in headings if heading in book.attributes},
+        "Totals and grades": {heading: heading for heading in headings if heading not in book.attributes},
+        "Items": {item.key: item.name for item in book.items[:_MOST_ITEMS] if item.key not in headings},
+    }
+    return choice_groups(
+        {title: {f"column/{key}": name for key, name in group.items()} for title, group in groups.items()}
+    )
+
+
+def usual_column(visit: Visit) -> str | None:
+    """An attribute such as level or section, or else the last total, which is the course's."""
+    own = dividing_attributes(visit.contents.book, numbers=False)
+    totals = [name for name in dividing_attributes(with_totals(visit)) if name not in visit.contents.book.attributes]
+    return next((f"column/{heading}" for heading in own + totals[::-1]), None)
+
+
+def choice_groups(groups: dict[str, dict[str, str]]) -> list[dict[str, Any]]:
+    """From title -> value -> label."""
+    return [
+        {"group": title, "items": [{"value": key, "label": shortened(name, 80)} for key, name in group.items()]}
+        for title, group in groups.items()
+        if group
+    ]
+
+
+def offered(choices: list[dict[str, Any]]) -> set[str]:
+    return {item["value"] for group in choices for item in group["items"]}
+
+
+def visit_of(class_id: str) -> Visit:
+    """For a callback or a download, which has only the class's id."""
+    group, revision = workspace().classes.get(class_id)
+    return Visit(group, revision, workspace().classes.contents(revision), {})

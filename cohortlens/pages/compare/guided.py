@@ -1,0 +1,95 @@
+"""The view of guided clustering."""
+
+from typing import Any
+
+from dash import Dash, Output, State, ctx, html, no_update
+
+from cohortlens.pages.analysis import analysis_page, download_links, show_address
+from cohortlens.pages.compare.labels import BY_HAND, labels_option, roster_card, source_picker, usual_source
+from cohortlens.pages.header import header
+from cohortlens.pages.running import JOB_INPUTS
+from cohortlens.pages.visit import Visit, as_shown, workspace
+from cohortlens.service.analyses import Opened
+from components.chart import chart_card, chart_outputs, chart_values
+from components.compare import guided
+from components.controls import notice
+from components.set_aside import set_aside_card
+from core.classroom.guided import GUIDED
+from core.classroom.guided.pictures import pictures
+from core.classroom.guided.result import Guided
+
+Data = dict[str, Any]
+
+_CHARTS = {
+    "guide-before": "Before the stretch",
+    "guide-after": "After the stretch",
+    "guide-steps": "Distance from your labels",
+    "guide-weights": "The items that mattered",
+}
+
+
+def layout(visit: Visit) -> list[Any]:
+    source: str | None
+    source = usual = usual_source(visit)
+    labels, book = labels_option(visit, usual), as_shown(visit.contents.book, visit.revision)
+    if "analysis" in visit.query:
+        opened = workspace().analyses.open(visit.query["analysis"])
+        if (used := opened.recipe.options.get("labels")) != labels:
+            source = f"column/{used}" if isinstance(used, str) else BY_HAND if usual == BY_HAND else None
+        if opened.revision.id != visit.revision.id:  # labels are typed only for today's students
+            source, book = None, as_shown(opened.book, opened.revision)
+    elif isinstance(labels, dict) and len(set(labels.values())) < 2:
+        words = [
+            html.H2("Which labels should guide the clusters?"),
+            html.P(f"{GUIDED.summary} Choose a column, or give some students one of two or more labels below."),
+        ]
+        summary = [html.Div(html.Div(words), className="answer"), source_picker(visit, source)]
+        return [
+            header(visit, "compare", visit.where()),
+            html.Div(summary, className="card summary guide-start"),
+            roster_card(visit, source, book),
+        ]
+    page = analysis_page(visit, "compare", [GUIDED], _results, {"labels": labels}, lambda _: source_picker(visit, source))
+    return [*page, roster_card(visit, source, book), html.Div(id="guide-set-aside", className="contents")]
+
+
+def _results(_opened: Opened) -> list[Any]:
+    charts = [chart_card(name, title) for name, title in _CHARTS.items()]
+    return [html.Div(id="guide-notes", className="contents"), html.Div(charts, className="curves")]
+
+
+def register(app: Dash) -> None:
+    parts = ("compare-answer", "compare-downloads", "guide-notes", "guide-disagreement", "guide-set-aside")
+    app.callback(
+        *(Output(f"compare-{part}", "hidden") for part in ("results", "answer", "downloads")),
+        *(Output(part, "children") for part in parts),
+        *(output for name in _CHARTS for output in chart_outputs(name)),
+        *JOB_INPUTS,
+        State("place", "data"),
+    )(_draw)
+
+
+def _draw(job: Data, _edition: Any, place: Data) -> list[Any]:
+    show_address(place, job, method="guided")
+    opened = workspace().analyses.open(job["id"])
+    if not isinstance(result := opened.result, Guided):
+        return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
+    book, flat = as_shown(opened.book, opened.revision), pictures(opened.book, result)
+    words = [html.H2(result.finding()), html.P(result.explanation())]
+    if result.verdict:
+        words.append(html.P(f"{result.verdict.headline} {result.verdict.explanation}", className="fine"))
+    charts = (
+        guided.picture_chart(book, result, flat, after=False),
+        guided.picture_chart(book, result, flat, after=True) if result.stretch.any() else None,
+        guided.vi_chart(result),
+        guided.weights_chart(book, result),
+    )
+    return [
+        *[False] * 3,
+        html.Div(words, className="answer-text"),
+        download_links("compare", job["id"]),
+        notice(" ".join(result.other_cautions), tone="caution") if result.other_cautions else None,
+        html.Span(guided.disagreement_sentence(result), key=job["id"]),
+        set_aside_card(book, result.set_aside, result.recipe.options["put_back"]),
+        *(value for chart in charts for value in chart_values(chart)),
+    ]

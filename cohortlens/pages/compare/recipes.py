@@ -1,0 +1,119 @@
+"""Saving a recipe under a name, running it on another class, and downloading it."""
+
+import json
+from typing import Any
+
+import dash_mantine_components as dmc
+from dash import Dash, State, dcc, html, set_props
+from dash.development.base_component import Component
+from flask import Response
+
+from cohortlens.pages.compare.columns import visit_of
+from cohortlens.pages.downloads import attachment
+from cohortlens.pages.visit import Visit, address, class_path, go_to, on_action, workspace
+from cohortlens.service.schema import Recipe
+from cohortlens.service.store import found
+from components.controls import action, button, card, line, link_button, named, notice
+from core.classroom.recipes import described, fitted
+from core.registry import find_method
+
+Data = dict[str, Any]
+
+_MOST_OFFERED = 40
+# The page of each method that is not on Clusters.
+_PAGES = dict.fromkeys(("factors", "items", "cfa", "lcfa", "epca"), "factors") | {
+    "cocluster": "blocks",
+    "reteach": "blocks",
+    "sia": "implications",
+    "guided": "compare",
+    "teams": "teams",
+}
+
+
+def recipes_card(visit: Visit) -> Component:
+    latest = {recipe.id: (analysis, recipe) for analysis, recipe in workspace().analyses.listed(visit.group.id)}
+    choices = [
+        {"value": analysis.id, "label": described(find_method(recipe.method), recipe.options)}
+        for analysis, recipe in list(latest.values())[:_MOST_OFFERED]
+    ]
+    form = [
+        dmc.Select(
+            id="recipe-analysis",
+            data=choices,
+            value=choices[0]["value"] if choices else None,
+            allowDeselect=False,
+            size="xs",
+            w=340,
+            **named("The analysis whose recipe to save"),
+        ),
+        dmc.TextInput(id="recipe-name", placeholder="A name for it", size="xs", **named("Name of the recipe")),
+        button("Save", **action("recipe-command", do="save")),
+    ]
+    return card(
+        "Recipes",
+        html.P(
+            "A recipe is a method with its settings. Save one, and run it here on any later upload.",
+            className="sentence",
+        ),
+        html.Div(form, className="row"),
+        html.Div(id="recipe-error"),
+        html.Ul(_lines(visit), id="recipes", className="lines"),
+        dcc.Store(id="recipe-command"),
+    )
+
+
+def register(app: Dash) -> None:
+    states = State("place", "data"), State("recipe-analysis", "value"), State("recipe-name", "value")
+    on_action(app, "recipe-command", *states)(_command)
+
+    @app.server.get("/recipes/<recipe_id>.json")
+    def recipe_file(recipe_id: str) -> Response:
+        opened = workspace().analyses.open(_analysis_of(_saved(recipe_id)))
+        method = find_method(opened.recipe.method)
+        recipe = method.recipe(opened.book, method.options.parse(opened.recipe.options))
+        text = json.dumps(vars(recipe), ensure_ascii=False, indent=2)
+        return attachment(opened.analysis.class_id, "recipe.json", text.encode())
+
+
+def _lines(visit: Visit) -> list[Component]:
+    def entry(recipe: Recipe) -> Component:
+        detail, (_, lacking) = described(find_method(recipe.method), recipe.options), fitted(recipe.options, book)
+        if lacking:
+            detail += f". Not in this class, and so passed over: {', '.join(lacking)}."
+        return line(
+            recipe.name,
+            detail,
+            button("Run on this class", **action("recipe-command", do="run", recipe=recipe.id)),
+            link_button("Download", address(f"/recipes/{recipe.id}.json"), download=""),
+            button("Forget", "subtle", **action("recipe-command", do="forget", recipe=recipe.id)),
+        )
+
+    book = visit.contents.book
+    return [entry(recipe) for recipe in workspace().analyses.saved_recipes()]
+
+
+def _command(command: Data, place: Data, analysis_id: str | None, name: str | None) -> None:
+    analyses, visit, error = workspace().analyses, visit_of(place["class"]), None
+    if command["do"] == "run":
+        recipe = _saved(command["recipe"])
+        options = find_method(recipe.method).parse_known(fitted(recipe.options, visit.contents.book)[0])
+        started = analyses.submit(visit.revision, recipe.method, options)
+        return go_to(class_path(visit.group.id, _PAGES.get(recipe.method, "clusters"), analysis=started))
+    if command["do"] == "forget":
+        analyses.save_recipe(_analysis_of(_saved(command["recipe"])), "")
+    elif analysis_id and name and name.strip():
+        analyses.save_recipe(analysis_id, name)
+        set_props("recipe-name", {"value": ""})
+    else:
+        error = notice("Give the recipe a name first.", tone="error")
+    set_props("recipe-error", {"children": error})
+    return set_props("recipes", {"children": _lines(visit)})
+
+
+def _saved(recipe_id: str) -> Recipe:
+    return found(next((each for each in workspace().analyses.saved_recipes() if each.id == recipe_id), None))
+
+
+def _analysis_of(recipe: Recipe) -> str:
+    listed = workspace().analyses.listed(recipe.class_id)
+    return found(next((analysis.id for analysis, each in listed if each.id == recipe.id), None))
