@@ -46,6 +46,12 @@ class Column:
         return number(float(value), 2)
 
 
+def as_table(columns: Sequence[Column]) -> tuple[list[str], list[list[str]]]:
+    """The head and the body of a small table."""
+    rows = range(len(columns[0].values))
+    return [column.heading for column in columns], [[column.cell(row) for column in columns] for row in rows]
+
+
 def number(value: float | None, decimals: int = 1) -> str:
     """Without trailing zeros, and with two more decimals where it would otherwise show as 0."""
     if value is None or np.isnan(value):

@@ -15,6 +15,7 @@ from components.set_aside import set_aside_columns
 from components.tables import Column
 from components.teams.answer import explanation
 from components.teams.balance import averages_sentence, balance_columns
+from components.teams.names import told_apart
 from core.arrays import Ints
 from core.classroom.teams.arrangement import Arrangement
 from core.classroom.teams.result import Teams
@@ -65,10 +66,10 @@ def sheets(teams: Arrangement) -> Sheets:
 
 def as_text(teams: Arrangement) -> str:
     """For the terminal."""
-    book, printed = teams.book, range(min(teams.count, _MOST_PRINTED))
+    book, names, printed = teams.book, told_apart(teams.book), range(min(teams.count, _MOST_PRINTED))
     lines = [
-        f"{teams.names[team]}: " + "; ".join(" ".join(book.students[row].split()) for row in rows)
-        for team, rows in zip(printed, teams.members(book.students, printed), strict=True)
+        f"{teams.names[team]}: " + "; ".join(" ".join(names[row].split()) for row in rows)
+        for team, rows in zip(printed, teams.members(names, printed), strict=True)
     ]
     if teams.count > _MOST_PRINTED:
         lines.append(f"… and {teams.count - _MOST_PRINTED:,} more. The flag -o writes them all to a file.")
@@ -127,7 +128,7 @@ def canvas_file(teams: Arrangement) -> bytes:
 
 def printable_sheet(teams: Arrangement, title: str) -> bytes:
     """One HTML file for the classroom wall. It does not say whether the teams are mixed or alike."""
-    names, cards = teams.book.students, []
+    names, cards = told_apart(teams.book), []
     for team, rows in enumerate(teams.members(names, range(teams.count))):
         members = "".join(f"<li>{escape(names[row])}</li>" for row in rows)
         cards += [f"<section><h2>{teams.names[team]}</h2><ul>{members}</ul></section>"] * bool(rows)

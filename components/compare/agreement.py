@@ -21,10 +21,10 @@ def measures_columns(comparison: Comparison) -> list[Column]:
     chance = comparison.chance
     return [
         Column("Measure", ["Adjusted Rand index", "Variation of information, in bits"]),
-        Column("Found", np.array([comparison.rand, comparison.vi]).round(4)),
+        Column("Found", np.array([comparison.rand, comparison.vi]).round(3)),
         Column("If the same", np.array([1, 0])),
-        Column("By chance", np.array([0, chance.typical_vi]).round(4)),
-        Column("Best 1 in 20 by chance", np.array([chance.rare_rand, chance.rare_vi]).round(4)),
+        Column("By chance", np.array([0, chance.typical_vi]).round(3)),
+        Column("Best 1 in 20 by chance", np.array([chance.rare_rand, chance.rare_vi]).round(3)),
     ]
 
 
@@ -53,13 +53,22 @@ def matches_columns(comparison: Comparison) -> list[Column]:
 
 def counts_columns(comparison: Comparison) -> list[Column]:
     """A row for each group of the first, and a column for each of the second."""
-    return [Column("Students", comparison.first.names), *map(Column, comparison.second.names, comparison.table.T)]
+    return [
+        Column("Students", comparison.first.names),
+        *map(Column, comparison.second.names, comparison.table.T),
+    ]
 
 
 def student_columns(book: Gradebook, comparison: Comparison | None) -> list[Column]:
     """A row for each student of the gradebook. Without a comparison, only the headings are of use."""
-    first, second = (comparison.first.name_of_each(), comparison.second.name_of_each()) if comparison else ((), ())
-    return [Column("Student", book.students), Column("First grouping", first), Column("Second grouping", second)]
+    first, second = (
+        (comparison.first.name_of_each(), comparison.second.name_of_each()) if comparison else ((), ())
+    )
+    return [
+        Column("Student", book.students),
+        Column("First grouping", first),
+        Column("Second grouping", second),
+    ]
 
 
 def flow_chart(comparison: Comparison) -> Chart:
@@ -71,7 +80,10 @@ def flow_chart(comparison: Comparison) -> Chart:
     table = comparison.table[:, order]
     heights = (1 - _GAPS) * table / table.sum()
     left, right = _stacked(heights.sum(axis=1)), _stacked(heights.sum(axis=0))
-    starts, ends = left[:, :1] + heights.cumsum(axis=1) - heights, right[:, 0] + heights.cumsum(axis=0) - heights
+    starts, ends = (
+        left[:, :1] + heights.cumsum(axis=1) - heights,
+        right[:, 0] + heights.cumsum(axis=0) - heights,
+    )
     least = max(np.sort(table, axis=None)[-_MOST_FLOWS:][0] if table.size > _MOST_FLOWS else 1, 1)
 
     traces, handles = [], []
@@ -94,14 +106,22 @@ def flow_chart(comparison: Comparison) -> Chart:
     for column, (top, bottom) in enumerate(right):
         ink = colour(int(np.append(np.flatnonzero(partners == order[column]), -1)[0]))
         traces.append(_area(np.array([1, 1 + _BAR]), np.full(2, top), bottom - top, ink))
-    fields = dict(zip(("x", "y", "hovertext", "customdata"), map(list, zip(*handles, strict=True)), strict=True))
+    fields = dict(
+        zip(("x", "y", "hovertext", "customdata"), map(list, zip(*handles, strict=True)), strict=True)
+    )
     traces.append(fields | {"mode": "markers", "marker": {"opacity": 0}, "hoverinfo": "text"})
     traces.append({"x": [], "y": [], "yaxis": "y2"})  # an axis without a trace is not drawn
 
     titles = [literal(first.title, 40), literal(second.title, 40)]
     drawn = figure(
         traces,
-        xaxis={"range": [-_BAR, 1 + _BAR], "tickvals": [0, 1], "ticktext": titles, "side": "top", "showgrid": False},
+        xaxis={
+            "range": [-_BAR, 1 + _BAR],
+            "tickvals": [0, 1],
+            "ticktext": titles,
+            "side": "top",
+            "showgrid": False,
+        },
         yaxis=_names_axis(list(first.names), table.sum(axis=1), left),
         yaxis2=_names_axis([second.names[group] for group in order], table.sum(axis=0), right)
         | {"side": "right", "overlaying": "y"},
@@ -109,18 +129,22 @@ def flow_chart(comparison: Comparison) -> Chart:
         hoverdistance=120,
     )
     body = [[name, *counts] for name, counts in zip(first.names, comparison.table.tolist(), strict=True)]
-    sentence = _flow_sentence(comparison) + f" Flows of fewer than {least} students are not drawn." * int(least > 1)
+    sentence = _flow_sentence(comparison) + f" Flows of fewer than {least} students are not drawn." * int(
+        least > 1
+    )
     return Chart(drawn, sentence, ["Students", *second.names], body, max(340, 22 * max(table.shape)))
 
 
 def _flow_sentence(comparison: Comparison) -> str:
-    moves = np.where(np.arange(comparison.table.shape[1]) == comparison.partners[:, None], 0, comparison.table)
+    moves = np.where(
+        np.arange(comparison.table.shape[1]) == comparison.partners[:, None], 0, comparison.table
+    )
     if not moves.any():
         return "Each group goes whole to its match."
     row, column = np.unravel_index(moves.argmax(), moves.shape)
     return (
-        f"{percent(moves.sum() / comparison.table.sum())} of the students are outside their group's match. The "
-        f"largest such flow is {moves.max():,}, from {comparison.first.names[row]} to "
+        f"{percent(moves.sum() / comparison.table.sum())} of the students are outside their group's match. "
+        f"The largest such flow is {moves.max():,}, from {comparison.first.names[row]} to "
         f"{comparison.second.names[column]}."
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from components.chart import Chart
-from components.tables import Column, number, percent
+from components.tables import Column, as_table, number, percent
 from components.theme import ACCENT, axis, colour, figure, literal, shape
 from core.agreement import crosstab
 from core.arrays import Floats, Ints
@@ -63,7 +63,7 @@ def vi_chart(result: Guided) -> Chart:
     top = 1.1 * max(*result.vi_trace, result.vi_held_out or 0, 0.1)
     across = axis("", tickvals=list(range(last + 1)), ticktext=steps, showgrid=False)
     drawn = figure(traces, xaxis=across, yaxis=axis("VI, in bits", range=[-0.05 * top, top]), showlegend=True)
-    return Chart(drawn, vi_sentence(result), *_table(columns, last + 2))
+    return Chart(drawn, vi_sentence(result), *as_table(columns))
 
 
 def weight_columns(book: Gradebook, result: Guided) -> list[Column]:
@@ -118,7 +118,7 @@ def weights_chart(book: Gradebook, result: Guided) -> Chart | None:
     if result.outcome != "helped":
         sentence += f" {_ANYWAY}"
     drawn = figure([bars], xaxis=axis("Share of the stretch", ticksuffix="%"), yaxis=up)
-    return Chart(drawn, sentence, *_table(columns, len(result.item_keys)), max(280, 22 * len(names) + 60))
+    return Chart(drawn, sentence, *as_table(columns), max(280, 22 * len(names) + 60))
 
 
 def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bool) -> Chart:
@@ -199,9 +199,3 @@ def _words(names: Any, labels: Ints, missing: str = "") -> Any:
 
 def _at(points: Floats) -> dict[str, Any]:
     return dict(zip("xy", points.round(3).T.tolist(), strict=True))
-
-
-def _table(columns: list[Column], rows: int) -> tuple[list[str], list[list[str]]]:
-    return [column.heading for column in columns], [
-        [column.cell(row) for column in columns] for row in range(rows)
-    ]

@@ -67,7 +67,7 @@ class Comparison:
         if not self.moved.any():
             return "The two groupings are the same."
         if self.chance.p_value > _RARE:
-            return "The two groupings agree no more than chance would have them."
+            return "The two groupings agree no more than they would by chance."
         for fine, coarse, axis in (("second", "first", 0), ("first", "second", 1)):
             if ((self.table > 0).sum(axis=axis) == 1).all():
                 return f"The {fine} grouping only subdivides the {coarse}."

@@ -58,7 +58,9 @@ def described(method: Method, options: Mapping[str, Any]) -> str:
         elif name == "k":
             parts.append(f"k = {value[0]}" + f" to {value[-1]}" * (len(value) > 1))
         elif isinstance(value, list | dict):
-            parts.append(counted(len(value), _LISTS[name]) if name in _LISTS else f"own {name.replace('_', ' ')}")
+            parts.append(
+                counted(len(value), _LISTS[name]) if name in _LISTS else f"own {name.replace('_', ' ')}"
+            )
         elif isinstance(value, bool):
             parts.append(f"{'with' if value else 'no'} {name.replace('_', ' ')}")
         else:

@@ -1,5 +1,6 @@
 """The columns of a class that can divide it into groups. A choice is `column/<heading or item key>`."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ from core.gradebook.joining import join
 from core.gradebook.model import Gradebook, shortened
 
 _MOST_ITEMS = 300
+_SECTION = re.compile("section|class|period|cohort|status|availab", re.IGNORECASE)
 
 
 def with_totals(visit: Visit) -> Gradebook:
@@ -50,17 +52,23 @@ def column_choices(visit: Visit) -> list[dict[str, Any]]:
     )
 
 
-def usual_column(visit: Visit) -> str | None:
-    """An attribute such as level or section, or else the last total, which is the course's."""
+def usual_column(visit: Visit, sections: bool = True) -> str | None:
+    """An attribute such as a level, or else the last total, which is the course's."""
     own = dividing_attributes(visit.contents.book, numbers=False)
-    totals = [name for name in dividing_attributes(with_totals(visit)) if name not in visit.contents.book.attributes]
+    own = [heading for heading in own if sections or not _SECTION.search(heading)]
+    totals = [
+        name for name in dividing_attributes(with_totals(visit)) if name not in visit.contents.book.attributes
+    ]
     return next((f"column/{heading}" for heading in own + totals[::-1]), None)
 
 
 def choice_groups(groups: dict[str, dict[str, str]]) -> list[dict[str, Any]]:
     """From title -> value -> label."""
     return [
-        {"group": title, "items": [{"value": key, "label": shortened(name, 80)} for key, name in group.items()]}
+        {
+            "group": title,
+            "items": [{"value": key, "label": shortened(name, 80)} for key, name in group.items()],
+        }
         for title, group in groups.items()
         if group
     ]

@@ -35,13 +35,15 @@ def layout(visit: Visit) -> list[Any]:
     if "analysis" in visit.query:
         opened = workspace().analyses.open(visit.query["analysis"])
         if (used := opened.recipe.options.get("labels")) != labels:
-            source = f"column/{used}" if isinstance(used, str) else BY_HAND if usual == BY_HAND else None
+            source = _source_of(used, labels if usual == BY_HAND else "")
         if opened.revision.id != visit.revision.id:  # labels are typed only for today's students
             source, book = None, as_shown(opened.book, opened.revision)
     elif isinstance(labels, dict) and len(set(labels.values())) < 2:
         words = [
             html.H2("Which labels should guide the clusters?"),
-            html.P(f"{GUIDED.summary} Choose a column, or give some students one of two or more labels below."),
+            html.P(
+                f"{GUIDED.summary} Choose a column, or give some students one of two or more labels below."
+            ),
         ]
         summary = [html.Div(html.Div(words), className="answer"), source_picker(visit, source)]
         return [
@@ -49,8 +51,18 @@ def layout(visit: Visit) -> list[Any]:
             html.Div(summary, className="card summary guide-start"),
             roster_card(visit, source, book),
         ]
-    page = analysis_page(visit, "compare", [GUIDED], _results, {"labels": labels}, lambda _: source_picker(visit, source))
+    page = analysis_page(
+        visit, "compare", [GUIDED], _results, {"labels": labels}, lambda _: source_picker(visit, source)
+    )
     return [*page, roster_card(visit, source, book), html.Div(id="guide-set-aside", className="contents")]
+
+
+def _source_of(used: Any, by_hand: str | dict[str, str]) -> str | None:
+    """Of an analysis whose labels are not today's. Labels by hand may have been typed on since."""
+    if isinstance(used, str):
+        return f"column/{used}"
+    typed_on = isinstance(used, dict) and isinstance(by_hand, dict) and used.items() & by_hand.items()
+    return BY_HAND if typed_on else None
 
 
 def _results(_opened: Opened) -> list[Any]:

@@ -16,8 +16,8 @@ from cohortlens.pages.compare.columns import (
     visit_of,
     with_totals,
 )
-from cohortlens.pages.compare.pair import stretchy_grid
 from cohortlens.pages.visit import Visit, as_shown, class_path, go_to, names_hidden, on_action, workspace
+from components.compare.grid import stretchy_grid
 from components.compare.guided import roster_columns
 from components.controls import action, button, card, search_box
 from components.grid import grid_rows
@@ -39,7 +39,11 @@ _MOST_COUNTED = 8
 def usual_source(visit: Visit) -> str:
     """The last that was chosen, if the class still has it."""
     stored: str = workspace().classes.edits(visit.group.id, _SOURCE).get("", "")
-    return stored if stored == BY_HAND or stored in offered(column_choices(visit)) else usual_column(visit) or BY_HAND
+    return (
+        stored
+        if stored == BY_HAND or stored in offered(column_choices(visit))
+        else usual_column(visit, sections=False) or BY_HAND
+    )
 
 
 def labels_option(visit: Visit, source: str) -> str | dict[str, str]:
@@ -95,7 +99,10 @@ def register(app: Dash) -> None:
     place, source = State("place", "data"), State("guide-source", "value")
     app.callback(Input("guide-source", "value"), place, prevent_initial_call=True)(_choose_source)
     app.callback(
-        Output("guide-count", "children"), Input("guide-roster", "cellValueChanged"), place, prevent_initial_call=True
+        Output("guide-count", "children"),
+        Input("guide-roster", "cellValueChanged"),
+        place,
+        prevent_initial_call=True,
     )(_set_labels)
     on_action(app, "guide-run", place)(lambda _, shown: _choose_source(BY_HAND, shown))
     app.callback(
@@ -137,12 +144,16 @@ def _count(visit: Visit) -> str:
     labels = labels_option(visit, BY_HAND)
     counts = Counter(labels.values() if isinstance(labels, dict) else ())
     if not counts:
-        return "Under “Your label”, type a word such as “secure” or “not yet” for the students you are sure of."
+        return (
+            "Under “Your label”, type a word such as “secure” or “not yet” for the students you are sure of."
+        )
     listed = ", ".join(f"{label} ({count})" for label, count in counts.most_common(_MOST_COUNTED))
     return f"Labelled so far: {listed}{', …' * (len(counts) > _MOST_COUNTED)}."
 
 
-def _fill_roster(wanted: Data | None, search: str | None, job: Data | None, source: str | None, place: Data) -> Data:
+def _fill_roster(
+    wanted: Data | None, search: str | None, job: Data | None, source: str | None, place: Data
+) -> Data:
     visit, opened = visit_of(place["class"]), workspace().analyses.open(job["id"]) if job else None
     book, revision = (opened.book, opened.revision) if opened else (visit.contents.book, visit.revision)
     result = opened.result if opened and isinstance(opened.result, Guided) else None

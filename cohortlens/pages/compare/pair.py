@@ -19,9 +19,10 @@ from cohortlens.report.compare import sheets
 from cohortlens.report.spreadsheets import Sheets
 from components.chart import chart_card, chart_outputs, chart_values
 from components.compare import agreement
+from components.compare.grid import stretchy_grid
 from components.controls import action, button, card, named, notice, search_box, small_table
-from components.grid import grid_rows, student_grid
-from components.tables import Column, as_table
+from components.grid import grid_rows
+from components.tables import as_table
 from core.arrays import Ints
 from core.classroom.comparison import Comparison, compare
 from core.errors import InputError
@@ -37,7 +38,9 @@ _FIELDS = [name for side in _SIDES for name in (side, f"{side}-k")]  # of the ad
 
 def layout(visit: Visit) -> list[Any]:
     usual = sides.usual_first(visit)
-    analysis = workspace().analyses.open(sides.start_usual(visit, usual.removeprefix("method/")), wait=True).analysis
+    analysis = (
+        workspace().analyses.open(sides.start_usual(visit, usual.removeprefix("method/")), wait=True).analysis
+    )
     choices = sides.choices(visit)
     chosen = {side: visit.query[side] for side in _SIDES if visit.query.get(side) in offered(choices)}
     chosen.setdefault("first", usual)
@@ -66,17 +69,9 @@ def layout(visit: Visit) -> list[Any]:
         html.Div(id="pair-error"),
         job_panel(analysis),
         html.Div(results, id="pair-results", className="page", hidden=True),
-        recipes_card(visit),
+        recipes_card(visit, analysis.id),
         dcc.Store(id="flow"),
     ]
-
-
-def stretchy_grid(name: str, columns: list[Column]) -> Any:
-    """A grid of students whose few columns share its width."""
-    grid: Any = student_grid(name, columns)
-    for definition in grid.columnDefs:
-        definition |= {"flex": 1, "minWidth": 110, "pinned": None}
-    return grid
 
 
 def register(app: Dash) -> None:
@@ -92,9 +87,9 @@ def register(app: Dash) -> None:
         *picks,
     )(_draw)
     states = [State("place", "data"), *(State(each.component_id, "value") for each in picks)]
-    app.callback(Output("moved-sentence", "children"), Input("flow", "data"), *states, prevent_initial_call=True)(
-        _say_who
-    )
+    app.callback(
+        Output("moved-sentence", "children"), Input("flow", "data"), *states, prevent_initial_call=True
+    )(_say_who)
     app.callback(
         Output("moved", "getRowsResponse"),
         Input("moved", "getRowsRequest"),
@@ -148,7 +143,9 @@ def _sides(visit: Visit, picks: Any) -> list[sides.Side]:
 
 def _compare(visit: Visit, both: list[sides.Side]) -> Comparison | None:
     first, second = (side.grouping for side in both)
-    return compare(first, second, filter_rows(visit.contents.book, visit.where())) if first and second else None
+    return (
+        compare(first, second, filter_rows(visit.contents.book, visit.where())) if first and second else None
+    )
 
 
 def _draw(_edition: Any, job: Data, place: Data, *picks: Any) -> list[Any]:
@@ -188,7 +185,9 @@ def _follow(both: list[sides.Side], job: Data) -> Data:
     for name, side in zip(_SIDES, both, strict=True):
         groups = str(len(side.grouping.names)) if side.grouping else ""
         start = len(side.grouping.names) if side.grouping else 2
-        set_props(f"pair-{name}-k", {"placeholder": groups, "startValue": start, "disabled": not side.takes_k})
+        set_props(
+            f"pair-{name}-k", {"placeholder": groups, "startValue": start, "disabled": not side.takes_k}
+        )
     analyses = [side.opened.analysis for side in both if side.opened]
     unfinished = [analysis for analysis in analyses if analysis.state != "done"]
     if analyses and (followed := (unfinished or analyses)[0]).id != job["id"]:
@@ -204,19 +203,19 @@ def _caution(both: list[sides.Side]) -> str:
     return ""
 
 
-def _listed(comparison: Comparison, flow: Data | None) -> tuple[Ints, str]:
+def _listed(comparison: Comparison, flow: Data) -> tuple[Ints, str]:
     """The rows of the grid, and what they are."""
     first, second = comparison.first, comparison.second
-    source, target = (flow or {}).get("first"), (flow or {}).get("second")
+    source, target = flow.get("first", -1), flow.get("second", -1)
     if source in range(len(first.names)) and target in range(len(second.names)):
         rows = np.flatnonzero((first.labels == source) & (second.labels == target))
-        return rows, f"From {first.names[source or 0]} to {second.names[target or 0]}: {counted(len(rows), 'student')}."
-    if (flow or {}).get("everyone") or not comparison.moved.any():
-        return comparison.rows, f"All {len(comparison.rows):,} students" + (
-            "." if comparison.moved.any() else ", of whom none moved."
-        )
+        return rows, f"From {first.names[source]} to {second.names[target]}: {counted(len(rows), 'student')}."
+    if not comparison.moved.any():
+        return comparison.rows, "Nobody moved, so everyone is listed."
+    if flow.get("everyone"):
+        return comparison.rows, f"All {len(comparison.rows):,} students."
     rows = np.flatnonzero(comparison.moved)
-    return rows, f"Outside their group's match: {counted(len(rows), 'student')}. Click a flow to list its students."
+    return rows, f"Outside their group's match: {counted(len(rows), 'student')}. Or click a flow."
 
 
 def _ready(place: Data, picks: Any) -> tuple[Visit, Comparison | None]:
@@ -232,8 +231,10 @@ def _say_who(flow: Data | None, place: Data, *picks: Any) -> list[Component]:
     if (comparison := _ready(place, picks)[1]) is None:
         return []
     narrowed = bool(flow and ("first" in flow or flow.get("everyone")))
-    switch = button("Show who moved" if narrowed else "Show everyone", "subtle", **action("flow", everyone=not narrowed))
-    sentence = html.P(_listed(comparison, flow)[1], className="sentence")
+    switch = button(
+        "Show who moved" if narrowed else "Show everyone", "subtle", **action("flow", everyone=not narrowed)
+    )
+    sentence = html.P(_listed(comparison, flow or {})[1], className="sentence")
     return [sentence, switch] if narrowed or comparison.moved.any() else [sentence]
 
 
@@ -242,4 +243,4 @@ def _fill_grid(wanted: Data | None, search: str | None, flow: Data | None, place
     if comparison is None:
         return {"rowData": [], "rowCount": 0}
     columns = agreement.student_columns(as_shown(visit.contents.book, visit.revision), comparison)
-    return grid_rows(columns, _listed(comparison, flow)[0], search, wanted, by_name=names_hidden())
+    return grid_rows(columns, _listed(comparison, flow or {})[0], search, wanted, by_name=names_hidden())

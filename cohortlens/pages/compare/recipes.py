@@ -30,23 +30,26 @@ _PAGES = dict.fromkeys(("factors", "items", "cfa", "lcfa", "epca"), "factors") |
 }
 
 
-def recipes_card(visit: Visit) -> Component:
-    latest = {recipe.id: (analysis, recipe) for analysis, recipe in workspace().analyses.listed(visit.group.id)}
-    choices = [
-        {"value": analysis.id, "label": described(find_method(recipe.method), recipe.options)}
-        for analysis, recipe in list(latest.values())[:_MOST_OFFERED]
-    ]
+def recipes_card(visit: Visit, usual: str) -> Component:
+    """`usual` is the analysis that is offered first."""
+    listed = sorted(workspace().analyses.listed(visit.group.id), key=lambda entry: entry[0].id != usual)
+    choices: dict[str, dict[str, str]] = {}
+    for analysis, recipe in listed[:_MOST_OFFERED]:
+        label = described(find_method(recipe.method), recipe.options)
+        choices.setdefault(recipe.id, {"value": analysis.id, "label": label})
     form = [
         dmc.Select(
             id="recipe-analysis",
-            data=choices,
-            value=choices[0]["value"] if choices else None,
+            data=list(choices.values()),
+            value=usual,
             allowDeselect=False,
             size="xs",
             w=340,
             **named("The analysis whose recipe to save"),
         ),
-        dmc.TextInput(id="recipe-name", placeholder="A name for it", size="xs", **named("Name of the recipe")),
+        dmc.TextInput(
+            id="recipe-name", placeholder="A name for it", size="xs", **named("Name of the recipe")
+        ),
         button("Save", **action("recipe-command", do="save")),
     ]
     return card(
@@ -77,7 +80,10 @@ def register(app: Dash) -> None:
 
 def _lines(visit: Visit) -> list[Component]:
     def entry(recipe: Recipe) -> Component:
-        detail, (_, lacking) = described(find_method(recipe.method), recipe.options), fitted(recipe.options, book)
+        detail, (_, lacking) = (
+            described(find_method(recipe.method), recipe.options),
+            fitted(recipe.options, book),
+        )
         if lacking:
             detail += f". Not in this class, and so passed over: {', '.join(lacking)}."
         return line(
@@ -98,8 +104,8 @@ def _command(command: Data, place: Data, analysis_id: str | None, name: str | No
         recipe = _saved(command["recipe"])
         options = find_method(recipe.method).parse_known(fitted(recipe.options, visit.contents.book)[0])
         started = analyses.submit(visit.revision, recipe.method, options)
-        return go_to(class_path(visit.group.id, _PAGES.get(recipe.method, "clusters"), analysis=started))
-    if command["do"] == "forget":
+        go_to(class_path(visit.group.id, _PAGES.get(recipe.method, "clusters"), analysis=started))
+    elif command["do"] == "forget":
         analyses.save_recipe(_analysis_of(_saved(command["recipe"])), "")
     elif analysis_id and name and name.strip():
         analyses.save_recipe(analysis_id, name)
@@ -107,7 +113,7 @@ def _command(command: Data, place: Data, analysis_id: str | None, name: str | No
     else:
         error = notice("Give the recipe a name first.", tone="error")
     set_props("recipe-error", {"children": error})
-    return set_props("recipes", {"children": _lines(visit)})
+    set_props("recipes", {"children": _lines(visit)})
 
 
 def _saved(recipe_id: str) -> Recipe:
@@ -116,4 +122,4 @@ def _saved(recipe_id: str) -> Recipe:
 
 def _analysis_of(recipe: Recipe) -> str:
     listed = workspace().analyses.listed(recipe.class_id)
-    return found(next((analysis.id for analysis, each in listed if each.id == recipe.id), None))
+    return found(next((analysis for analysis, each in listed if each.id == recipe.id), None)).id

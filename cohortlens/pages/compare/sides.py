@@ -46,17 +46,25 @@ def choices(visit: Visit) -> list[dict[str, Any]]:
         (
             f"analysis/{analysis.id}",
             (recipe.name or described(find_method(recipe.method), recipe.options))
-            + ("" if analysis.revision_id == visit.revision.id else f" (data as of {analysis.created_at:%d %b})"),
+            + (
+                ""
+                if analysis.revision_id == visit.revision.id
+                else f" (data as of {analysis.created_at:%d %b})"
+            ),
         )
         for analysis, recipe in space.analyses.listed(visit.group.id)
         if analysis.state == "done" and issubclass(find_method(recipe.method).result, Clustering)
     ]
     methods = {f"method/{name}": method.title for name, method in _CLUSTERINGS.items()}
-    others = {f"class/{group.id}": group.name for group, _ in space.classes.listed() if group.id != visit.group.id}
+    others = {
+        f"class/{group.id}": group.name for group, _ in space.classes.listed() if group.id != visit.group.id
+    }
     return [
         *choice_groups({"Clusters by a method": methods}),
         *column_choices(visit),
-        *choice_groups({"The same students in another class": others, "Earlier analyses": dict(earlier[:_MOST_EARLIER])}),
+        *choice_groups(
+            {"The same students in another class": others, "Earlier analyses": dict(earlier[:_MOST_EARLIER])}
+        ),
     ]
 
 
@@ -73,14 +81,22 @@ def usual_second(visit: Visit, first: str) -> str:
     for group, revision in others[:_CLASSES_LOOKED_AT]:
         book = classes.contents(revision).outcome
         simulated = group.example or visit.group.example
-        if isinstance(book, Gradebook) and not simulated and (_places(visit, revision, book) >= 0).mean() > 0.5:
+        if (
+            isinstance(book, Gradebook)
+            and not simulated
+            and (_places(visit, revision, book) >= 0).mean() > 0.5
+        ):
             return f"class/{group.id}"
-    return usual_column(visit) or ("method/kmeans" if first == "method/hierarchical" else "method/hierarchical")
+    return usual_column(visit) or (
+        "method/kmeans" if first == "method/hierarchical" else "method/hierarchical"
+    )
 
 
 def both_sides(visit: Visit, picks: list[tuple[str, int | None]]) -> list[Side]:
     """From a choice and a k for each. Whatever has not been run yet is started."""
-    here = {at: _side(visit, *pick, None) for at, pick in enumerate(picks) if not pick[0].startswith("class/")}
+    here = {
+        at: _side(visit, *pick, None) for at, pick in enumerate(picks) if not pick[0].startswith("class/")
+    }
     return [here.get(at) or _side(visit, *pick, here.get(1 - at)) for at, pick in enumerate(picks)]
 
 
@@ -119,7 +135,9 @@ def _side(visit: Visit, choice: str, k: int | None, beside: Side | None) -> Side
 
 def _start(revision: Revision, method: str, options: dict[str, Any]) -> str:
     """What is run only to be compared must not become what the Clusters page opens with."""
-    return workspace().analyses.submit(revision, method, find_method(method).parse_known(options), remember=False)
+    return workspace().analyses.submit(
+        revision, method, find_method(method).parse_known(options), remember=False
+    )
 
 
 def _clusters(visit: Visit, opened: Opened, k: int | None) -> Grouping | None:
@@ -129,7 +147,9 @@ def _clusters(visit: Visit, opened: Opened, k: int | None) -> Grouping | None:
     elif view := open_view(opened.analysis.id, k, for_page=False):
         solution, names = view.exploration.solution, view.names
         if k and solution.k != k:
-            raise InputError(f"{find_method(opened.recipe.method).title} cannot make {k} clusters here. Choose another k.")
+            raise InputError(
+                f"{find_method(opened.recipe.method).title} cannot make {k} clusters here. Choose another k."
+            )
     else:
         return None
     title = find_method(opened.recipe.method).title

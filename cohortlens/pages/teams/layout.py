@@ -1,7 +1,6 @@
 """The page's frame. Opening it forms the teams, and callbacks fill the frame in."""
 
 import heapq
-from collections import Counter
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -15,6 +14,7 @@ from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import action, button, card, named, search_box
 from components.teams.board import TeamBoard
+from components.teams.names import told_apart
 from core.classroom.groupings import dividing_attributes
 from core.classroom.teams import TEAMS
 from core.gradebook.model import Gradebook
@@ -32,19 +32,11 @@ def layout(visit: Visit) -> list[Any]:
 
 def student_choices(opened: Opened, search: str = "", chosen: str | None = None) -> list[dict[str, str]]:
     """For a picker of students: the first by name of those that a search finds, and the one it holds."""
-    book, wanted = as_shown(opened.book, opened.revision), search.casefold()
-    names, ids = book.students, next(iter(book.identifiers.values()), None)
+    names, wanted = told_apart(as_shown(opened.book, opened.revision)), search.casefold()
     found = (row for row, name in enumerate(names) if wanted in name.casefold())
     rows = heapq.nsmallest(MOST_OFFERED, found, key=lambda row: names[row].casefold())
     rows += [int(chosen)] if chosen and int(chosen) not in rows else []
-    counts = Counter(names)
-    return [
-        {
-            "value": str(row),
-            "label": names[row] + f" ({(ids and ids[row]) or f'row {row + 1}'})" * (counts[names[row]] > 1),
-        }
-        for row in rows
-    ]
+    return [{"value": str(row), "label": names[row]} for row in rows]
 
 
 def _within(opened: Opened) -> Component | None:

@@ -28,11 +28,6 @@ from core.threads import spread
 
 MOST_ITEMS = 1_000
 _SAMPLE = 2_000  # students from whom the stretch is learnt
-_VERDICTS = {
-    "groups": "As they are, the marks show {groups} distinct groups, which need not be those of your labels.",
-    "no_sign": "As they are, the marks show no sign of distinct groups.",
-    "too_few": "There are too few students, or too few marks that differ, to tell whether there are groups.",
-}
 
 
 def guide(book: Gradebook, options: GuidedOptions, recipe: Recipe, progress: Listener) -> Guided:
@@ -162,8 +157,6 @@ def _signed(stretch: Floats) -> Floats:
 
 
 def _about_the_class(verdict: Verdict) -> Verdict:
-    return replace(
-        verdict,
-        headline=_VERDICTS[verdict.kind].format(groups=verdict.groups),
-        explanation="A stretch fitted to labels pulls any class apart, so it is no evidence of groups.",
-    )
+    groups = f"The marks show {verdict.groups} distinct groups, which need not be those of your labels."
+    explanation = "That is judged without the stretch, which would pull any class apart."
+    return replace(verdict, headline=groups if verdict.groups else verdict.headline, explanation=explanation)

@@ -50,7 +50,9 @@ def hold_out(learner: Learner, labels: Ints, options: KMeansOptions, report: Rep
     plain, truth = _named(learner.plain, labels, len(sizes))[known], labels[known]
     right, was_right = landed[known] == truth, plain == truth
     table, plain_table = crosstab(landed, labels), crosstab(learner.plain, labels)
-    vi = variation_of_information(table)
+    # VI would reward students for landing reliably with the wrong label, which folds of noise tend to do.
+    unrelated = np.outer(table.sum(axis=1), table.sum(axis=0))
+    vi = variation_of_information(table if right.sum() > unrelated.trace() / len(known) else unrelated)
     outcome: Outcome = "not_needed" if adjusted_rand(plain_table) >= _ALREADY else "no_gain"
     if (
         vi < variation_of_information(plain_table)

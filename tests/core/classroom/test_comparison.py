@@ -55,7 +55,7 @@ def test_chance_is_that_of_shuffling_the_students():
         ("zzzzzzxxxxxxyyyyyy", "are the same", []),
         ("zzzzzxxxxxxxyyyyy.", "agree closely", [5]),
         ("zzzzwwxxxxxxyyyyyy", "second grouping only subdivides", [4, 5]),
-        ("xyzxyzxyzxyzxyzxyz", "no more than chance", None),
+        ("xyzxyzxyzxyzxyzxyz", "no more than they would by chance", None),
         ("xxxxxxxxxxxxxxxxxx", "a single group", None),
     ],
 )

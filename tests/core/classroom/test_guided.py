@@ -150,3 +150,11 @@ def test_says_when_there_is_nothing_to_gain_or_too_little_to_test():
 def test_bad_labels_are_named(labels, message):
     with pytest.raises(core.InputError, match=message):
         core.analyse(hidden_split()[0], "guided", labels=labels)
+
+
+def test_landing_reliably_with_the_wrong_label_is_no_held_out_gain(samples):
+    result = core.analyse(core.read_gradebook(samples / "canvas_gradebook.csv"), "guided", labels="Section")
+    assert result.held_out.guided < result.held_out.tried / 2
+    tried = result.held_out_labels >= 0
+    assert result.vi_held_out > bits(result.given[tried], result.held_out_labels[tried])
+    assert result.outcome == "no_gain"
