@@ -6,7 +6,7 @@ from core.gradebook.model import Gradebook
 
 
 def told_apart(book: Gradebook) -> tuple[str, ...]:
-    """A shared name gets the student's login or the end of their id, which others may see, or else a number."""
+    """A shared name gets the student's login, or the end of their id, or else a number."""
     counts, names = Counter(book.students), list(book.students)
     seen: Counter[str] = Counter()
     for row, name in enumerate(book.students):

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
 
 import core
+from tests.browser.checks import fetched, wcag_faults
 
 
 def open_compare(page, drop, name, data):
@@ -23,7 +24,7 @@ def table(data):
     return list(csv.DictReader(data.decode("utf-8-sig").splitlines()))
 
 
-def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples, fetched, wcag_faults):
+def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples):
     data = (samples / "canvas_gradebook.csv").read_bytes()
     open_compare(page, drop, "autumn.csv", data)
     choose(page, "First grouping", "k-means")
@@ -64,7 +65,7 @@ def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples,
     expect(page.locator("h1")).to_have_text("spring")
 
 
-def test_moodle_guided_by_a_total_and_by_hand(open_page, served, drop, samples, fetched, wcag_faults):
+def test_moodle_guided_by_a_total_and_by_hand(open_page, served, drop, samples):
     page, book = open_page(served, color_scheme="dark"), core.read_gradebook(samples / "moodle_grades.csv")
     open_compare(page, drop, "moodle_grades.csv", (samples / "moodle_grades.csv").read_bytes())
     page.get_by_role("link", name="Guided clustering").click()

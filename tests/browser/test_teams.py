@@ -4,6 +4,7 @@ import re
 from playwright.sync_api import expect
 
 import core
+from tests.browser.checks import fetched, wcag_faults
 
 
 def open_teams(page, drop, path):
@@ -24,9 +25,7 @@ def add_rule(page, kind, *names):
     expect(page.locator("#team-rules")).to_contain_text(f"Keep {kind}: {' and '.join(names)}")
 
 
-def test_from_a_canvas_export_through_rules_and_moves_to_canvas_groups(
-    page, drop, samples, fetched, wcag_faults
-):
+def test_from_a_canvas_export_through_rules_and_moves_to_canvas_groups(page, drop, samples):
     open_teams(page, drop, samples / "canvas_gradebook.csv")
     expect(page.locator("#teams-answer h2")).to_have_text("24 students in 6 mixed teams of 4.")
     add_rule(page, "together", "Ashquist, Ines", "Garavel, Mina")
@@ -60,9 +59,7 @@ def test_from_a_canvas_export_through_rules_and_moves_to_canvas_groups(
     expect(page.locator("#teams-answer h2")).to_have_text("24 students in 6 mixed teams of 4.")
 
 
-def test_from_a_moodle_export_to_alike_teams_in_the_dark(
-    open_page, served, drop, samples, fetched, wcag_faults
-):
+def test_from_a_moodle_export_to_alike_teams_in_the_dark(open_page, served, drop, samples):
     page, book = open_page(served, color_scheme="dark"), core.read_gradebook(samples / "moodle_grades.csv")
     open_teams(page, drop, samples / "moodle_grades.csv")
     page.get_by_label("Team size").fill("3")

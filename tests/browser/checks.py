@@ -1,0 +1,15 @@
+from axe_playwright_python.sync_playwright import Axe
+
+
+def fetched(page, link):
+    """What a download link gives."""
+    with page.expect_download() as download:
+        page.locator(link).click()
+    return download.value.path().read_bytes()
+
+
+def wcag_faults(page):
+    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]})
+    return [
+        (each["id"], node["html"][:200]) for each in found.response["violations"] for node in each["nodes"]
+    ]
