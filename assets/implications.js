@@ -219,14 +219,14 @@
 
   window.dash_clientside ??= {};
   Object.assign((dash_clientside.cohortlens ??= {}), {
-    graphSettings(thresholds, on, confidence, only) {
-      const switches = dash_clientside.callback_context.inputs_list.at(-1).filter(({ value }) => value);
-      return {
-        thresholds: thresholds.map((threshold, at) => (on[at] ? threshold : "off")).join("_"),
-        confidence: String(confidence),
-        only,
-        ...Object.fromEntries(switches.map(({ id }) => [id["graph-switch"], "on"])),
-      };
+    graphSettings(thresholds, on, confidence, only, draw, bothWays) {
+      if (!on.includes(true)) {
+        const last = dash_clientside.callback_context.triggered_id; // one threshold must stay on
+        setTimeout(() => dash_clientside.set_props(last, { checked: true }));
+        return dash_clientside.no_update;
+      }
+      const listed = thresholds.map((threshold, at) => (on[at] ? threshold : "off")).join("_");
+      return { thresholds: listed, confidence: String(confidence), only, draw, ...(bothWays && { "both-ways": "on" }) };
     },
     linkRule(rows, picked) {
       const chain = rows?.[0]?.chain;

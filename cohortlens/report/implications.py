@@ -33,7 +33,7 @@ def sheets(view: View, only: str | None = None) -> Sheets:
     """The rules first, unless `only` names another sheet."""
     result, sieve = view.result, view.sieve
     found = {
-        "Finding": headline(result, view.all_rules),
+        "Finding": headline(result, sieve, view.all_rules),
         "Rules listed": f"{view.measure} above {sieve.threshold:g}, confidence from {sieve.confidence:.0%}",
     } | ({"Pass mark": f"{result.pass_mark:g}%"} if result.pass_mark else {})
     makers: dict[str, Callable[[], list[Column]]] = {
@@ -70,7 +70,10 @@ def student_sheets(view: View, picked: Picked) -> Sheets:
 def as_text(view: View) -> str:
     """For the terminal."""
     result, rules = view.result, view.rules
-    parts = [view.book.describe(), f"{headline(result, rules)}\n{explanation(result, view.sieve, rules)}"]
+    parts = [
+        view.book.describe(),
+        f"{headline(result, view.sieve, rules)}\n{explanation(result, view.sieve, rules)}",
+    ]
     if result.pass_mark:
         parts.append(f"The pass mark is {result.pass_mark:g}% of each item's maximum.")
     lines = []

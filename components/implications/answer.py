@@ -14,7 +14,7 @@ from core.implication.wording import advice, explanation, headline
 def answer(view: View) -> Component:
     """About all rules at the view's thresholds."""
     result, rules = view.result, view.all_rules
-    words = [html.H2(headline(result, rules)), html.P(explanation(result, view.sieve, rules))]
+    words = [html.H2(headline(result, view.sieve, rules)), html.P(explanation(result, view.sieve, rules))]
     return html.Div(words, className="answer-text")
 
 

@@ -24,6 +24,38 @@ class Layers:
 
 def lay_out(nodes: int, edges: Sequence[tuple[int, int]], pitch: float, room: float) -> Layers:
     """Every edge runs from a lower number to a higher one, and will point down. A node takes up `pitch`."""
+    rows, centres = [0] * nodes, [0.0] * nodes
+    passages: dict[tuple[int, int], list[float]] = {}
+    # Parts that no edge joins are laid out alone, and put side by side on shelves.
+    top = bottom = 0
+    left = width = 0.0
+    for members in _parts(nodes, edges):
+        own = [edge for edge in edges if edge[0] in members]
+        part = _lay_out_part(
+            len(members), [(members.index(a), members.index(b)) for a, b in own], pitch, room
+        )
+        if left and left + part.width > room:
+            top, left = bottom, 0.0
+        for node, row, centre in zip(members, part.rows, part.centres, strict=True):
+            rows[node], centres[node] = top + row, left + centre
+        passages |= {edge: [left + x for x in xs] for edge, xs in zip(own, part.passages, strict=True)}
+        left += part.width
+        bottom, width = max(bottom, top + max(part.rows) + 1), max(width, left)
+    stretch = min(max(room / width, 1), _MOST_STRETCH)
+    centres, *stretched = ([x * stretch for x in xs] for xs in (centres, *map(passages.__getitem__, edges)))
+    return Layers(rows, centres, stretched, width * stretch)
+
+
+def _parts(nodes: int, edges: Sequence[tuple[int, int]]) -> list[list[int]]:
+    """The connected parts, the largest first."""
+    labels = list(range(nodes))
+    for upper, lower in edges:
+        labels = [labels[upper] if label == labels[lower] else label for label in labels]
+    parts = ([node for node in range(nodes) if labels[node] == label] for label in sorted(set(labels)))
+    return sorted(parts, key=len, reverse=True)
+
+
+def _lay_out_part(nodes: int, edges: Sequence[tuple[int, int]], pitch: float, room: float) -> Layers:
     rows = _rows(nodes, edges, int(room // pitch))
     above: list[list[int]] = [[] for _ in range(nodes)]
     below: list[list[int]] = [[] for _ in range(nodes)]
@@ -43,10 +75,9 @@ def lay_out(nodes: int, edges: Sequence[tuple[int, int]], pitch: float, room: fl
     _straighten(chains, layers, rows, widths, centres)
     left = min(centre - width / 2 for centre, width in zip(centres, widths, strict=True))
     right = max(centre + width / 2 for centre, width in zip(centres, widths, strict=True))
-    stretch = min(max(room / (right - left), 1), _MOST_STRETCH)
-    centres = [(centre - left) * stretch for centre in centres]
+    centres = [centre - left for centre in centres]
     passages = [[centres[point] for point in chain] for chain in chains]
-    return Layers(rows[:nodes], centres[:nodes], passages, (right - left) * stretch)
+    return Layers(rows[:nodes], centres[:nodes], passages, right - left)
 
 
 def _rows(nodes: int, edges: Sequence[tuple[int, int]], most_in_row: int) -> list[int]:

@@ -8,13 +8,15 @@ import numpy as np
 
 from components.implications.layers import lay_out
 from components.implications.view import View, share_text, strength_text
+from core.arrays import Ints, Mask
 from core.gradebook.model import counted, shortened
 from core.implication.rules import Rules
 from core.implication.wording import rule_sentence
 
 # By threshold. The dashes tell them apart in grey, too.
 STROKES = (("#d55e00", ""), ("#009e73", "9 3"), ("#1a7fc1", "5 4"), ("#8672d6", "2 4"))
-_MOST_NODES, _MOST_ARROWS = 40, 80
+_ROOM = {True: (36, 50), False: (100, 250)}  # nodes and arrows, by whether only the clearest are wanted
+_TANGLED = 1_150  # a graph wider than this is mostly passing lines
 _WIDTH, _MARGIN, _GAP, _ROW_GAP = 940, 12, 30, 50
 _LETTERS, _LETTER, _LINE = 21, 7.0, 15
 
@@ -37,8 +39,17 @@ class Scene:
 
 def scene(view: View) -> Scene:
     """Of a view that has rules."""
+    for own_first in (False, True):
+        drawn, spanned = _chosen(view, own_first)
+        while (found := _scene(view, drawn, spanned)).width > _TANGLED and view.draw == "clearest":
+            drawn, spanned = drawn[: len(drawn) * 4 // 5], 0
+        if view.focus is None or any(node["chosen"] for node in found.nodes):
+            break
+    return found
+
+
+def _scene(view: View, drawn: list[int], spanned: int) -> Scene:
     result, rules = view.result, view.rules
-    drawn, sentence = _chosen(view)
     ends = list(zip(rules.premises[drawn].tolist(), rules.conclusions[drawn].tolist(), strict=True))
     variables = sorted({end for pair in ends for end in pair}, key=lambda each: (result.means[each], each))
     # A rule and its converse share one edge.
@@ -99,43 +110,49 @@ def scene(view: View) -> Scene:
         if threshold
     ]
     size = layers.width, tops[-1] + height + _MARGIN
-    return Scene(*size, (width, height), nodes, edges, legend, drawn, sentence)
+    return Scene(*size, (width, height), nodes, edges, legend, drawn, _sentence(view, drawn, spanned))
 
 
-def _chosen(view: View) -> tuple[list[int], str]:
-    """The rules to draw, and a sentence that accounts for the rest."""
-    rules = view.rules
-    members = _first_variables(rules, np.arange(len(rules)))
-    if view.focus is not None and not members[view.focus]:
-        elsewhere = (rules.premises != view.focus) & (rules.conclusions != view.focus)
-        members = _first_variables(rules, elsewhere.argsort(kind="stable"))
-    among = np.flatnonzero(members[rules.premises] & members[rules.conclusions])
+def _chosen(view: View, own_first: bool) -> tuple[list[int], int]:
+    """The rules to draw, the most telling or the focus's own first, and how many others they span."""
+    rules, (most_nodes, most_arrows) = view.rules, _ROOM[view.draw == "clearest"]
+    order = np.arange(len(rules))
+    if view.draw == "clearest" and np.count_nonzero(rules.beyond) > most_arrows:
+        order = order[rules.beyond]
+    if own_first:
+        order = ((rules.premises != view.focus) & (rules.conclusions != view.focus)).argsort(kind="stable")
+    members = _first_variables(rules, order, most_nodes)
+    among = order[members[rules.premises[order]] & members[rules.conclusions[order]]]
     part = Rules(rules.premises[among], rules.conclusions[among], rules.beyond[among], rules.means)
-    direct = among if view.transitive else among[part.beyond | ~part.transitive]
-    drawn = direct[:_MOST_ARROWS]
-
-    lines = [
-        "An arrow runs from a harder item to an easier one: most who managed the first managed the second."
-    ]
-    if view.sieve.both_ways:
-        lines = ["An arrow says that most who managed one item managed the other. Its harder end is on top."]
-    lines.append("It does not show that one is needed for the other.")
-    if rules.beyond[drawn].any():
-        lines.append("Thick arrows are closer links than general ability explains.")
-    if hidden := len(among) - len(direct):
-        lines.append(f"Hidden: {counted(hidden, 'rule')} that a chain of arrows already spans.")
-    if rest := len(rules) - len(drawn) - hidden:
-        lines.append(f"There is no room for {rest:,} more, which are in the table.")
-    if alone := len(members) - len(np.union1d(rules.premises, rules.conclusions)):
-        lines.append(f"{alone:,} of the {len(members):,} {'is' if alone == 1 else 'are'} in no rule.")
-    return drawn.tolist(), " ".join(lines)
+    direct = among if view.draw == "every" else among[part.beyond | ~part.transitive]
+    return direct[:most_arrows].tolist(), len(among) - len(direct) if len(direct) <= most_arrows else 0
 
 
-def _first_variables(rules: Rules, order: np.ndarray) -> np.ndarray:
+def _first_variables(rules: Rules, order: Ints, most: int) -> Mask:
     """As many as there is room for, in the order in which these rules name them."""
     named = np.column_stack([rules.premises, rules.conclusions])[order].ravel()
     variables, firsts = np.unique(named, return_index=True)
-    return np.isin(np.arange(len(rules.means)), variables[firsts.argsort()[:_MOST_NODES]])
+    return np.isin(np.arange(len(rules.means)), variables[firsts.argsort()[:most]])
+
+
+def _sentence(view: View, drawn: list[int], spanned: int) -> str:
+    rules, size = view.rules, len(view.result.variables)
+    if view.sieve.both_ways or not view.result.whole_items:
+        lines = [
+            "An arrow says that most students at its start are also at its end. The rarer end is on top."
+        ]
+    else:
+        lines = ["An arrow runs from a harder item to an easier one: most who managed one managed the other."]
+    lines.append("It does not show that one is needed for the other.")
+    if rules.beyond[drawn].any():
+        lines.append("Thick arrows are closer links than general ability explains.")
+    if spanned:
+        lines.append(f"Hidden: {counted(spanned, 'rule')} that a chain of arrows already spans.")
+    if rest := len(rules) - len(drawn) - spanned:
+        lines.append(f"Only the clearest {len(drawn)} are drawn: the table has {rest:,} more.")
+    if alone := size - len(np.union1d(rules.premises, rules.conclusions)):
+        lines.append(f"{alone:,} of the {size:,} items {'is' if alone == 1 else 'are'} in no rule.")
+    return " ".join(lines)
 
 
 def _lit(view: View) -> list[set[int]]:

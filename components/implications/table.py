@@ -11,7 +11,7 @@ from components.tables import Column, number
 from core.arrays import Ints
 from core.implication.wording import rule_sentence, standing
 
-_NAMED = 8
+_NAMED = 4
 _ROW_HEIGHT, _FRAME_HEIGHT, _VISIBLE = 44, 60, 9
 
 

@@ -14,17 +14,22 @@ from core.implication.result import Implications
 from core.implication.rules import THRESHOLDS, Rules, Sieve
 from core.implication.students import Students
 
+DRAWINGS = {"clearest": "The clearest", "direct": "All but transitive", "every": "Every rule"}
+
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """`book` gives the names to show. `thresholds` has None for one that is off. `focus` is a variable."""
+    """`book` gives the names to show. `thresholds` has None for one that is off. `focus` is a variable.
+
+    `draw` is one of `DRAWINGS`.
+    """
 
     book: Gradebook
     result: Implications
     students: Callable[[], Students]
     sieve: Sieve
     thresholds: tuple[float | None, ...]
-    transitive: bool = False
+    draw: str = "clearest"
     focus: int | None = None
 
     @cached_property

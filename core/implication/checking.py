@@ -50,7 +50,7 @@ def check(
     simulation = _Simulation(encoded, means, options)
     one_ability = simulation.run(slopes, model.shares, stage(progress, "Simulating classes", 0.7, 0.85))
     shuffled = simulation.run(slopes * 0, model.shares, stage(progress, "Simulating classes", 0.85, 1))
-    return Checks(excess, linked, explained_by, tuple(categories.codes), one_ability, shuffled)
+    return Checks(len(rows), excess, linked, explained_by, tuple(categories.codes), one_ability, shuffled)
 
 
 def _upper_half(marks: Floats) -> Floats:

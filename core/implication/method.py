@@ -3,21 +3,19 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from core.factors.options import UnweightedOptions
 from core.gradebook.model import Gradebook
 from core.implication.pairs import MEASURES, Law, Measure
 from core.implication.result import Implications
 from core.implication.rules import CONFIDENCE, THRESHOLDS
 from core.method import Method
-from core.options import Options, option
+from core.options import option
 from core.progress import Listener
 
 
-class ImplicationOptions(Options):
+class ImplicationOptions(UnweightedOptions):
     """How marks become variables, and how a rule is measured."""
 
-    scale: Literal["zscore", "percent", "none"] = option(
-        "none", "Weighting", "Has no effect on this method.", control="hidden"
-    )
     marks: Literal["auto", "pass", "graded", "ranks", "bands", "fuzzy"] = option(
         "auto",
         "Marks count as",

@@ -57,13 +57,14 @@ class LookAlikes:
 
 @dataclass(frozen=True, eq=False)
 class Checks:
-    """The comparison with one general ability, and with chance.
+    """The comparison with one general ability, fitted to so many `students`, and with chance.
 
     `excess` is the z-score of each pair's link beyond ability, NaN where it cannot be tested, and `linked`
     marks those that stand after Benjamini-Hochberg. `explained_by` indexes the one of `attributes` that
     accounts for such a link, or is -1.
     """
 
+    students: int
     excess: Array
     linked: Array
     explained_by: Array
@@ -116,6 +117,11 @@ class Implications(Result):
         return self.pairs.measure(self.measure)
 
     @property
+    def whole_items(self) -> bool:
+        """Whether every variable is success at an item, unlike a band or a category."""
+        return all(variable.kind in ("binary", "pass", "graded") for variable in self.variables)
+
+    @property
     def sieve(self) -> Sieve:
         """What the recipe asks of a rule."""
         return Sieve(self.recipe.options["threshold"], self.recipe.options["confidence"])
@@ -126,7 +132,7 @@ class Implications(Result):
 
     def finding(self) -> str:
         """One sentence for a teacher."""
-        return finding(self, self.rules())
+        return finding(self)
 
     def values(self, tree: str) -> Floats:
         """The cohesion or similarity of every pair."""

@@ -20,11 +20,12 @@ _SATURATED = 0.999
 def rule_sentence(result: "Implications", premise: int, conclusion: int) -> str:
     """As in: 19 of the 20 who solved “Q7” also solved “Q3”."""
     first, second = result.variables[premise], result.variables[conclusion]
+    also = f"also {second.phrase}".replace("also were", "were also", second.phrase.startswith("were"))
     if not (first.binary and second.binary):
-        return f"Those who {first.phrase} mostly also {second.phrase}"
+        return f"About {result.pairs.confidence[premise, conclusion]:.0%} of those who {first.phrase} {also}"
     cases, both = (round(sums[premise, conclusion]) for sums in (result.pairs.premise, result.pairs.both))
     who = f"All {cases:,}" if both == cases > 1 else f"{both:,} of the {cases:,}"
-    return f"{who} who {first.phrase} also {second.phrase}"
+    return f"{who} who {first.phrase} {also}"
 
 
 def standing(result: "Implications", premise: int, conclusion: int) -> str:
@@ -36,11 +37,15 @@ def standing(result: "Implications", premise: int, conclusion: int) -> str:
     return "Yes" if result.checks.linked[premise, conclusion] else "No sign"
 
 
-def headline(result: "Implications", rules: Rules) -> str:
+def headline(result: "Implications", sieve: Sieve, rules: Rules) -> str:
     """Of all the rules at some thresholds."""
     if not len(rules):
         return "No rule stands out"
     found, beyond = counted(len(rules), "rule"), int(rules.beyond.sum())
+    if result.checks and not beyond and not sieve.both_ways:
+        by_chance = result.checks.shuffled.rules(sieve)
+        if len(rules) <= by_chance + 2 * by_chance**0.5:
+            return f"{found}, no more than chance often gives"
     if not _tested(result, rules):
         return found
     if not beyond:
@@ -50,11 +55,11 @@ def headline(result: "Implications", rules: Rules) -> str:
     return f"{beyond:,} of {found} {'goes' if beyond == 1 else 'go'} beyond general ability"
 
 
-def finding(result: "Implications", rules: Rules) -> str:
+def finding(result: "Implications") -> str:
     """The headline, with the first rule if it says more than ability does."""
-    if not rules.beyond.any():
-        return f"{headline(result, rules)}."
-    return f"{headline(result, rules)}: {_first(result, rules)}."
+    rules = result.rules()
+    example = f": {_first(result, rules)}" if rules.beyond.any() else ""
+    return f"{headline(result, result.sieve, rules)}{example}."
 
 
 def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
@@ -83,6 +88,8 @@ def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
         lines.append(
             f"With {counted(result.students, 'student')}, a real link between two items would seldom show."
         )
+    elif checks.students < result.students:
+        lines.append(f"Single rules were tested against ability on {checks.students:,} random students.")
     return " ".join(lines)
 
 

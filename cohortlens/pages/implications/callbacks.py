@@ -7,6 +7,7 @@ from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, no_up
 from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.analysis import download_links, show_address
+from cohortlens.pages.implications import comparing
 from cohortlens.pages.implications.views import view_of
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address, class_path, on_action, workspace
@@ -59,7 +60,8 @@ def register(app: Dash) -> None:
         Input({"threshold-on": ALL}, "checked"),
         Input("implications-confidence", "value"),
         Input("implications-only", "value"),
-        Input({"graph-switch": ALL}, "checked"),
+        Input("implications-draw", "value"),
+        Input("implications-both-ways", "checked"),
     )
     app.callback(
         *(
@@ -109,6 +111,7 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )(_draw_behind)
     on_action(app, "implications-off", State(_ITEMS, "value"))(_switch_off)
+    comparing.register(app)
 
 
 def _view(job: Data, settings: Data | None = None, focus: str | None = None) -> View | None:
@@ -168,7 +171,7 @@ def _draw_rules(job: Data, _edition: Any, settings: Data | None, focus: str | No
         download_links("implications", job["id"], **settings or {}),
         cone,
         table.table_sentence(view),
-        sentence if len(view.all_rules) else None,  # the answer has already said why there are none
+        sentence if len(view.all_rules) else "There is no rule to draw. The answer above says why.",
         scene,
         not len(table.listed_rules(view)[0]),
         table.grid_style(view),

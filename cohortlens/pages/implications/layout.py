@@ -8,6 +8,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.analysis import analysis_page
+from cohortlens.pages.implications import comparing
 from cohortlens.pages.implications.views import read_settings
 from cohortlens.pages.visit import Visit
 from cohortlens.service.analyses import Opened
@@ -17,15 +18,12 @@ from components.implications.graph import ImplicationGraph
 from components.implications.scene import STROKES
 from components.implications.table import rule_grid
 from components.implications.trees import PICK
+from components.implications.view import DRAWINGS
 from core.implication.method import SIA
 from core.implication.result import TREES
 from core.implication.rules import THRESHOLDS
 
-_SHOWN = {"all": "All rules", "corrected": "Surer than chance", "beyond": "Beyond ability only"}
-_SWITCHES = {
-    "transitive": "Draw rules that a chain of arrows spans",
-    "both-ways": "Allow rules from easier to harder",
-}
+_SHOWN = {"all": "All rules", "corrected": "Surer than chance", "beyond": "Beyond ability"}
 _TYPING_MS = 200
 
 
@@ -84,6 +82,7 @@ def _results(opened: Opened, query: Mapping[str, str]) -> list[Any]:
         graph,
         rules,
         html.Div([_tree_card(name) for name in TREES], className="implication-trees"),
+        *comparing.frame(),
         html.Div(id="implications-set-aside", className="contents"),
         html.Div(id="implications-behind", className="contents"),
     ]
@@ -122,23 +121,27 @@ def _graph_settings(opened: Opened, query: Mapping[str, str]) -> Component:
         suffix="%",
         label="Least confidence",
     )
-    shown = dmc.Select(
-        id="implications-only",
-        label="Show",
-        data=[{"value": value, "label": label} for value, label in _SHOWN.items()],
-        value=sieve.only,
-        allowDeselect=False,
-        size="xs",
-        w=160,
-    )
-    switches = [
-        dmc.Switch(id={"graph-switch": name}, label=label, checked=name in query, size="xs")
-        for name, label in _SWITCHES.items()
+    controls = [
+        html.Fieldset([html.Legend("Thresholds"), html.Div(levels, className="row")]),
+        confidence,
+        _choice("implications-only", "Rules", _SHOWN, sieve.only),
+        _choice("implications-draw", "Arrows", DRAWINGS, query.get("draw")),
+        dmc.Switch(
+            id="implications-both-ways",
+            label="Also from easier to harder",
+            checked=sieve.both_ways,
+            size="xs",
+            w=120,
+        ),
     ]
-    group = html.Fieldset([html.Legend("Thresholds"), html.Div(levels, className="row")])
-    return html.Div(
-        [group, confidence, shown, html.Div(switches, className="switches")],
-        className="fields graph-settings",
+    return html.Div(controls, className="fields graph-settings")
+
+
+def _choice(identity: str, label: str, words: Mapping[str, str], value: str | None) -> Component:
+    data = [{"value": each, "label": text} for each, text in words.items()]
+    chosen = value if value in words else data[0]["value"]
+    return dmc.Select(
+        id=identity, label=label, data=data, value=chosen, allowDeselect=False, size="xs", w=138
     )
 
 

@@ -9,7 +9,7 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from components.implications.behind import Picked
-from components.implications.view import View, usual_thresholds
+from components.implications.view import DRAWINGS, View, usual_thresholds
 from core.implication.method import ImplicationOptions
 from core.implication.result import Implications
 from core.implication.rules import THRESHOLDS, Only, Sieve
@@ -36,7 +36,7 @@ def view_of(
         students,
         sieve,
         thresholds,
-        "transitive" in settings,
+        settings["draw"] if settings.get("draw") in DRAWINGS else "clearest",
         next((variable for variable in range(len(result.variables)) if str(variable) == focus), None),
     )
 

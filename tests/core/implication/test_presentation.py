@@ -86,7 +86,7 @@ def test_the_graph_points_down_keeps_its_boxes_apart_and_hides_nothing_beyond_ab
     drawn = scene(quiz)
     assert quiz.rules.beyond[quiz.rules.transitive].any()
     assert sum(edge["beyond"] for edge in drawn.edges) == quiz.rules.beyond.sum()
-    assert len(scene(replace(quiz, transitive=True)).rules) == len(quiz.rules) > 3 * len(drawn.rules)
+    assert len(scene(replace(quiz, draw="every")).rules) == len(quiz.rules) > 3 * len(drawn.rules)
     for edge in drawn.edges:
         upper, lower = drawn.nodes[edge["upper"]], drawn.nodes[edge["lower"]]
         assert upper["y"] < lower["y"]
@@ -98,6 +98,26 @@ def test_the_graph_points_down_keeps_its_boxes_apart_and_hides_nothing_beyond_ab
             )
     for one, other in combinations(drawn.nodes, 2):
         assert one["y"] != other["y"] or abs(one["x"] - other["x"]) > drawn.box[0]
+
+
+def test_a_crowded_graph_draws_its_clearest_rules_and_any_item_that_is_followed():
+    generator = np.random.default_rng(0)
+    lead = generator.normal(size=(1500, 1)) + generator.normal(size=(1500, 12)).repeat(10, axis=1)
+    view = viewed(from_frame(lead + generator.normal(size=120) + generator.logistic(size=lead.shape) > 0))
+    drawn = scene(view)
+    assert drawn.width <= 1150
+    assert all(edge["beyond"] for edge in drawn.edges)
+    assert f"the table has {len(view.rules) - len(drawn.rules):,} more" in drawn.sentence
+    missing = min(set(view.rules.premises.tolist()) - {node["id"] for node in drawn.nodes})
+    assert [node["id"] for node in scene(replace(view, focus=missing)).nodes if node["chosen"]] == [missing]
+
+
+def test_rules_among_unrelated_items_are_put_down_to_chance():
+    findings = [
+        core.analyse(np.random.default_rng(seed).random((30, 30)) < 0.5, "sia").finding()
+        for seed in range(10)
+    ]
+    assert sum("chance" in finding or "No rule" in finding for finding in findings) >= 8
 
 
 def test_counter_examples_are_named(quiz):
