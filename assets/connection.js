@@ -6,7 +6,7 @@
     try {
       const response = await send(...request);
       if (response.status === 401) location.reload();
-      if (banner) banner.hidden = true;
+      if (banner) banner.hidden = response.status < 502; // as a proxy, or a lost database, answers
       return response;
     } catch (error) {
       if (banner && error.name !== "AbortError") banner.hidden = false;

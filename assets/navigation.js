@@ -24,7 +24,7 @@
       event.preventDefault(); // a new history entry would draw the page again
       document.querySelector(place.hash)?.scrollIntoView({ block: "center" });
     }
-    const link = event.target.closest("a[href^='/']:not([download])");
+    const link = event.target.closest("a[href^='/']:not([download], [target])");
     if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {
       event.preventDefault();
       open(link.getAttribute("href"));
@@ -44,7 +44,9 @@
       document.title = title;
     },
     hideNames(hidden) {
-      document.cookie = `hide-names=${hidden}; path=/; max-age=31536000; samesite=lax`;
+      const path = document.querySelector(".brand").pathname.replace(/(.)\/$/, "$1");
+      const secure = location.protocol === "https:" ? "; secure" : "";
+      document.cookie = `hide-names=${hidden}; path=${path}; max-age=31536000; samesite=lax${secure}`;
       visit += 1;
       draw();
     },

@@ -2,6 +2,13 @@
 (() => {
   const part = (id) => document.getElementById(id);
 
+  // Cohortlens refuses in plain text. A proxy in front of it answers with a page of its own.
+  function refusal(request) {
+    if (request.getResponseHeader("Content-Type")?.startsWith("text/plain")) return request.responseText;
+    if (request.status === 413) return "That is larger than this server takes. Export fewer students or items.";
+    return "The file could not be stored, because Cohortlens is not answering. Try again in a minute.";
+  }
+
   function send(files) {
     const zone = part("drop-zone");
     if (!zone || !files.length || zone.classList.contains("sending")) return;
@@ -25,13 +32,13 @@
       show(false, "The file could not be sent. Check that it is a file, not a folder, and that Cohortlens is running.");
     request.onload = () => {
       if (request.status === 401) return location.reload();
-      const answer = request.status === 200 ? JSON.parse(request.responseText) : { problem: request.responseText };
+      const answer = request.status === 200 ? JSON.parse(request.responseText) : { problem: refusal(request) };
       show(false, answer.problem ?? "");
       if (answer.address) dash_clientside.cohortlens.open(answer.address);
     };
     bar.value = 0;
     show(true, "");
-    request.open("POST", "/upload");
+    request.open("POST", picker.dataset.address);
     request.send(form);
   }
 

@@ -1,12 +1,13 @@
 """Classes: the drop zone, the examples, and earlier uploads."""
 
+from datetime import datetime, timedelta
 from typing import Any
 
 from dash import Dash, Input, Output, dcc, html
 from dash.development.base_component import Component
 
-from cohortlens.pages.visit import class_path, go_to, on_action, workspace
-from cohortlens.service.schema import Class, Revision
+from cohortlens.pages.visit import FIRST_PAGE, address, class_path, go_to, on_action, workspace
+from cohortlens.service.schema import Class, Revision, now
 from components.chart import chart_card
 from components.controls import (
     action,
@@ -20,8 +21,10 @@ from components.controls import (
     notice,
 )
 from core.examples import EXAMPLES
+from core.gradebook.model import counted
 
-WARMING = "Cohortlens is getting ready, which takes about 20 seconds on its first start."
+WARMING = "Cohortlens is getting ready, which takes a few minutes on its first start."
+_SOON = timedelta(days=30)
 
 
 def layout() -> list[Any]:
@@ -29,7 +32,7 @@ def layout() -> list[Any]:
     examples = [
         html.Button(
             [
-                html.Img(src=f"/assets/icons/example-{name}.svg", alt=""),
+                html.Img(src=address(f"/assets/icons/example-{name}.svg"), alt=""),
                 html.Span(
                     [html.Strong(example.title), html.Span("Simulated", className="badge")], className="row"
                 ),
@@ -59,6 +62,7 @@ def layout() -> list[Any]:
             "spreadsheet.",
         ),
         *[card("Your classes", html.Ul(earlier, className="lines"))] * bool(earlier),
+        _retention_rule(space.retention.days),
         html.Section([html.H2("Or try an example"), html.Div(examples, className="examples")]),
         dcc.Interval(id="warm-poll", interval=1000, disabled=space.warm),
         *(dcc.Store(id=name) for name in ("open-example", "rename-class", "delete-class")),
@@ -79,7 +83,7 @@ def register(app: Dash) -> None:
 
     @on_action(app, "open-example")
     def open_example(example: dict[str, Any]) -> None:
-        go_to(class_path(workspace().classes.open_example(example["name"]), "clusters"))
+        go_to(class_path(workspace().classes.open_example(example["name"]), FIRST_PAGE))
 
     @on_action(app, "rename-class")
     def rename(change: dict[str, Any]) -> None:
@@ -92,12 +96,37 @@ def register(app: Dash) -> None:
         go_to()
 
 
+def day(moment: datetime) -> str:
+    """As in 3 Feb 2027."""
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def kept_until(last_day: datetime) -> str:
+    """How a class's date of deletion is announced."""
+    return f"Kept until {day(last_day)}"
+
+
+def _retention_rule(days: int | None) -> Component | None:
+    if days is None:
+        return None
+    return notice(
+        f"Your institution keeps a class for {counted(days, 'day')} after you last open it. "
+        "It is then deleted with its files and results."
+    )
+
+
 def _line(group: Class, revision: Revision) -> Component:
     name = editable_name(group.id, group.name, "Name of the class", action("rename-class", id=group.id))
-    kind = "Simulated" if group.example else f"Added {group.created_at.day} {group.created_at:%b %Y}"
+    kind = "Simulated" if group.example else f"Added {day(group.created_at)}"
+    details = [kind, revision.description]
+    if last_day := workspace().retention.announce(group):
+        soon = last_day - now() < _SOON
+        details.insert(
+            1, f"Will be deleted after {day(last_day)} unless you open it" if soon else kept_until(last_day)
+        )
     question = f"Delete “{group.name}” with its files and results? This cannot be undone."
     tools = [
-        link_button("Open", class_path(group.id, "clusters"), **named(f"Open {group.name}")),
+        link_button("Open", class_path(group.id, FIRST_PAGE), **named(f"Open {group.name}")),
         button(
             "Delete",
             "subtle",
@@ -105,4 +134,4 @@ def _line(group: Class, revision: Revision) -> Component:
             **action("delete-class", id=group.id),
         ),
     ]
-    return line(name, f"{kind} · {revision.description}", *tools, key=group.id)
+    return line(name, " · ".join(details), *tools, key=group.id)

@@ -14,6 +14,7 @@ from core.errors import InputError
 def attachment(class_id: str, name: str, data: bytes) -> Response:
     """A download, named after its class. Every export goes through here."""
     group, _ = workspace().classes.get(class_id)
+    workspace().classes.record_export(class_id, request.path)
     return send_file(
         io.BytesIO(data), as_attachment=True, download_name=f"{' '.join(group.name.split())} {name}"
     )

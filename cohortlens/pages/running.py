@@ -12,7 +12,9 @@ from dash.development.base_component import Component
 from cohortlens.pages.classes import WARMING
 from cohortlens.pages.visit import workspace
 from cohortlens.service.schema import Analysis
+from cohortlens.service.store import UnavailableError
 from components.controls import action, button, named, notice
+from core.errors import InputError
 
 JOB_INPUTS = [Input("job", "data"), Input("edition", "data")]
 
@@ -61,9 +63,13 @@ def register(app: Dash) -> None:
         job: dict[str, Any], _: int, command: dict[str, str] | None, drawn: dict[str, Any] | None
     ) -> tuple[Any, ...]:
         space = workspace()
-        if command and "job-command" in ctx.triggered_prop_ids.values():
-            (space.analyses.cancel if command["do"] == "cancel" else space.analyses.retry)(job["id"])
-        analysis = space.analyses.poll(job["id"])
+        try:
+            if command and "job-command" in ctx.triggered_prop_ids.values():
+                (space.analyses.cancel if command["do"] == "cancel" else space.analyses.retry)(job["id"])
+            analysis = space.analyses.poll(job["id"])
+        except InputError as error:
+            # Polling goes on while the store is away, so that the page recovers by itself.
+            return True, not isinstance(error, UnavailableError), 0, "", notice(str(error), tone="error")
         if job_of(analysis) not in (job, drawn):
             # Not an Output, or every view would wait for each poll.
             set_props("edition", {"data": job_of(analysis)})

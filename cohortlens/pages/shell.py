@@ -9,12 +9,13 @@ from urllib.parse import parse_qsl, urlsplit
 import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from dash.development.base_component import Component
+from flask import g, has_request_context
 
 from cohortlens.pages import analysis, classes, downloads, header, running
-from cohortlens.pages.visit import Page, Visit, class_path, names_hidden, workspace
+from cohortlens.pages.visit import Page, Visit, address, class_path, names_hidden, workspace
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
-from components.controls import icon, link_button, named, notice
+from components.controls import button, icon, link_button, named, notice
 from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
@@ -23,7 +24,7 @@ PAGES: dict[str, Page] = {}
 for _slug in ("overview", "data", "clusters", "factors", "blocks", "implications", "compare", "teams"):
     with suppress(ModuleNotFoundError):
         PAGES[_slug] = resolve_name(f"cohortlens.pages.{_slug}:{_slug.upper()}")
-_OFFLINE = "Cohortlens is not answering. Start it again and reload this page: your classes are kept."
+_OFFLINE = "Cohortlens is not answering. Your classes are kept: reload this page once it is running again."
 
 
 def install(app: Dash) -> None:
@@ -74,7 +75,9 @@ def _message(error: Exception) -> str:
 
 def _frame() -> Component:
     brand = html.A(
-        [html.Img(src="/assets/icons/logo.svg", alt=""), "Cohortlens"], href="/", className="brand"
+        [html.Img(src=address("/assets/icons/logo.svg"), alt=""), "Cohortlens"],
+        href=address("/"),
+        className="brand",
     )
     scheme = dmc.ColorSchemeToggle(
         lightIcon=icon("sun"),
@@ -90,7 +93,7 @@ def _frame() -> Component:
         [
             html.Div(
                 [
-                    html.Header([brand, html.Nav(id="links"), tools], className="sidebar"),
+                    html.Header([brand, html.Nav(id="links"), _sign_out(), tools], className="sidebar"),
                     html.Main(
                         [
                             html.Div(notice(_OFFLINE, tone="error"), id="offline", hidden=True),
@@ -108,15 +111,26 @@ def _frame() -> Component:
     )
 
 
-def _route(address: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
-    url = urlsplit(address["address"])
-    links = [_link("/", "classes", "Classes", "Add or open a class", url.path == "/")]
+def _sign_out() -> Component | None:
+    # Dash also draws the frame once outside any teacher's request, to check it.
+    if not (has_request_context() and "workspace" in g and workspace().teacher):
+        return None
+    parts = [html.Span(workspace().teacher, className="fine"), button("Sign out", "subtle", type="submit")]
+    return html.Form(parts, action=address("/auth/sign-out"), method="post", className="signed-in")
+
+
+def _route(shown: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
+    url = urlsplit(shown["address"])
+    path = url.path.removeprefix(address("")) or "/"
+    links = [_link(address("/"), "classes", "Classes", "Add or open a class", path == "/")]
     try:
-        if url.path == "/":
+        if path == "/":
             content, title = classes.layout(), "Classes"
         else:
-            page, visit = _find(url.path, dict(parse_qsl(url.query)))
+            page, visit = _find(path, dict(parse_qsl(url.query)))
             links.append(html.P(visit.group.name, className="nav-class"))
+            if last_day := workspace().retention.renew(visit.group):
+                links.append(html.P(classes.kept_until(last_day), className="fine kept-until"))
             links += [
                 _link(
                     class_path(visit.group.id, each.slug), each.slug, each.question, each.name, each is page
@@ -127,12 +141,12 @@ def _route(address: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
     except Exception as error:
         content = [
             html.H1("This page cannot be shown"),
-            notice(_message(error), link_button("Classes", "/"), tone="error"),
+            notice(_message(error), link_button("Classes", address("/")), tone="error"),
         ]
         title = "Not shown"
     # A new key makes the page start afresh, where redrawing the same address keeps its place.
     return (
-        html.Div(content, className="page", key=str(address["visit"])),
+        html.Div(content, className="page", key=str(shown["visit"])),
         links,
         f"{title} · Cohortlens",
         None,
@@ -147,7 +161,7 @@ def _find(path: str, query: dict[str, str]) -> tuple[Page, Visit]:
     return PAGES[match[2]], Visit(group, revision, workspace().classes.contents(revision), query)
 
 
-def _link(address: str, picture: str, title: str, beneath: str, current: bool) -> Component:
+def _link(href: str, picture: str, title: str, beneath: str, current: bool) -> Component:
     words = html.Span([html.Strong(title), html.Small(beneath)])
     here: dict[str, Any] = {"aria-current": "page"} if current else {}
-    return html.A([icon(picture), words], href=address, **here)
+    return html.A([icon(picture), words], href=href, **here)

@@ -19,6 +19,8 @@ from core.gradebook.model import Gradebook
 
 Where = dict[str, list[str]]
 
+FIRST_PAGE = "clusters"  # where an upload, an example and "Open" lead
+
 
 @dataclass(frozen=True)
 class Visit:
@@ -64,7 +66,8 @@ def workspace() -> Workspace:
 
 def address(path: str, **query: Any) -> str:
     """What a link to a path of the dashboard holds. Every link is made here."""
-    return path + (f"?{urlencode(query)}" if query else "")
+    prefix = request.script_root if has_request_context() else ""
+    return prefix + path + (f"?{urlencode(query)}" if query else "")
 
 
 def class_path(class_id: str, slug: str, **query: Any) -> str:

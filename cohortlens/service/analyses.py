@@ -2,28 +2,34 @@
 
 import hashlib
 import json
+import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy import delete, select, update
 
-from cohortlens.service.classes import LONGEST_NAME, Classes, lock_class
-from cohortlens.service.memory import Memory
-from cohortlens.service.schema import Analysis, Class, Recipe, Revision, StoredResult, now
-from cohortlens.service.store import Store, found
-from cohortlens.service.workers import Workers
+from cohortlens.service import limits
+from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
+from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
+from cohortlens.service.scope import Scope
+from cohortlens.service.store import NotFoundError, found
+from cohortlens.service.workers import Dispatcher
+from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.options import Options
 from core.registry import find_method
 from core.results import Result
 
 _MOMENT_SECONDS = 0.45
-_SILENCE = timedelta(seconds=8)  # a running job that is quiet for longer has lost its process
 _ATTEMPTS = 3
+_PATIENCE = 8  # how many silences a job waits for a worker to come back
 _NEVER = datetime(1970, 1, 1)
-_AFRESH = {"state": "queued", "progress": 0.0, "message": "", "claim": None}
+_BUSY = ("queued", "running")
+_CUT_OFF = "The analysis was cut off several times. Try fewer items or a smaller k."
+_NO_WORKER_YET = "Waiting for a worker: none is answering"
+_NO_WORKER = "The analysis could not start, because no worker is running. Tell whoever runs Cohortlens."
 
 
 @dataclass(frozen=True)
@@ -40,25 +46,27 @@ class Opened:
 class Analyses:
     """Ids that are not this owner's raise `NotFoundError`."""
 
-    def __init__(self, store: Store, owner: str, classes: Classes, workers: Workers, memory: Memory) -> None:
-        self._store, self._owner, self._classes = store, owner, classes
-        self._workers, self._memory = workers, memory
+    def __init__(self, scope: Scope, classes: Classes, workers: Dispatcher) -> None:
+        self._scope, self._classes, self._workers = scope, classes, workers
 
     def submit(self, revision: Revision, method: str, options: Options, remember: bool = True) -> str:
         """The id of an earlier analysis for this recipe, or else of a new, queued one.
 
         Without `remember`, it does not become the class's `last_recipe`.
         """
-        values = options.model_dump(mode="json")
-        fingerprint = hashlib.sha256(json.dumps([method, values], sort_keys=True).encode()).hexdigest()
+        values = self._classes.without_erased(revision, options.model_dump(mode="json"))
+        fingerprint = fingerprint_of(method, values)
         basis, class_id = self._basis(method, revision), revision.class_id
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             lock_class(session, class_id)
+            if session.get_one(Revision, revision.id).erasures != revision.erasures:
+                raise InputError("A student has just been erased from this class. Reload the page.")
             recipe = session.scalar(select(Recipe).filter_by(class_id=class_id, fingerprint=fingerprint))
             if recipe is None:
                 recipe = Recipe(class_id=class_id, method=method, options=values, fingerprint=fingerprint)
                 session.add(recipe)
                 session.flush()
+                limits.check_storage(self._scope, session)
             analysis = session.scalar(
                 select(Analysis).filter_by(revision_id=revision.id, recipe_id=recipe.id)
             )
@@ -77,90 +85,127 @@ class Analyses:
             .join(Analysis, Analysis.recipe_id == Recipe.id)
             .where(Analysis.class_id == class_id, Recipe.method.in_(methods), Analysis.opened_at > _NEVER)
         )
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             return session.scalar(query.order_by(Analysis.opened_at.desc()).limit(1))
 
     def listed(self, class_id: str) -> list[tuple[Analysis, Recipe]]:
         """A class's analyses, of all its revisions, with their recipes: the one last asked for first."""
         query = select(Analysis, Recipe).join(Recipe, Analysis.recipe_id == Recipe.id)
         query = query.where(Analysis.class_id == class_id).order_by(Analysis.opened_at.desc())
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             found(session.get(Class, class_id))
             return [(analysis, recipe) for analysis, recipe in session.execute(query)]
 
     def save_recipe(self, analysis_id: str, name: str) -> None:
         """Name the recipe of an analysis. A blank takes the name back."""
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             recipe = session.get_one(Recipe, found(session.get(Analysis, analysis_id)).recipe_id)
             recipe.name = name.strip()[:LONGEST_NAME] or None
 
     def saved_recipes(self) -> list[Recipe]:
         """The owner's named recipes, of all classes, by name."""
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             named = select(Recipe).where(Recipe.name.is_not(None))
             return list(session.scalars(named.order_by(Recipe.name, Recipe.created_at)))
 
     def poll(self, analysis_id: str) -> Analysis:
         """The state of an analysis. One that nobody is working on is started, as after a restart."""
-        analysis = self._row(analysis_id)
-        if analysis.state == "running" and now() - analysis.heartbeat_at > _SILENCE:
-            message = "The analysis was cut off several times. Try fewer items or a smaller k."
-            values = _AFRESH if analysis.attempts < _ATTEMPTS else {"state": "failed", "message": message}
-            analysis = self._change(analysis_id, Analysis.heartbeat_at == analysis.heartbeat_at, values)
-        if analysis.state == "queued":
-            self._workers.start(analysis_id)
-        return analysis
+        return self._attend(self._row(analysis_id))
 
     def open(self, analysis_id: str, wait: bool = False) -> Opened:
         """An analysis and its result. With `wait`, a quick job is given a moment to finish."""
-        with self._store.session(self._owner) as session:
-            analysis = found(session.get(Analysis, analysis_id))
-            recipe = session.get_one(Recipe, analysis.recipe_id)
-            revision = session.get_one(Revision, analysis.revision_id)
+        query = select(Analysis, Recipe, Revision).where(
+            Analysis.id == analysis_id, Recipe.id == Analysis.recipe_id, Revision.id == Analysis.revision_id
+        )
+        with self._scope.session() as session:
+            if (row := session.execute(query).one_or_none()) is None:
+                raise NotFoundError
+        analysis, recipe, revision = row
         if analysis.basis != (basis := self._basis(recipe.method, revision)):
             analysis = self._redo(analysis, basis)
-        if analysis.state in ("queued", "running"):
-            analysis = self.poll(analysis_id)
-            if wait:
-                self._workers.wait(analysis_id, _MOMENT_SECONDS)
-                analysis = self._row(analysis_id)
-        result = self._memory.get((analysis_id, analysis.edition), lambda: self._result(analysis_id, recipe))
+        analysis = self._attend(analysis)
+        deadline = time.monotonic() + wait * _MOMENT_SECONDS
+        while analysis.state in _BUSY and (left := deadline - time.monotonic()) > 0:
+            self._workers.pause(min(left, 0.015 + (_MOMENT_SECONDS - left) / 4))
+            analysis = self._row(analysis_id)
+        key = (analysis_id, analysis.edition)
+        result = self._scope.memory.get(key, lambda: self._result(analysis_id, recipe)) if key[1] else None
         return Opened(analysis, recipe, revision, self._classes.contents(revision).book, result)
 
     def cancel(self, analysis_id: str) -> None:
         """Stop a job. A partial result stays."""
-        self._change(analysis_id, Analysis.state.in_(["queued", "running"]), {"state": "cancelled"})
+        self._change(analysis_id, Analysis.state.in_(_BUSY), {"state": "cancelled", "asked_at": None})
 
     def abandon(self, analysis_id: str) -> None:
         """Stop a job that another has replaced. It starts again if it is ever asked for."""
-        self._change(analysis_id, Analysis.state == "running", _AFRESH | {"attempts": 0})
+        self._change(analysis_id, Analysis.state.in_(_BUSY), AFRESH)
 
     def retry(self, analysis_id: str) -> None:
         """Queue a cancelled or failed analysis again."""
-        self._change(analysis_id, Analysis.state.in_(["cancelled", "failed"]), _AFRESH | {"attempts": 0})
+        self._change(analysis_id, Analysis.state.in_(["cancelled", "failed"]), AFRESH)
+
+    def _attend(self, analysis: Analysis) -> Analysis:
+        """See to it that an unfinished analysis is being worked on, or says why not."""
+        silences = (now() - analysis.heartbeat_at).total_seconds() / self._scope.settings.silence_seconds
+        failed = {"state": "failed", "asked_at": None}
+        values: dict[str, Any] = {}
+        if analysis.state == "running" and silences > 1:
+            again = AFRESH | {"attempts": analysis.attempts}
+            values = again if analysis.attempts < _ATTEMPTS else failed | {"message": _CUT_OFF}
+        elif analysis.state == "queued" and analysis.asked_at:
+            if analysis.message != _NO_WORKER_YET and silences > 1:
+                values = {"message": _NO_WORKER_YET, "heartbeat_at": now()}
+            elif silences > _PATIENCE:
+                values = failed | {"message": _NO_WORKER}
+        if values:
+            unchanged = (Analysis.heartbeat_at == analysis.heartbeat_at) & (Analysis.state == analysis.state)
+            analysis = self._change(analysis.id, unchanged, values)
+        return self._ask(analysis) if analysis.state == "queued" and not analysis.asked_at else analysis
+
+    def _ask(self, analysis: Analysis) -> Analysis:
+        """Past the teacher's limit it stays out of the queue, until a later poll finds room."""
+        unasked = update(Analysis).filter_by(id=analysis.id, state="queued", asked_at=None)
+        with self._scope.session() as session:
+            if not limits.has_room_in_queue(self._scope, session):
+                analysis.message = "Waiting for your other analyses to finish"
+                return analysis
+            asked = session.scalar(unasked.values(asked_at=now(), heartbeat_at=now()).returning(Analysis))
+        if asked:
+            self._workers.start(analysis.id)
+        return asked or analysis
 
     def _basis(self, method: str, revision: Revision) -> str:
-        return f"{find_method(method).version}/{self._classes.contents(revision).fingerprint}"
+        return basis_of(method, self._classes.contents(revision))
 
     def _row(self, analysis_id: str) -> Analysis:
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             return found(session.get(Analysis, analysis_id))
 
     def _change(self, analysis_id: str, condition: Any, values: dict[str, Any]) -> Analysis:
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             session.execute(update(Analysis).where(Analysis.id == analysis_id, condition).values(values))
         return self._row(analysis_id)
 
     def _redo(self, analysis: Analysis, basis: str) -> Analysis:
-        """The method or the reading has changed since the result was made."""
-        values = _AFRESH | {"basis": basis, "attempts": 0, "redone": True, "edition": analysis.edition + 1}
-        with self._store.session(self._owner) as session:
+        """The method or the reading has changed since the result was made, or a student was erased."""
+        values = AFRESH | {"basis": basis, "redone": bool(analysis.basis), "edition": analysis.edition + 1}
+        with self._scope.session() as session:
             stale = update(Analysis).filter_by(id=analysis.id, basis=analysis.basis)
             if session.scalar(stale.values(values).returning(Analysis.id)):
                 session.execute(delete(StoredResult).filter_by(analysis_id=analysis.id))
         return self._row(analysis.id)
 
     def _result(self, analysis_id: str, recipe: Recipe) -> Result | None:
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             stored = session.scalar(select(StoredResult).filter_by(analysis_id=analysis_id))
         return find_method(recipe.method).result.unpack(stored.summary, stored.arrays) if stored else None
+
+
+def fingerprint_of(method: str, options: dict[str, Any]) -> str:
+    """The same for the same recipe."""
+    return hashlib.sha256(json.dumps([method, options], sort_keys=True).encode()).hexdigest()
+
+
+def basis_of(method: str, contents: Contents) -> str:
+    """What a result is for. One with another basis is redone."""
+    return f"{find_method(method).version}/{contents.fingerprint}"

@@ -1,25 +1,34 @@
 """An owner's classes: their files, how those are read, and the teacher's edits."""
 
-import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
 from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
-from cohortlens.service.memory import Memory
+from cohortlens.service import audit, limits
+from cohortlens.service.contents import Contents, Source
+from cohortlens.service.memory import lock_account
+from cohortlens.service.mentions import looks_like_a_student, without
 from cohortlens.service.schema import Class, Edit, Revision, Upload, new_id
-from cohortlens.service.store import Store, found
+from cohortlens.service.scope import Scope
+from cohortlens.service.store import found
 from core.errors import InputError
 from core.examples import EXAMPLES
 from core.gradebook.choices import ChoiceNeededError, Choices
-from core.gradebook.joining import join
 from core.gradebook.model import Gradebook
 from core.gradebook.reading import interpret
 from core.gradebook.workbook import Workbook
+
+__all__ = [
+    "LONGEST_NAME",
+    "Classes",
+    "Contents",
+    "File",
+    "Source",
+]
 
 LONGEST_NAME = 120
 
@@ -32,62 +41,11 @@ class File:
     data: bytes
 
 
-@dataclass(frozen=True)
-class Source:
-    """One file of a revision as it reads under its choices, or why it does not."""
-
-    upload_id: str
-    filename: str
-    choices: Choices
-    outcome: Gradebook | InputError
-
-
-@dataclass(frozen=True)
-class Contents:
-    """The files of a revision and the class that they make."""
-
-    sources: tuple[Source, ...]
-
-    @cached_property
-    def outcome(self) -> Gradebook | InputError:
-        """The files joined, or the first thing that stands in the way."""
-        books = []
-        for source in self.sources:
-            if isinstance(source.outcome, InputError):
-                return source.outcome
-            books.append(source.outcome)
-        try:
-            return join(books)
-        except InputError as error:
-            return error
-
-    @property
-    def book(self) -> Gradebook:
-        """The class, which must be readable."""
-        if isinstance(self.outcome, InputError):
-            raise InputError(str(self.outcome))
-        return self.outcome
-
-    @property
-    def nbytes(self) -> int:
-        """Roughly what this takes in memory."""
-        books = [source.outcome for source in self.sources if isinstance(source.outcome, Gradebook)]
-        return sum(2 * book.scores.nbytes + 500 * len(book.students) for book in books)
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """Changes if a later version reads the same cells differently."""
-        book = self.book
-        digest = hashlib.sha256(repr((book.student_keys, book.items, book.attributes)).encode())
-        digest.update(book.scores.tobytes())
-        return digest.hexdigest()[:16]
-
-
 class Classes:
     """Ids that are not this owner's raise `NotFoundError`."""
 
-    def __init__(self, store: Store, owner: str, memory: Memory) -> None:
-        self._store, self._owner, self._memory = store, owner, memory
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
 
     def listed(self) -> list[tuple[Class, Revision]]:
         """Each class with its current revision, the newest first."""
@@ -101,138 +59,198 @@ class Classes:
             .join(current, (current.c.class_id == Class.id) & (current.c.number == Revision.number))
             .order_by(Class.created_at.desc())
         )
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             return [(group, revision) for group, revision in session.execute(query)]
 
     def get(self, class_id: str) -> tuple[Class, Revision]:
         """A class and its current revision."""
-        with self._store.session(self._owner) as session:
-            return found(session.get(Class, class_id)), _current(session, class_id)
+        with self._scope.session() as session:
+            return found(session.get(Class, class_id)), current_revision(session, class_id)
 
     def create(self, files: Sequence[File], example: str | None = None) -> str:
         """A new class from one file or several. Nothing is stored unless they can be read or settled."""
-        sources, uploads = _read_new(files)
+        sources, uploads = self._receive(files)
         name = EXAMPLES[example].title if example else PurePath(files[0].name).stem[:LONGEST_NAME]
         group = Class(id=new_id(), name=name or "Class", example=example)
         contents = _joinable(sources)
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             session.add(group)
             session.flush()
-            self._add_revision(session, group.id, 1, contents, uploads)
+            revision = Revision(id=new_id(), class_id=group.id, number=1, erasures=0)
+            self._add_revision(session, revision, contents, uploads)
+        self._remember(revision, lambda: contents)
         return group.id
 
     def open_example(self, name: str) -> str:
         """The owner's copy of a simulated class, made on first use."""
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             existing = session.scalar(select(Class.id).where(Class.example == name))
         return existing or self.create([File(f"{name}.csv", EXAMPLES[name].make())], example=name)
 
     def add_files(self, class_id: str, files: Sequence[File]) -> None:
         """Join more files to a class."""
-        sources, uploads = _read_new(files)
+        sources, uploads = self._receive(files)
         self._revise(class_id, lambda earlier: _joinable([*earlier, *sources]), uploads)
 
     def remove_file(self, class_id: str, upload_id: str) -> None:
         """Go on without one of several files. Earlier results still need it, so it stays stored."""
 
-        def without(sources: Sequence[Source]) -> Contents:
+        def rest_of(sources: Sequence[Source]) -> Contents:
             rest = tuple(source for source in sources if source.upload_id != upload_id)
             if not rest:
                 raise InputError("A class needs at least one file. Delete the class instead.")
             return Contents(rest)
 
-        self._revise(class_id, without)
+        self._revise(class_id, rest_of)
 
     def choose(self, class_id: str, change: Callable[[Source], Choices]) -> None:
         """Read a class's files again, under the choices that `change` gives for each."""
 
         def changed(source: Source) -> Source:
             choices = change(source)
-            return source if choices == source.choices else self.read_stored(source.upload_id, choices)
+            return (
+                source if choices == source.choices else self._read(replace(source, choices=choices).stored)
+            )
 
         self._revise(class_id, lambda sources: Contents(tuple(map(changed, sources))))
 
     def contents(self, revision: Revision) -> Contents:
-        """A revision, read."""
-        return self._memory.get(
-            revision.id,
-            lambda: Contents(
-                tuple(
-                    self.read_stored(source["upload"], Choices.model_validate(source["choices"]))
-                    for source in revision.sources
-                )
-            ),
-        )
+        """A revision, read. All marks that a teacher sees come through here."""
+        audit.record_opening(self._scope, revision.class_id)
+        return self._remember(revision, lambda: Contents(tuple(map(self._read, revision.sources))))
+
+    def read_stored(self, upload_id: str, choices: Choices) -> Source:
+        """A file of a class under other choices. Nothing is changed or remembered."""
+        with self._scope.session() as session:
+            revision = current_revision(session, found(session.get(Upload, upload_id)).class_id)
+        stored = next((source for source in revision.sources if source["upload"] == upload_id), {})
+        return self._read(stored | {"upload": upload_id, "choices": choices.changes()})
 
     def rename(self, class_id: str, name: str) -> None:
         """A blank name changes nothing."""
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             group = found(session.get(Class, class_id))
             group.name = name.strip()[:LONGEST_NAME] or group.name
 
     def delete(self, class_id: str) -> None:
         """Erase a class with its files, edits and results."""
-        with self._store.session(self._owner) as session:
-            session.delete(found(session.get(Class, class_id)))
-        self._memory.clear()
-        self._store.flush_journal()
+        with self._scope.session() as session:
+            delete_class(self._scope, session, class_id, "deleted")
+        self._scope.memory.forget_erased()
+        self._scope.store.wipe_deleted()
+
+    def record_export(self, class_id: str, address: str) -> None:
+        """For the audit log."""
+        with self._scope.session() as session:
+            audit.record(self._scope, session, "exported", class_id, address)
 
     def edits(self, class_id: str, kind: str) -> dict[str, Any]:
         """Target -> value."""
         query = select(Edit).where(Edit.class_id == class_id, Edit.kind == kind)
-        with self._store.session(self._owner) as session:
+        with self._scope.session() as session:
             return {edit.target: edit.value for edit in session.scalars(query)}
 
     def edit(self, class_id: str, kind: str, target: str, value: Any) -> None:
         """Set a value, or take it back with None."""
-        with self._store.session(self._owner) as session:
-            lock_class(session, class_id)
-            session.execute(delete(Edit).filter_by(class_id=class_id, kind=kind, target=target))
-            if value is not None:
-                session.add(Edit(class_id=class_id, kind=kind, target=target, value=value))
+        while True:
+            _, revision = self.get(class_id)
+            kept = self.without_erased(revision, {target: value})
+            with self._scope.session() as session:
+                lock_class(session, class_id)
+                if current_revision(session, class_id).erasures == revision.erasures:
+                    session.execute(delete(Edit).filter_by(class_id=class_id, kind=kind, target=target))
+                    if kept.get(target) is not None:
+                        session.add(Edit(class_id=class_id, kind=kind, target=target, value=kept[target]))
+                        limits.check_storage(self._scope, session)
+                    return
 
-    def read_stored(self, upload_id: str, choices: Choices) -> Source:
-        """A stored file under any choices. Nothing is changed or remembered."""
-        with self._store.session(self._owner) as session:
-            upload = found(session.get(Upload, upload_id))
+    def without_erased(self, revision: Revision, values: dict[str, Any]) -> dict[str, Any]:
+        """A page from before an erasure still holds the student's key, and must not store it again."""
+        if not revision.erasures:
+            return values
+        kept: dict[str, Any] = without(
+            values,
+            lambda text: (
+                looks_like_a_student(text)
+                and not any(text in contents.keys for contents in self._history(revision))
+            ),
+        )
+        return kept
+
+    def revisions(self, class_id: str) -> list[Revision]:
+        """The newest first."""
+        query = select(Revision).where(Revision.class_id == class_id).order_by(Revision.number.desc())
+        with self._scope.session() as session:
+            found(session.get(Class, class_id))
+            return list(session.scalars(query))
+
+    def _history(self, revision: Revision) -> Iterator[Contents]:
+        yield self.contents(revision)
+        yield from map(self.contents, self.revisions(revision.class_id))
+
+    def _remember(self, revision: Revision, read: Callable[[], Contents]) -> Contents:
+        return self._scope.memory.get((revision.id, revision.erasures), read)
+
+    def _read(self, stored: dict[str, Any]) -> Source:
+        with self._scope.session() as session:
+            upload = found(session.get(Upload, stored["upload"]))
             cells = upload.cells
         try:
-            outcome: Gradebook | InputError = interpret(Workbook.load(cells), choices)
+            workbook = Workbook.load(cells)
         except InputError as error:
-            outcome = error.with_traceback(None)
-        return Source(upload_id, upload.filename, choices, outcome)
+            return Source(
+                upload.id, upload.filename, Choices(**stored["choices"]), error.with_traceback(None)
+            )
+        return Source.read(stored, upload.filename, workbook)
+
+    def _receive(self, files: Sequence[File]) -> tuple[list[Source], list[Upload]]:
+        with self._scope.session() as session:
+            limits.check_upload_rate(self._scope, session)
+        return _read_new(files)
 
     def _revise(
         self, class_id: str, change: Callable[[Sequence[Source]], Contents], uploads: Sequence[Upload] = ()
     ) -> None:
         """Reading takes a while and holds no lock, so start again if another change came in meanwhile."""
         while True:
-            _, revision = self.get(class_id)
-            contents = change(self.contents(revision).sources)
-            if _as_stored(contents) == revision.sources:
+            _, last = self.get(class_id)
+            contents = change(self.contents(last).sources)
+            if contents.stored == last.sources:
                 return
-            with self._store.session(self._owner) as session:
-                lock_class(session, class_id)
-                if _current(session, class_id).id == revision.id:
-                    self._add_revision(session, class_id, revision.number + 1, contents, uploads)
-                    return
+            revision = Revision(
+                id=new_id(), class_id=class_id, number=last.number + 1, erasures=last.erasures
+            )
+            with self._scope.session() as session:
+                if lock_if_current(session, last):
+                    self._add_revision(session, revision, contents, uploads)
+                    break
+        self._remember(revision, lambda: contents)
 
     def _add_revision(
-        self, session: Session, class_id: str, number: int, contents: Contents, uploads: Sequence[Upload]
+        self, session: Session, revision: Revision, contents: Contents, uploads: Sequence[Upload]
     ) -> None:
+        revision.sources, revision.description = contents.stored, contents.description
         for upload in uploads:
-            upload.class_id = class_id
-        book = contents.outcome
-        description = book.describe() if isinstance(book, Gradebook) else "Waiting for your answer on Data."
-        revision = Revision(
-            id=new_id(),
-            class_id=class_id,
-            number=number,
-            sources=_as_stored(contents),
-            description=description,
-        )
+            upload.class_id = revision.class_id
         session.add_all([*uploads, revision])
-        self._memory.get(revision.id, lambda: contents)
+        limits.check_storage(self._scope, session, uploading=bool(uploads))
+        if uploads:
+            audit.record(self._scope, session, "uploaded", revision.class_id)
+
+
+def delete_class(scope: Scope, session: Session, class_id: str, action: audit.Action) -> None:
+    """Everything below the class goes with it. Wipe the store once the transaction is over."""
+    lock_class(session, class_id)
+    lock_account(session, erasing=True)
+    session.execute(delete(Class).filter_by(id=class_id))
+    audit.record(scope, session, action, class_id)
+
+
+def lock_if_current(session: Session, revision: Revision) -> bool:
+    """Lock a class, and say whether it is still as this revision has it."""
+    lock_class(session, revision.class_id)
+    current = current_revision(session, revision.class_id)
+    return (current.id, current.erasures) == (revision.id, revision.erasures)
 
 
 def lock_class(session: Session, class_id: str) -> None:
@@ -241,13 +259,10 @@ def lock_class(session: Session, class_id: str) -> None:
     found(session.scalar(touch))
 
 
-def _current(session: Session, class_id: str) -> Revision:
+def current_revision(session: Session, class_id: str) -> Revision:
+    """The one with the highest number."""
     query = select(Revision).where(Revision.class_id == class_id).order_by(Revision.number.desc()).limit(1)
     return found(session.scalar(query))
-
-
-def _as_stored(contents: Contents) -> list[dict[str, Any]]:
-    return [{"upload": source.upload_id, "choices": source.choices.changes()} for source in contents.sources]
 
 
 def _read_new(files: Sequence[File]) -> tuple[list[Source], list[Upload]]:

@@ -9,7 +9,11 @@ UNEXPECTED = (
 )
 
 
+def describe_fault(error: BaseException) -> str:
+    """Where it happened, but not the error's message, which may quote a name or a mark."""
+    return f"{type(error).__name__}\n{''.join(traceback.format_tb(error.__traceback__))}"
+
+
 def log_fault(error: BaseException) -> None:
-    """Log where it happened, but not the error's message, which may quote a name or a mark."""
-    frames = "".join(traceback.format_tb(error.__traceback__))
-    logging.getLogger("cohortlens").error("Unexpected %s\n%s", type(error).__name__, frames)
+    """For an error that nobody expected."""
+    logging.getLogger("cohortlens").error("Unexpected %s", describe_fault(error))

@@ -1,108 +1,160 @@
 """Doing one analysis. Progress, cancelling and the heartbeat all go through its row."""
 
+import json
 import threading
-from typing import Any
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, Self
 
 from sqlalchemy import delete, update
-from sqlalchemy.exc import SQLAlchemyError
 
-from cohortlens.service.classes import Classes
+from cohortlens.service.classes import Classes, lock_class
+from cohortlens.service.cluster_names import restore_names
 from cohortlens.service.faults import UNEXPECTED, log_fault
-from cohortlens.service.memory import Memory
-from cohortlens.service.schema import Analysis, Recipe, Revision, StoredResult, new_id, now
-from cohortlens.service.store import Store
+from cohortlens.service.limits import trim_results
+from cohortlens.service.logs import log_event
+from cohortlens.service.schema import AFRESH, Analysis, Recipe, Revision, StoredResult, new_id, now
+from cohortlens.service.scope import Scope
+from cohortlens.service.store import FULL, NotFoundError, UnavailableError
 from core.analysis import analyse
 from core.errors import InputError
+from core.gradebook.model import Gradebook
 from core.progress import Progress
 from core.results import Result
 
 _BEAT_SECONDS = 0.2
+_PATIENCE_SECONDS = 3600  # for a database that is away when a result is ready
 
 
 class _UnwantedError(Exception):
-    """The job was cancelled or deleted, or its process is stopping."""
+    """The job was cancelled, deleted, or put back in the queue."""
 
 
-def run(analysis_id: str, store: Store, memory: Memory, stopping: threading.Event) -> None:
-    """Do a queued analysis. Only one of several calls for the same id gets to."""
-    owner = store.owner_of(analysis_id)
-    if owner is None:
-        return
-    job = _Job(store, owner, analysis_id, stopping)
-    with store.session(owner) as session:
-        claim = update(Analysis).where(Analysis.id == analysis_id, Analysis.state == "queued")
-        values = {
-            "state": "running",
-            "claim": job.claim,
-            "attempts": Analysis.attempts + 1,
-            "heartbeat_at": now(),
-        }
-        analysis = session.scalar(claim.values(values).returning(Analysis))
-        if analysis is None:
-            return
-        revision = session.get_one(Revision, analysis.revision_id)
-        recipe = session.get_one(Recipe, analysis.recipe_id)
+class Job:
+    """A claimed analysis. It writes only while its claim stands."""
 
-    try:
-        with job:
-            book = Classes(store, owner, memory).contents(revision).book
-            result = analyse(book, recipe.method, progress=job.listen, **recipe.options)
-        job.write(result, state="done", progress=1.0, message="")
-    except _UnwantedError:
-        job.write(state="queued", attempts=0)  # has effect only on shutdown: otherwise the claim is gone
-    except InputError as error:
-        job.write(state="failed", message=str(error))
-    except MemoryError:
-        job.write(state="failed", message="The computer ran out of memory. Try fewer items or a smaller k.")
-    except Exception as error:
-        log_fault(error)
-        job.write(state="failed", message=UNEXPECTED)
-
-
-class _Job:
-    """While it is entered, a thread of its own reports: compiling a kernel can take many seconds."""
-
-    def __init__(self, store: Store, owner: str, analysis_id: str, stopping: threading.Event) -> None:
-        self.claim = new_id()
-        self._store, self._owner, self._id, self._stopping = store, owner, analysis_id, stopping
+    def __init__(self, scope: Scope, analysis: Analysis, revision: Revision, recipe: Recipe) -> None:
+        self.id, self.owner, self.lengthy = analysis.id, scope.owner, analysis.lengthy
+        self._scope, self._claim, self._revision, self._recipe = scope, analysis.claim, revision, recipe
         self._latest = Progress(0.0, "Starting")
         self._partial: Result | None = None
         self._wanted = True
         self._over = threading.Event()
-        self._heart = threading.Thread(target=self._beat, daemon=True)
+        self._began = time.monotonic()
 
-    def __enter__(self) -> None:
-        self._heart.start()
+    @classmethod
+    def claim(cls, scope: Scope, analysis_id: str) -> Self | None:
+        """Only one of several calls for the same id, in any process, gets the job."""
+        values = {"state": "running", "claim": new_id(), "attempts": Analysis.attempts + 1, "message": ""}
+        waiting = (
+            update(Analysis).filter_by(id=analysis_id, state="queued").where(Analysis.asked_at.is_not(None))
+        )
+        with scope.session() as session:
+            analysis = session.scalar(
+                waiting.values(**values, asked_at=None, heartbeat_at=now()).returning(Analysis)
+            )
+            if analysis is None:
+                return None
+            revision = session.get_one(Revision, analysis.revision_id)
+            return cls(scope, analysis, revision, session.get_one(Recipe, analysis.recipe_id))
 
-    def __exit__(self, *_: object) -> None:
-        self._over.set()
-        self._heart.join()
+    def run(self, may_run_long: Callable[[Self], bool]) -> None:
+        """Do the analysis. One that turns out long goes back in the queue unless it `may_run_long`."""
+        # A thread of its own reports, since compiling a kernel can take many seconds.
+        heart = threading.Thread(target=self._beat, args=[may_run_long], name="heartbeat", daemon=True)
+        heart.start()
+        try:
+            try:
+                book = Classes(self._scope).contents(self._revision).book
+                result = analyse(book, self._recipe.method, progress=self._listen, **self._recipe.options)
+                self._partial = None
+                self._insist(lambda: self._finish(book, result))
+            finally:
+                self._over.set()
+                heart.join()
+        except (_UnwantedError, NotFoundError):
+            pass
+        except InputError as error:
+            self._fail(str(error))
+        except MemoryError:
+            self._fail("The computer ran out of memory. Try fewer items or a smaller k.")
+        except Exception as error:
+            log_fault(error)
+            self._fail(UNEXPECTED)
 
-    def listen(self, progress: Progress) -> None:
-        if not self._wanted or self._stopping.is_set():
+    def put_back(self, **values: Any) -> None:
+        """Give the job up at once, though its thread stops only at its next report."""
+        self._wanted = False
+        with suppress(UnavailableError):  # then its silence says the same
+            self._write(**AFRESH | values)
+
+    def _listen(self, progress: Progress) -> None:
+        if not self._wanted:
             raise _UnwantedError
+        settings = self._scope.settings
+        if settings.campus and time.monotonic() - self._began > 60 * settings.job_minutes:
+            raise InputError(
+                f"The analysis was stopped at the limit of {settings.job_minutes:g} minutes. "
+                "Try fewer items or a smaller k."
+            )
         self._latest, self._partial = progress, progress.partial or self._partial
 
-    def write(self, result: Result | None = None, **values: Any) -> bool:
-        """Update the row and store the result, if the job is still this one's."""
+    def _beat(self, may_run_long: Callable[[Self], bool]) -> None:
+        written = None
+        while not self._over.wait(_BEAT_SECONDS) and self._wanted:
+            overdue = time.monotonic() - self._began > self._scope.settings.long_job_seconds
+            if overdue and not (self.lengthy or may_run_long(self)):
+                self.put_back(lengthy=True, asked_at=now())
+                return
+            partial, latest = self._partial, self._latest
+            fresh, written = (None if partial is written else partial), partial
+            with suppress(UnavailableError):
+                self._wanted &= self._write(fresh, progress=latest.fraction, message=latest.stage)
+
+    def _finish(self, book: Gradebook, result: Result) -> None:
+        if self._write(result, book, state="done", progress=1.0, message=""):
+            self._log("done")
+            with suppress(UnavailableError):
+                trim_results(self._scope)
+
+    def _fail(self, message: str) -> None:
+        with suppress(UnavailableError):
+            self._insist(lambda: self._write(state="failed", message=message))
+        self._log("failed")
+
+    def _insist(self, write: Callable[[], object]) -> None:
+        """Wait for a database that is away. A full disk seldom clears by itself, so that is reported."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while self._wanted:
+            try:
+                write()
+                return
+            except UnavailableError as error:
+                if str(error) == FULL or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.5)
+
+    def _write(self, result: Result | None = None, final: Gradebook | None = None, **values: Any) -> bool:
+        """Update the row and store the result, if the job is still this one's. A `final` one has its book."""
         packed = result.pack() if result else None
-        mine = update(Analysis).filter_by(id=self._id, claim=self.claim, state="running")
+        mine = update(Analysis).filter_by(id=self.id, claim=self._claim, state="running")
         values |= {"heartbeat_at": now(), "edition": Analysis.edition + bool(packed)}
-        with self._store.session(self._owner) as session:
+        naming = final if self._revision.erasures else None
+        with self._scope.session() as session:
+            if naming:
+                lock_class(session, self._revision.class_id)
             if session.scalar(mine.values(values).returning(Analysis.id)) is None:
                 return False
             if packed:
-                session.execute(delete(StoredResult).filter_by(analysis_id=self._id))
-                session.add(StoredResult(analysis_id=self._id, summary=packed[0], arrays=packed[1]))
+                summary, arrays = packed
+                size = len(json.dumps(summary)) + len(arrays)
+                session.execute(delete(StoredResult).filter_by(analysis_id=self.id))
+                session.add(StoredResult(analysis_id=self.id, summary=summary, arrays=arrays, size=size))
+            if naming and result:
+                restore_names(session, self._recipe, naming, result)
         return True
 
-    def _beat(self) -> None:
-        written = None
-        while self._wanted and not self._over.wait(_BEAT_SECONDS):
-            partial, latest = self._partial, self._latest
-            try:
-                fresh = None if partial is written else partial
-                self._wanted = self.write(fresh, progress=latest.fraction, message=latest.stage)
-                written = partial
-            except SQLAlchemyError as error:
-                log_fault(error)
+    def _log(self, outcome: str) -> None:
+        seconds = round(time.monotonic() - self._began, 3)
+        log_event("job", analysis=self.id, method=self._recipe.method, outcome=outcome, seconds=seconds)

@@ -6,26 +6,36 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
+from sqlalchemy import select, text
+from sqlalchemy.orm import Session
+
+from cohortlens.service.schema import Account
+from cohortlens.service.store import Store
 
 Value = TypeVar("Value")
 
 _BUDGET = 1_000_000_000  # bytes
+_COUNT = text(
+    "INSERT INTO accounts (owner, erasures) VALUES (:owner, :more) "
+    "ON CONFLICT (owner) DO UPDATE SET erasures = accounts.erasures + :more"
+)
 
 
-class Memory:
-    """The values used last. A key must hold an id that was looked up as its owner.
+class Cache:
+    """The values that a process used last, each under its owner and their count of erasures."""
 
-    A value that can be large says how large in `nbytes`.
-    """
-
-    def __init__(self) -> None:
-        self._values: LRUCache[Hashable, Any] = LRUCache(
-            _BUDGET, lambda value: min(getattr(value, "nbytes", 0) + _BUDGET // 200, _BUDGET // 3)
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._values: LRUCache[tuple[str, int, Hashable], Any] = LRUCache(
+            _BUDGET, lambda value: min(getattr(value, "nbytes", 0) + _BUDGET // 500, _BUDGET // 3)
         )
         self._lock = threading.Lock()
         self._turns: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
 
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def get(self, key: tuple[str, int, Hashable], make: Callable[[], Value]) -> Value:
         """The remembered value, or else a new one. Callbacks that ask at the same moment share one."""
         with self._lock:
             turn = self._turns.setdefault(key, threading.Lock())
@@ -38,7 +48,45 @@ class Memory:
                     self._values[key] = value
         return value
 
-    def clear(self) -> None:
-        """Forget everything."""
+    def erasures(self, *owners: str) -> dict[str, int]:
+        """The counts as they are stored now."""
+        with self._store.across_owners() as connection:
+            rows = connection.execute(select(Account).where(Account.owner.in_(owners)))
+            return dict.fromkeys(owners, 0) | {row.owner: row.erasures for row in rows}
+
+    def forget_erased(self) -> None:
+        """Drop all that an owner had here from before their last erasure, in whichever process that was."""
         with self._lock:
-            self._values.clear()
+            keys = list(self._values)
+        counts = self.erasures(*{owner for owner, _, _ in keys}) if keys else {}
+        with self._lock:
+            for key in keys:
+                if key[1] < counts[key[0]]:
+                    self._values.pop(key, None)
+
+
+class Memory:
+    """One owner's part of the cache, for one request or job.
+
+    A value that can be large says how large in `nbytes`.
+    """
+
+    def __init__(self, cache: Cache, owner: str) -> None:
+        self._cache, self._owner = cache, owner
+        self._erasures: int | None = None
+
+    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+        """The remembered value, or else a new one."""
+        if self._erasures is None:
+            self._erasures = self._cache.erasures(self._owner)[self._owner]
+        return self._cache.get((self._owner, self._erasures, key), make)
+
+    def forget_erased(self) -> None:
+        """For after an erasure. Other processes notice by themselves."""
+        self._erasures = None
+        self._cache.forget_erased()
+
+
+def lock_account(session: Session, erasing: bool = False) -> None:
+    """Make the owner's other uploads and erasures wait for this transaction. Lock the class first."""
+    session.connection().execute(_COUNT, {"owner": session.info["owner"], "more": int(erasing)})

@@ -1,13 +1,34 @@
 """The store's tables. A change here needs a migration, and what was stored before must still open."""
 
+import json
 import secrets
 from datetime import UTC, datetime
 from typing import Any, ClassVar, Literal
 
-from sqlalchemy import JSON, BigInteger, ForeignKey, MetaData, String, UniqueConstraint
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Dialect,
+    ForeignKey,
+    MetaData,
+    String,
+    Text,
+    TypeDecorator,
+    UniqueConstraint,
+    false,
+)
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+# The values that put an analysis back to where nobody has asked for it.
+AFRESH: dict[str, Any] = {
+    "state": "queued",
+    "progress": 0.0,
+    "message": "",
+    "claim": None,
+    "attempts": 0,
+    "asked_at": None,
+}
 
 
 def new_id() -> str:
@@ -18,6 +39,19 @@ def new_id() -> str:
 def now() -> datetime:
     """UTC without a zone, as SQLite and PostgreSQL both return it."""
     return datetime.now(UTC).replace(tzinfo=None)
+
+
+class JsonText(TypeDecorator[Any]):
+    """JSON that may hold NaN and infinities, which PostgreSQL's own type refuses."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> str:
+        return json.dumps(value)
+
+    def process_result_value(self, value: Any, dialect: Dialect) -> Any:
+        return json.loads(value)
 
 
 class Base(DeclarativeBase):
@@ -49,6 +83,8 @@ class Class(Owned, Base):
 
     name: Mapped[str]
     example: Mapped[str | None]  # the name of the simulated class that this is
+    used_at: Mapped[datetime | None]  # when its time of retention last began
+    kept_until: Mapped[datetime | None]  # the date that its teacher was last shown
 
 
 class InClass(Owned, Base):
@@ -70,14 +106,18 @@ class Upload(InClass):
 
 
 class Revision(InClass):
-    """How a class's files were read. It never changes; the highest number is the current one."""
+    """How a class's files were read. The highest number is the current one.
+
+    It changes only when a student is erased, which `erasures` counts.
+    """
 
     __tablename__ = "revisions"
     __table_args__ = (UniqueConstraint("class_id", "number"),)
 
     number: Mapped[int]
-    sources: Mapped[list[dict[str, Any]]]  # {"upload": id, "choices": Choices}, in the order of joining
+    sources: Mapped[list[dict[str, Any]]]  # each a `Source.stored`, in the order of joining
     description: Mapped[str]
+    erasures: Mapped[int] = mapped_column(default=0, server_default="0")
 
 
 class Recipe(InClass):
@@ -108,6 +148,7 @@ class Analysis(InClass):
 
     `basis` names the method's version and the marks that the result is for. `claim` is the running job's
     own mark, without which it writes nothing. `edition` goes up with each result that is stored.
+    A queued analysis is started only while it has an `asked_at`. A `lengthy` one has run long before.
     """
 
     __tablename__ = "analyses"
@@ -125,6 +166,8 @@ class Analysis(InClass):
     edition: Mapped[int] = mapped_column(default=0)
     heartbeat_at: Mapped[datetime] = mapped_column(default=now)
     opened_at: Mapped[datetime] = mapped_column(default=now)
+    asked_at: Mapped[datetime | None] = mapped_column(index=True)
+    lengthy: Mapped[bool] = mapped_column(default=False, server_default=false())
 
 
 class StoredResult(Owned, Base):
@@ -133,5 +176,34 @@ class StoredResult(Owned, Base):
     __tablename__ = "results"
 
     analysis_id: Mapped[str] = mapped_column(ForeignKey("analyses.id", ondelete="CASCADE"), unique=True)
-    summary: Mapped[dict[str, Any]]
+    summary: Mapped[dict[str, Any]] = mapped_column(JSON().with_variant(JsonText(), "postgresql"))
     arrays: Mapped[bytes]
+    size: Mapped[int] = mapped_column(BigInteger, default=0, server_default="0")
+
+
+class Account(Base):
+    """`erasures` goes up whenever the owner erases something, which tells every process to forget."""
+
+    __tablename__ = "accounts"
+
+    owner: Mapped[str] = mapped_column(primary_key=True)
+    erasures: Mapped[int]
+
+
+class SignIn(Owned, Base):
+    """A browser that is signed in. The id is a hash of the secret in its cookie."""
+
+    __tablename__ = "sign_ins"
+
+    name: Mapped[str]
+
+
+class AuditEntry(Owned, Base):
+    """Who did what to which class. It outlives the class, so it holds ids and nothing from a file."""
+
+    __tablename__ = "audit"
+
+    name: Mapped[str]
+    action: Mapped[str]
+    class_id: Mapped[str]
+    detail: Mapped[str]

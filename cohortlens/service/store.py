@@ -1,21 +1,28 @@
-"""The database: opening it, migrating it, and the one place that scopes queries to an owner."""
+"""The database: migrating it, saying when it is away, and the one place that scopes queries to an owner."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, create_engine, event
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, Engine, event, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import ORMExecuteState, Session, sessionmaker, with_loader_criteria
 
-from cohortlens.service.schema import Analysis, Owned
+from cohortlens.service.schema import Account, Owned
 from core.errors import InputError
 
 Row = TypeVar("Row", bound=Owned)
+
+BUSY = "Cohortlens cannot reach its database just now. Your classes are safe. Try again in a minute."
+FULL = (
+    "Cohortlens cannot write to its disk, which seems to be full. What was stored before is safe. "
+    "Make room on the disk, and try again."
+)
 
 
 class NotFoundError(InputError):
@@ -27,75 +34,85 @@ class NotFoundError(InputError):
         )
 
 
-class Store:
-    """SQLite in the data folder."""
+class UnavailableError(InputError):
+    """The database is away or its disk is full. The same request may work later."""
 
-    def __init__(self, folder: Path) -> None:
-        path = folder / "cohortlens.db"
-        try:
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-        except OSError as error:
-            raise InputError(
-                f"The data folder {folder} cannot be used: {error.strerror}. Set COHORTLENS_DATA_DIR to "
-                "another."
-            ) from None
-        # Parameters hold student data, which must stay out of error messages.
-        self.engine = create_engine(
-            URL.create("sqlite", database=str(path)), hide_parameters=True, connect_args={"timeout": 30}
-        )
-        event.listen(self.engine, "connect", _configure_sqlite)
-        self._sessions = sessionmaker(self.engine, expire_on_commit=False)
+
+class Store(ABC):
+    """`name` is what messages call it. `lock` is the statement that makes other migrations wait."""
+
+    name: str
+    lock: str
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self._sessions = sessionmaker(engine, expire_on_commit=False)
         event.listen(self._sessions, "do_orm_execute", _scope_to_owner)
         event.listen(self._sessions, "before_attach", _give_to_owner)
-        self._migrate(path)
+
+    @abstractmethod
+    def trouble(self, error: DBAPIError) -> str | None:
+        """`BUSY` or `FULL`, or None for an error that is a fault of Cohortlens."""
+
+    @abstractmethod
+    def wipe_deleted(self) -> None:
+        """Get rid of the copies of deleted rows that the database keeps, where that is ours to do."""
 
     @contextmanager
     def session(self, owner: str) -> Iterator[Session]:
         """A transaction that sees, changes and adds this owner's rows only."""
-        with self._sessions(info={"owner": owner}) as session, session.begin():
+        with self._explaining(), self._sessions(info={"owner": owner}) as session, session.begin():
             yield session
 
     @contextmanager
-    def exclusive(self) -> Iterator[Connection]:
-        """A transaction that other writers wait for. Outside one, schema changes commit singly."""
-        with self.engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+    def across_owners(self) -> Iterator[Connection]:
+        """A transaction for what has no owner to go by: the queue, sign-in and upkeep. Never for a page."""
+        with self._explaining(), self.engine.begin() as connection:
             yield connection
 
-    def owner_of(self, analysis_id: str) -> str | None:
-        """For a worker, which is handed an id and nothing else."""
-        with Session(self.engine) as session:
-            analysis = session.get(Analysis, analysis_id)
-            return analysis.owner if analysis else None
+    @contextmanager
+    def exclusive(self) -> Iterator[Connection]:
+        """Others of its kind wait for this transaction. Outside one, SQLite commits each schema change."""
+        with self.engine.begin() as connection:
+            connection.exec_driver_sql(self.lock)
+            yield connection
 
     def is_ready(self) -> bool:
         """Whether the database answers."""
         try:
-            self.owner_of("")
-        except DatabaseError:
+            with self.across_owners() as connection:
+                connection.execute(select(Account.owner).limit(1))
+        except UnavailableError:
             return False
         return True
 
-    def flush_journal(self) -> None:
-        """Empty the write-ahead log, which would otherwise keep copies of deleted rows."""
-        with self.engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
-
-    def _migrate(self, path: Path) -> None:
-        config = Config()
-        config.set_main_option("script_location", "cohortlens.service:migrations")
+    def migrate(self, to: str = "head") -> None:
+        """Bring the tables up to date, all or nothing."""
+        config = migrations()
         try:
             with self.exclusive() as connection:
                 config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+                command.upgrade(config, to)
         except CommandError:
-            raise InputError(f"{path} was written by a newer Cohortlens. Upgrade to open it.") from None
-        except DatabaseError as error:
-            raise InputError(
-                f"{path} cannot be opened: {error.orig}. Restore it from a backup, or set "
-                "COHORTLENS_DATA_DIR."
-            ) from None
+            raise InputError(f"{self.name} was written by a newer Cohortlens. Upgrade to open it.") from None
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except PoolTimeoutError:
+            raise UnavailableError(BUSY) from None
+        except DBAPIError as error:
+            if message := self.trouble(error):
+                raise UnavailableError(message) from None
+            raise
+
+
+def migrations() -> Config:
+    """Where Alembic finds them."""
+    config = Config()
+    config.set_main_option("script_location", "cohortlens.service:migrations")
+    return config
 
 
 def found(row: Row | None) -> Row:
@@ -103,11 +120,6 @@ def found(row: Row | None) -> Row:
     if row is None:
         raise NotFoundError
     return row
-
-
-def _configure_sqlite(connection: Any, _: object) -> None:
-    for pragma in ("journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")
 
 
 def _scope_to_owner(execution: ORMExecuteState) -> None:

@@ -1,58 +1,142 @@
-"""The warm pool of threads that runs jobs inside the web process."""
+"""The threads that run jobs, in the web process or in a Celery worker.
+
+The queue is the table of analyses, so a restart of anything loses none of it. A process has two lanes of
+`workers` places each. Every job starts in the short lane and moves to the long one after a few seconds, or
+waits for a place there, so long jobs never take the places that short ones need.
+"""
 
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from collections import Counter
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Protocol
+
+from sqlalchemy import select, update
 
 from cohortlens.service.faults import log_fault
-from cohortlens.service.jobs import run
-from cohortlens.service.memory import Memory
-from cohortlens.service.store import Store
+from cohortlens.service.jobs import Job
+from cohortlens.service.schema import Analysis, now
+from cohortlens.service.scope import Scope
+from cohortlens.service.settings import Settings
+from cohortlens.service.store import Store, UnavailableError
 from core.registry import METHODS
+
+_LOOK_SECONDS = 1.0
+_WAITING = (Analysis.asked_at.is_not(None), Analysis.state == "queued")
+
+
+class Dispatcher(Protocol):
+    """Whoever gets jobs done. `warm` is set once no warm-up is under way."""
+
+    warm: threading.Event
+
+    def start(self, analysis_id: str) -> None:
+        """Say that an analysis has been asked for."""
+
+    def pause(self, seconds: float) -> None:
+        """Wait, but no longer than until a job is known to have ended."""
+
+    def close(self) -> None:
+        """Stop."""
 
 
 class Workers:
-    """`warm` is set once every method's kernels are compiled or loaded."""
+    """Looks at the queue when it is told to, when a job ends, and every second."""
 
-    def __init__(self, store: Store, memory: Memory, count: int, warm_up: bool) -> None:
-        self._store, self._memory = store, memory
-        self._pool = ThreadPoolExecutor(count, thread_name_prefix="job")
-        self._jobs: dict[Future[None], str] = {}
-        self._stopping = threading.Event()
-        self.warm = threading.Event()
-        if warm_up:
+    def __init__(self, store: Store, settings: Settings, scope_of: Callable[[str], Scope]) -> None:
+        self._store, self._settings, self._scope_of = store, settings, scope_of
+        # Where teachers share the process, none gets more than half of a lane.
+        self._share = (settings.workers + 1) // 2 if settings.oidc_issuer else settings.workers
+        self._running: set[Job] = set()
+        self._change = threading.Condition()
+        self._bell, self._stopping, self.warm = threading.Event(), threading.Event(), threading.Event()
+        self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
+        self._dispatcher.start()
+        if settings.warm_up:
             threading.Thread(target=self._warm_up, name="warm-up", daemon=True).start()
         else:
             self.warm.set()
 
     def start(self, analysis_id: str) -> None:
-        """Have a queued analysis done, unless it is waiting here already."""
-        if not any(queued == analysis_id and not job.running() for job, queued in self._jobs.copy().items()):
-            job = self._pool.submit(run, analysis_id, self._store, self._memory, self._stopping)
-            self._jobs[job] = analysis_id
-            job.add_done_callback(self._finished)
+        self._bell.set()
 
-    def wait(self, analysis_id: str, seconds: float) -> None:
-        """Give a quick job the moment that it needs."""
-        wait([job for job, queued in self._jobs.copy().items() if queued == analysis_id], seconds)
+    def pause(self, seconds: float) -> None:
+        with self._change:
+            self._change.wait(seconds)
 
     def close(self) -> None:
-        """Stop. Running jobs go back in the queue, and start again when their page is next opened."""
+        """Running jobs go back in the queue, and start again when a page next asks for them."""
         self._stopping.set()
-        self._pool.shutdown(cancel_futures=True)
+        self._bell.set()
+        self._dispatcher.join()
+        for job in self._running.copy():
+            job.put_back()
+        with self._change:
+            self._change.wait_for(lambda: not self._running, 2)
 
-    def _finished(self, job: Future[None]) -> None:
-        del self._jobs[job]
-        if not job.cancelled() and (error := job.exception()):
-            log_fault(error)
+    def _dispatch(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                self._fill_places()
+            except UnavailableError:
+                pass
+            except Exception as error:
+                log_fault(error)
+            self._bell.wait(min(_LOOK_SECONDS, self._settings.silence_seconds / 4))
+            self._bell.clear()
+
+    def _fill_places(self) -> None:
+        """Whoever has the fewest jobs running goes first, and then whoever asked first."""
+        columns = (Analysis.id, Analysis.owner, Analysis.lengthy, Analysis.heartbeat_at)
+        with self._store.across_owners() as connection:
+            waiting = list(connection.execute(select(*columns).where(*_WAITING).order_by(Analysis.asked_at)))
+        while fitting := [row for row in waiting if self._has_place(row.owner, row.lengthy)]:
+            busy = Counter(job.owner for job in self._running.copy())
+            row = min(fitting, key=lambda row: busy[row.owner])
+            waiting.remove(row)
+            with self._change:
+                if self._has_place(row.owner, row.lengthy) and (
+                    job := Job.claim(self._scope_of(row.owner), row.id)
+                ):
+                    self._running.add(job)
+                    threading.Thread(target=self._run, args=[job], name="job", daemon=True).start()
+        # The heartbeat of a waiting job tells its page that there is a worker to wait for.
+        stale = now() - timedelta(seconds=self._settings.silence_seconds / 4)
+        for row in waiting:
+            if row.heartbeat_at < stale:
+                with self._store.across_owners() as connection:
+                    waits = update(Analysis).where(Analysis.id == row.id, *_WAITING)
+                    connection.execute(waits.values(heartbeat_at=now(), message=""))
+
+    def _has_place(self, owner: str, lengthy: bool) -> bool:
+        lane = [job.owner for job in self._running.copy() if job.lengthy == lengthy]
+        return len(lane) < self._settings.workers and lane.count(owner) < self._share
+
+    def _move_to_long_lane(self, job: Job) -> bool:
+        with self._change:
+            job.lengthy = self._has_place(job.owner, lengthy=True)
+        self._bell.set()
+        return job.lengthy
+
+    def _run(self, job: Job) -> None:
+        try:
+            job.run(self._move_to_long_lane)
+        finally:
+            with self._change:
+                self._running.remove(job)
+                self._change.notify_all()
+            self._bell.set()
 
     def _warm_up(self) -> None:
-        try:
-            for method in METHODS.values():
-                # Numba compiles under one lock, so let the jobs that somebody is waiting for go first.
-                wait(self._jobs.copy())
+        for method in METHODS.values():
+            # Numba compiles under one lock, so let the jobs that somebody is waiting for go first.
+            with self._change:
+                self._change.wait_for(lambda: not self._running)
+            if self._stopping.is_set():
+                break
+            try:
                 method.rehearse()
-        except Exception as error:
-            if not self._stopping.is_set():
-                log_fault(error)
-        finally:
-            self.warm.set()
+            except Exception as error:
+                if not self._stopping.is_set():
+                    log_fault(error)
+        self.warm.set()

@@ -1,42 +1,90 @@
 """The parts of a running Cohortlens, and one owner's view of them."""
 
 from dataclasses import dataclass
+from importlib.util import find_spec
 
-from cohortlens.service.access import workspace_token
 from cohortlens.service.analyses import Analyses
 from cohortlens.service.classes import Classes
-from cohortlens.service.memory import Memory
+from cohortlens.service.erasure import Erasure
+from cohortlens.service.memory import Cache, Memory
+from cohortlens.service.retention import Retention
+from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
+from cohortlens.service.sqlite import FileStore
 from cohortlens.service.store import Store
-from cohortlens.service.workers import Workers
+from cohortlens.service.token import workspace_token
+from cohortlens.service.upkeep import Upkeep
+from cohortlens.service.workers import Dispatcher, Workers
+from core.errors import InputError
+
+_CAMPUS_PACKAGES = ("authlib", "celery", "pg8000")
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """All that a page may touch. `memory` is for what is worked out from results."""
+    """All that a page may touch. `memory` is for what is worked out from results.
+
+    `teacher` is the name of whoever signed in, and empty where there is only the token.
+    """
 
     classes: Classes
     analyses: Analyses
     memory: Memory
     warm: bool
+    erasure: Erasure
+    retention: Retention
+    teacher: str
 
 
 class Service:
-    """One for each process."""
+    """One for each process. With a broker, only a `worker` runs jobs."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.store = Store(settings.data_dir)
-        self.token = workspace_token(settings, self.store)
-        self._memory = Memory()
-        self.workers = Workers(self.store, self._memory, settings.workers, settings.warm_up)
+    def __init__(self, settings: Settings, worker: bool = False) -> None:
+        self.settings, self.store = settings, open_store(settings)
+        self.token = "" if settings.oidc_issuer else workspace_token(settings, self.store)
+        self.cache = Cache(self.store)
+        self.upkeep = Upkeep(self.store, settings, self.cache, self.scope)
+        self.workers: Dispatcher
+        if settings.broker_url and not worker:
+            from cohortlens.service.broker import Broker
 
-    def workspace(self, owner: str) -> Workspace:
+            self.workers = Broker(settings.broker_url.get_secret_value())
+        else:
+            self.workers = Workers(self.store, settings, self.scope)
+
+    def scope(self, owner: str, name: str = "") -> Scope:
+        """For one request or job. Without a name, it is Cohortlens itself that acts."""
+        return Scope(self.store, self.settings, Memory(self.cache, owner), owner, name)
+
+    def workspace(self, owner: str, name: str = "") -> Workspace:
         """What this owner has stored."""
-        classes = Classes(self.store, owner, self._memory)
-        analyses = Analyses(self.store, owner, classes, self.workers, self._memory)
-        return Workspace(classes, analyses, self._memory, self.workers.warm.is_set())
+        scope = self.scope(owner, name)
+        classes = Classes(scope)
+        return Workspace(
+            classes,
+            Analyses(scope, classes, self.workers),
+            scope.memory,
+            self.workers.warm.is_set(),
+            Erasure(scope, classes),
+            Retention(scope),
+            name if self.settings.oidc_issuer else "",
+        )
 
     def close(self) -> None:
         """Put running jobs back in the queue, and let go of the database."""
         self.workers.close()
+        self.upkeep.close()
         self.store.engine.dispose()
+
+
+def open_store(settings: Settings, migrate: bool = False) -> Store:
+    """SQLite is always migrated on opening, and PostgreSQL only if asked."""
+    if (settings.database_url or settings.oidc_issuer) and not all(map(find_spec, _CAMPUS_PACKAGES)):
+        raise InputError(
+            "These settings need the campus packages. Install Cohortlens with its `campus` extra."
+        )
+    if settings.database_url is None:
+        return FileStore(settings.data_dir)
+    from cohortlens.service.postgresql import ServerStore
+
+    return ServerStore(settings.database_url.get_secret_value(), migrate)

@@ -1,1 +1,1 @@
-"""The web application: the app factory and the routes that are not pages."""
+"""The web application: the app factory, access, and the routes that are not pages."""

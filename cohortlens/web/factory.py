@@ -1,18 +1,22 @@
 """Putting the dashboard together."""
 
+import time
+from collections.abc import Iterable
 from pathlib import Path
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import dash
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 
 from cohortlens.pages import shell
-from cohortlens.service.access import guard
 from cohortlens.service.faults import UNEXPECTED, log_fault
+from cohortlens.service.logs import log_event
 from cohortlens.service.settings import Settings
-from cohortlens.service.store import NotFoundError
+from cohortlens.service.store import NotFoundError, UnavailableError
 from cohortlens.service.workspace import Service
-from cohortlens.web.uploads import UPLOAD_FIELD, uploads
+from cohortlens.web import uploads
+from cohortlens.web.access import HEALTH_PATHS, by_token, guard
 from core.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
@@ -20,26 +24,38 @@ _PACKAGE = Path(__file__).parent.parent
 _ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.parent / "assets"
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
-<head>{%metas%}<title>{%title%}</title><link rel="icon" href="/assets/icons/logo.svg">{%css%}</head>
+<head>{%metas%}<title>{%title%}</title><link rel="icon" href="PREFIX/assets/icons/logo.svg">{%css%}</head>
 <body>{%app_entry%}UPLOAD_FIELD{%config%}{%scripts%}{%renderer%}</body>
-</html>""".replace("UPLOAD_FIELD", UPLOAD_FIELD)
+</html>"""
 _CACHEABLE = ("/assets/", "/_dash-component-suites/")
+_LARGEST_CALLBACK = 16_000_000  # bytes
+_HEADERS = {
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 
 
 def create_server(service: Service | None = None) -> Flask:
     """The WSGI application, with the settings of the environment unless it is given a service."""
     running = service or Service(Settings.from_environment())
+    settings = running.settings
     server = Flask(__name__, static_folder=None)
-    guard(server, running.token)
+    server.config["MAX_CONTENT_LENGTH"] = _LARGEST_CALLBACK
+    if settings.campus:
+        server.wsgi_app = _under(settings.prefix, server.wsgi_app)  # type: ignore[method-assign, assignment]
+        _log_requests(server)
+    if settings.oidc_issuer:
+        from cohortlens.web.sign_in import CALLBACK, by_provider
 
-    @server.before_request
-    def open_workspace() -> None:
-        if "owner" in g:
-            g.workspace = running.workspace(g.owner)
+        guard(server, running, by_provider(server, running), open_paths=(CALLBACK,))
+    else:
+        guard(server, running, by_token(settings, running.token))
 
     server.add_url_rule("/healthz", "health", lambda: "ok")
     server.add_url_rule("/readyz", "ready", lambda: "ok" if running.store.is_ready() else ("no store", 503))
-    server.register_blueprint(uploads)
+    uploads.register(server, settings)
     server.register_error_handler(Exception, _refuse)
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on Dash's default
@@ -49,24 +65,28 @@ def create_server(service: Service | None = None) -> Flask:
         assets_folder=str(_ASSETS),
         title="Cohortlens",
         update_title=None,
-        index_string=_INDEX,
+        index_string=_INDEX.replace("UPLOAD_FIELD", uploads.upload_field(settings)).replace(
+            "PREFIX", settings.prefix
+        ),
+        requests_pathname_prefix=f"{settings.prefix}/",
+        routes_pathname_prefix="/",
         suppress_callback_exceptions=True,
         on_error=shell.show_error,
         enable_mcp=False,
     )
+    server.extensions["dash"] = app
     shell.install(app)
     policy = (
         f"default-src 'self'; script-src 'self' {' '.join(app.csp_hashes())}; style-src 'self' "
         "'unsafe-inline'; "
         "img-src 'self' data: blob:; font-src 'self' data:; object-src 'none'; base-uri 'none'; "
-        "frame-ancestors 'none'"
+        "frame-ancestors 'none'; form-action 'self'"
     )
 
     @server.after_request
     def protect(response: Response) -> Response:
         response.headers["Content-Security-Policy"] = policy
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers["Referrer-Policy"] = "same-origin"
+        response.headers.update(_HEADERS)
         if not request.path.startswith(_CACHEABLE):
             response.headers["Cache-Control"] = "no-store"
         return response
@@ -74,10 +94,44 @@ def create_server(service: Service | None = None) -> Flask:
     return server
 
 
+def _under(prefix: str, application: WSGIApplication) -> WSGIApplication:
+    """Serve below a path, whether or not the proxy strips it. No forwarded header is trusted."""
+
+    def mounted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ["PATH_INFO"]
+        if f"{path}/".startswith(f"{prefix}/"):
+            path = path.removeprefix(prefix)
+        return application(environ | {"SCRIPT_NAME": prefix, "PATH_INFO": path or "/"}, start_response)
+
+    return mounted
+
+
+def _log_requests(server: Flask) -> None:
+    """By route rather than by address, which anyone can put anything in."""
+
+    @server.before_request
+    def begin() -> None:
+        g.began = time.monotonic()
+
+    @server.after_request
+    def log(response: Response) -> Response:
+        if not request.path.startswith((*_CACHEABLE, *HEALTH_PATHS)):
+            log_event(
+                "request",
+                method=request.method,
+                route=request.url_rule and request.url_rule.rule,
+                status=response.status_code,
+                seconds=round(time.monotonic() - g.began, 3),
+                teacher=g.teacher.owner if "teacher" in g else None,
+            )
+        return response
+
+
 def _refuse(error: Exception) -> HTTPException | Response:
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, InputError):
-        return Response(str(error), 404 if isinstance(error, NotFoundError) else 422, mimetype="text/plain")
+        status = {NotFoundError: 404, UnavailableError: 503}.get(type(error), 422)
+        return Response(str(error), status, mimetype="text/plain")
     log_fault(error)
     return Response(UNEXPECTED, 500, mimetype="text/plain")

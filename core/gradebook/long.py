@@ -147,6 +147,7 @@ class LongReader:
             cautions=tuple(self._cautions),
             reading=replace(self._reading, columns=findings.columns_as_read(self._plans)),
             make_events=lambda: timeline.in_order(events).renumbered(np.arange(len(students)), places),
+            origins=table.origins(keys, who),
         )
 
     def _having(self, *roles: Role) -> list[Plan]:

@@ -1,7 +1,7 @@
 """The one table that every reader produces and every method consumes."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from functools import cached_property
@@ -113,6 +113,33 @@ class Events:
         return Events(who[kept], what[kept], marks, seconds)
 
 
+@dataclass(frozen=True, eq=False)
+class Origins:
+    """Whose each row of a file's table is, left out or not.
+
+    `rows` are the sheet's rows, or its columns if students run across. Their `codes` index `keys`.
+    """
+
+    keys: Sequence[str]
+    codes: Labels
+    rows: Ints
+
+    def rows_of(self, keys: Collection[str]) -> Ints:
+        """Every row of these students."""
+        return np.unique(self.rows[np.array([key in keys for key in self.keys])[self.codes]])
+
+    def only_in(self, rows: Ints) -> set[str]:
+        """The keys that have no rows but these."""
+        elsewhere = np.unique(self.codes[~np.isin(self.rows, rows)])
+        return set(self.keys) - {self.keys[code] for code in elsewhere.tolist()}
+
+    def first_rows(self) -> dict[str, int]:
+        """Where each key first appears."""
+        codes, firsts = np.unique(self.codes, return_index=True)
+        rows = sorted(zip(self.rows[firsts].tolist(), codes.tolist(), strict=True), reverse=True)
+        return {self.keys[code]: row for row, code in rows}
+
+
 @dataclass(frozen=True)
 class Unmatched:
     """A student of one joined file (numbered from 0) who was not found in every other, and why."""
@@ -128,7 +155,8 @@ class Gradebook:
     """Students by items, in the file's own units, with NaN for a blank.
 
     Everything about students is stored by column, an entry a student, so that a large class stays cheap.
-    `reading` is None unless the gradebook comes from one file. `choices` has what was overruled in each file.
+    `reading` and `origins` are None unless the gradebook comes from one file. `choices` has what was
+    overruled in each file.
     """
 
     student_keys: tuple[str, ...]
@@ -145,6 +173,7 @@ class Gradebook:
     choices: tuple[dict[str, Any], ...] = ()
     unmatched: tuple[Unmatched, ...] = ()
     make_events: Callable[[], Events] | None = field(default=None, repr=False)
+    origins: Origins | None = field(default=None, repr=False)
 
     @cached_property
     def events(self) -> Events | None:

@@ -1,6 +1,7 @@
 """A table within a sheet: headings over a body of rows."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from core.arrays import Ints, Labels, Mask
-from core.gradebook.model import LeftOut
+from core.gradebook.model import LeftOut, Origins
 from core.gradebook.parallel import each
 from core.gradebook.sheet import Encoded, Sheet, as_run, holds_pattern, pick
 from core.gradebook.text import column_letters, narrow, tidy_all
@@ -30,6 +31,7 @@ class Table:
     top: list[list[str]]
     above: tuple[LeftOut, ...] = ()
     swapped: bool = False
+    file_rows: Ints | None = None  # each position's row in the file, if a format has rearranged the sheet
     _encoded: dict[int, Encoded] = field(default_factory=dict, init=False)
 
     def column(self, index: int) -> pa.ChunkedArray:
@@ -77,6 +79,10 @@ class Table:
     def first(self) -> int:
         """The first column in use; a table need not start in column A."""
         return next((at for at, heading in enumerate(self.headings) if heading or self.sample(at)), 0)
+
+    def origins(self, keys: Sequence[str], codes: Labels) -> Origins:
+        """Whose the file's rows are, given an index into `keys` for each position."""
+        return Origins(keys, codes, self.rows if self.file_rows is None else self.file_rows)
 
     def place(self, position: int) -> str:
         """Where the teacher finds this row."""

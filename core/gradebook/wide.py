@@ -107,6 +107,7 @@ class WideReader:
             left_out=(*self._left_out, *findings.columns_left_out(self._plans)),
             cautions=tuple(self._cautions),
             reading=reading,
+            origins=self._table.origins(keys, np.arange(len(keys), dtype=np.int32)),
         )
 
     def _check_size_early(self) -> None:

@@ -13,8 +13,8 @@ def start(tmp_path):
     """Starts a service on this test's data folder; a second call is a restart."""
     started = []
 
-    def start():
-        started.append(Service(Settings(data_dir=tmp_path / "data", token=None)))
+    def start(**settings):
+        started.append(Service(Settings(data_dir=tmp_path / "data", **{"token": None} | settings)))
         return started[-1]
 
     yield start

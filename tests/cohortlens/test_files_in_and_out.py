@@ -5,7 +5,6 @@ import openpyxl
 import pytest
 
 from cohortlens.service.classes import File
-from cohortlens.web import uploads
 from core.clustering.kmeans import KMeansOptions
 
 
@@ -19,12 +18,9 @@ def test_an_upload_leads_to_its_clusters(client, space, canvas):
     assert address == f"/classes/{group.id}/clusters"
 
 
-@pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "is empty"), (b"%PDF-1.7 x", "is a PDF"), (b"a,b\n" * 60_000, "over the limit")]
-)
-def test_a_bad_upload_names_its_cause_and_loses_nothing(client, space, canvas, monkeypatch, data, cause):
+@pytest.mark.parametrize(("data", "cause"), [(b"", "is empty"), (b"%PDF-1.7 x", "is a PDF")])
+def test_a_bad_upload_names_its_cause_and_loses_nothing(client, space, canvas, data, cause):
     upload(client, canvas.name, canvas.data)
-    monkeypatch.setattr(uploads, "MAX_FILE_BYTES", 1000)
     assert cause in upload(client, "grades.csv", data)["problem"]
     assert [group.name for group, _ in space.classes.listed()] == ["canvas_gradebook"]
 

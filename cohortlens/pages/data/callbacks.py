@@ -6,6 +6,7 @@ from typing import Any
 from dash import ClientsideFunction, Dash, Input, Output, State
 from dash.development.base_component import Component
 
+from cohortlens.pages.data import erasing
 from cohortlens.pages.visit import as_shown, go_to, names_hidden, on_action, workspace
 from cohortlens.service.classes import Source
 from components.controls import action, button
@@ -48,6 +49,7 @@ def register(app: Dash) -> None:
     on_action(app, "reading-change", _PLACE, _FILE)(_change)
     on_action(app, "leave-out", _PLACE)(_leave_out)
     on_action(app, "remove-file", _PLACE)(_remove_file)
+    on_action(app, "erase-student", _PLACE)(erasing.erase)
 
 
 def _books(place: Data) -> tuple[Gradebook, Gradebook]:
@@ -64,11 +66,12 @@ def _fill_table(wanted: Data | None, search: str, place: Data) -> Data:
     )
 
 
-def _offer_to_leave_out(selected: list[Data] | None, place: Data) -> Component | None:
+def _offer_to_leave_out(selected: list[Data] | None, place: Data) -> list[Component] | None:
     if not selected:
         return None
     key = _books(place)[0].student_keys[int(selected[0]["id"])]
-    return button(f"Leave out {selected[0]['c0']}", **action("leave-out", key=key))
+    name = selected[0]["c0"]
+    return [button(f"Leave out {name}", **action("leave-out", key=key)), erasing.erase_button(name, key)]
 
 
 def _edit_columns(edits: list[Data] | None, place: Data, file: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 from dash import dcc, html
 from dash.development.base_component import Component
 
+from cohortlens.pages.data import erasing
 from cohortlens.pages.header import header
 from cohortlens.pages.visit import Visit, as_shown, class_path, names_hidden
 from cohortlens.service.classes import Source
@@ -22,16 +23,19 @@ def layout(visit: Visit) -> list[Any]:
     unread = [source for source in sources if isinstance(source.outcome, InputError)]
     asked = [source for source in sources if source.upload_id == visit.query.get("file")]
     source = (asked or unread or sources)[0]
+    edition = f"{visit.revision.id}-{visit.revision.erasures}"
     # Keys hold each part in its place, and so keep its scrolling, when the page is drawn again.
-    parts = {
+    parts: dict[str, list[Any]] = {
         "head": [header(visit, "data", visit.where())],
+        "erased": [erasing.done(visit)],
         "news": _questions(outcome, unread) if isinstance(outcome, InputError) else _cautions(outcome),
-        f"table-{visit.revision.id}": [_table(visit, outcome)] if isinstance(outcome, Gradebook) else [],
+        f"table-{edition}": [_table(visit, outcome)] if isinstance(outcome, Gradebook) else [],
         "files": [_files(visit, source)],
         **_choices(visit, source),
+        "former": [erasing.former_students(visit)],
         "stores": [
             dcc.Store(id="file", data=source.upload_id),
-            *(dcc.Store(id=name) for name in ("reading-change", "leave-out", "remove-file")),
+            *(dcc.Store(id=name) for name in ("reading-change", "leave-out", "remove-file", "erase-student")),
         ],
     }
     return [html.Div(content, key=key, className="contents") for key, content in parts.items()]
@@ -69,10 +73,12 @@ def _table(visit: Visit, book: Gradebook) -> Component:
     blanks = "Blanks are left blank, and are never counted as zero unless you choose so below."
     return card(
         "The table as it was read",
-        html.P(f"{blanks} Select a student to leave them out.", className="sentence"),
+        html.P(
+            f"{blanks} Select a student to leave them out, or to erase them for good.", className="sentence"
+        ),
         student_grid("table", book_columns(shown)),
         reading.unmatched_list(shown.unmatched),
-        tools=[html.Div(id="selected-student"), search_box("table-search")],
+        tools=[html.Div(id="selected-student", className="row"), search_box("table-search")],
     )
 
 

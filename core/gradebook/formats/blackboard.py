@@ -70,6 +70,7 @@ def _a_row_a_question(table: Table) -> Table:
         topics=[""] * len(headings),
         rows=rows,
         top=sheet.rows(rows[:40]),
+        file_rows=np.repeat(table.rows, len(numbers)),
     )
 
 

@@ -131,7 +131,8 @@ def test_a_running_job_cannot_bring_a_deleted_class_back(service, space, canvas,
     assert slow.reached.wait(60)
     space.classes.delete(opened.analysis.class_id)
     slow.release.set()
-    service.workers.wait(opened.analysis.id, 60)
+    assert slow.ended.wait(60)
+    service.close()
     with service.store.session("local") as session:
         assert session.scalars(select(StoredResult)).all() == []
 

@@ -7,7 +7,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import delete, func, select, update
 
 from cohortlens.service.schema import Base, Class
-from cohortlens.service.store import NotFoundError, Store
+from cohortlens.service.sqlite import FileStore
+from cohortlens.service.store import NotFoundError
 from core import InputError
 from core.clustering.kmeans import KMeansOptions
 
@@ -55,16 +56,16 @@ def test_another_owners_ids_are_not_found(service, space, canvas, until):
 
 
 def test_a_newer_store_is_refused_and_left_alone(tmp_path):
-    Store(tmp_path).engine.dispose()
+    FileStore(tmp_path).engine.dispose()
     with sqlite3.connect(tmp_path / "cohortlens.db") as database:
         database.execute("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(InputError, match="newer Cohortlens"):
-        Store(tmp_path)
+        FileStore(tmp_path)
     assert database.execute("SELECT * FROM alembic_version").fetchall() == [("9999",)]
 
 
 def test_a_damaged_store_is_named_and_left_alone(tmp_path):
     (tmp_path / "cohortlens.db").write_text("not a database" * 100)
     with pytest.raises(InputError, match="backup"):
-        Store(tmp_path)
+        FileStore(tmp_path)
     assert (tmp_path / "cohortlens.db").read_text() == "not a database" * 100

@@ -1,0 +1,50 @@
+"""The campus's log: a line of JSON for each event, with no student data."""
+
+import json
+import logging
+import logging.config
+from datetime import UTC, datetime
+from typing import Any
+
+from cohortlens.service.faults import describe_fault
+
+
+class JsonLines(logging.Formatter):
+    """Whichever library logs an exception, its message is left out."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "message": record.getMessage(),
+        }
+        if record.exc_info and record.exc_info[1]:
+            line["fault"] = describe_fault(record.exc_info[1])
+        return json.dumps(line | getattr(record, "fields", {}))
+
+
+JSON_LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": JsonLines}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"level": "WARNING", "handlers": ["stderr"]},
+    "loggers": {
+        "cohortlens": {"level": "INFO"},
+        "celery.apps.worker": {"level": "INFO"},
+        "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
+        "gunicorn.access": {"level": "WARNING", "handlers": []},  # its lines hold tokens and sign-in codes
+    },
+}
+
+
+def log_as_json() -> None:
+    """For the whole process, warnings included."""
+    logging.config.dictConfig(JSON_LOGGING)
+    logging.captureWarnings(True)
+
+
+def log_event(message: str, **fields: Any) -> None:
+    """Only a campus logs these. Fields hold ids and figures, never anything from a file."""
+    logging.getLogger("cohortlens").info(message, extra={"fields": fields})
