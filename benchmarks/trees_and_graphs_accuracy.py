@@ -10,14 +10,19 @@ without any. Seeds below 2000 were used in choosing the constants.
 
 import argparse
 import sys
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, cast
 
 import numpy as np
 
-import core
 from benchmarks.simulated_classes import SIZES, WITH_GROUPS, WITHOUT_GROUPS, SimulatedClass, simulate
 from benchmarks.simulated_shapes import SHAPE_SIZES, SHAPES, simulate_shape
 from core.agreement import adjusted_rand, crosstab
+from core.clustering.method import ClusteringMethod
+from core.gradebook.frames import from_frame
+from core.gradebook.preparation import prepare
+from core.progress import ignore
+from core.registry import find_method
 from core.threads import spread
 
 FALSE_CLAIMS = 0.05
@@ -27,16 +32,21 @@ METHODS = ("spectral", "markov", "ward", "average", "complete", "single")
 def outcome(name: str, made: SimulatedClass) -> tuple[bool, bool, bool, bool]:
     """Whether groups are claimed, their number is right, they are found, and the headline misleads."""
     method, options = (name, {}) if name in METHODS[:2] else ("hierarchical", {"linkage": name})
-    result: Any = core.analyse(made.scores, method, **options)
-    match = adjusted_rand(crosstab(made.truth, result.solution().labels))
-    right = result.verdict.groups == made.groups
-    presented = result.distinct_groups and "not those groups" not in result.verdict.headline
-    return result.distinct_groups, right, right and match >= 0.8, presented and match < 0.5
+    # The verdict alone, without the resampling that would take most of the time.
+    book, declared = from_frame(made.scores), cast(ClusteringMethod, find_method(method))
+    settings = declared.options.parse({"checks": False, **options})
+    result = declared.run(book, settings, ignore)
+    plan = resolve_name(declared.plan)(book, prepare(book, settings), settings)
+    verdict, k = plan.judge(plan.matrix, result.solutions, settings, ignore)
+    match = adjusted_rand(crosstab(made.truth, result.solution(k).labels))
+    claimed, right = verdict.kind == "groups", verdict.groups == made.groups
+    presented = claimed and "not those groups" not in verdict.headline
+    return claimed, right, right and match >= 0.8, presented and match < 0.5
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("methods", nargs="*", default=["spectral"])
+    parser.add_argument("methods", nargs="*", default=METHODS)
     parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--repeats", type=int, default=1, help="classes of each kind and size")
     flags = parser.parse_args()
@@ -60,6 +70,8 @@ def main() -> int:
     worst = 0.0
     for name in flags.methods:
         for kind, made in sets.items():
+            if made[0].groups == 1 and name != "spectral":
+                continue  # the others share its criterion, or that of k-means
             shares = np.mean(spread(lambda each: outcome(name, each), made), axis=0)  # noqa: B023
             cells = [
                 f"{share:.1%}" if made[0].groups > 1 or not at else "" for at, share in enumerate(shares)

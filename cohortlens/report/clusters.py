@@ -7,7 +7,7 @@ import numpy as np
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
-from components.clustering.methods import method_sheets
+from components.clustering.methods import method_sheets, method_text
 from components.clustering.view import View
 from components.set_aside import set_aside_columns
 from components.tables import Column, book_columns, item_heading
@@ -93,7 +93,7 @@ def as_text(view: View) -> str:
         parts.append(
             f"{name}, {counted(len(rows), 'student')}. {profiles.descriptions[cluster]}\n  {members}"
         )
-    parts.append(text_table(_curves(view)))
+    parts += [*method_text(view), text_table(_curves(view))]
     if result.set_aside:
         parts.append("Set aside:\n" + text_table(set_aside_columns(view.book, result.set_aside)))
     return "\n\n".join([*parts, *view.book.cautions, *result.cautions])

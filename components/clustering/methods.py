@@ -1,4 +1,4 @@
-"""What only one method shows. It has a module here, named after it, with `cards` and perhaps `sheets`."""
+"""What only one method shows. It has a module here, named after it, with `cards`, `sheets` or `text`."""
 
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -19,6 +19,11 @@ def method_cards(view: View) -> list[Component]:
 def method_sheets(view: View) -> Mapping[str, Sequence[Column]]:
     """The method's own tables for a workbook."""
     return _own(view, "sheets") or {}
+
+
+def method_text(view: View) -> list[str]:
+    """The method's own paragraphs for the terminal."""
+    return _own(view, "text") or []
 
 
 def _own(view: View, part: str) -> Any:

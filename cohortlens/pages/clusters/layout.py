@@ -6,6 +6,7 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 
 from cohortlens.pages.analysis import analysis_page
+from cohortlens.pages.clusters import trees
 from cohortlens.pages.clusters.beside import beside_panel
 from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.report.clusters import roster_columns
@@ -56,6 +57,7 @@ def _results(opened: Opened) -> list[Any]:
             ],
             className="map-and-clusters",
         ),
+        *trees.frames(opened),
         html.Div(id="method-cards", className="contents"),
         chart_card("profiles", "Profiles"),
         html.Div(id="set-aside", className="contents"),
