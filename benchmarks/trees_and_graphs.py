@@ -68,7 +68,7 @@ def spectral(seed: int) -> bool:
     from sklearn.cluster import SpectralClustering, k_means
     from sklearn.manifold import SpectralEmbedding, spectral_embedding
 
-    from core.clustering.graph.cuts import as_fit
+    from core.clustering.graph.cuts import normalised_cut
     from core.clustering.graph.neighbours import neighbour_graph
 
     usual: dict[str, Any] = {"affinity": "nearest_neighbors", "n_neighbors": 15}
@@ -96,7 +96,7 @@ def spectral(seed: int) -> bool:
         own = np.empty((len(KS), len(graph.degrees)), np.int32)
         own[:, graph.nodes] = [solution.labels for solution in result.solutions]
         our_cut, their_cut = (
-            sum(as_fit(graph, labels, k).facts["normalised_cut"] for k, labels in zip(KS, found, strict=True))
+            sum(normalised_cut(graph, labels, k) for k, labels in zip(KS, found, strict=True))
             for found in (own, theirs)
         )
         times = f"{seconds * 1000:.1f} ms", *(f"{speedup:.1f}" for speedup in speedups)

@@ -16,17 +16,22 @@ from core.progress import ignore
 _MOST_PASSES = 30
 
 
+def normalised_cut(graph: Graph, labels: Labels, k: int) -> float:
+    """The share of a cluster's links that leave it, summed over the clusters (Shi and Malik 2000)."""
+    table = between(graph.links, labels, k)
+    volumes = table.sum(axis=1)
+    return float(((volumes - table.diagonal()) / np.maximum(volumes, 1e-300)).sum())
+
+
 def as_fit(graph: Graph, labels: Labels, k: int, **facts: float | None) -> Fit:
     """From the nodes' labels.
 
-    The `normalised_cut` is the share of a cluster's links that leave it, summed (Shi and Malik 2000).
     `pieces` counts the graph's connected parts. Clusters are `exact` if each holds identical students only.
     """
-    table = between(graph.links, labels, k)
-    volumes = table.sum(axis=1)
-    cut = float(((volumes - table.diagonal()) / np.maximum(volumes, 1e-300)).sum())
-    about = {"normalised_cut": cut, "pieces": int(graph.parts.max()) + 1, "exact": k == len(labels)}
-    return Fit(k, labels[graph.nodes], facts=about | facts)
+    about = {"pieces": int(graph.parts.max()) + 1, "exact": k == len(labels)}
+    return Fit(
+        k, labels[graph.nodes], facts={"normalised_cut": normalised_cut(graph, labels, k)} | about | facts
+    )
 
 
 def suggested(solutions: Sequence[Solution], merit: Callable[[Solution], float]) -> int:

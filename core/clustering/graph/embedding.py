@@ -3,21 +3,28 @@
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.graph.cuts import tighten, whole_parts
+from core.clustering.graph.cuts import normalised_cut, tighten, whole_parts
 from core.clustering.graph.neighbours import Graph
 from core.clustering.kmeans import KMeansOptions, search
 from core.progress import ignore
 
 
 def embedded_clusters(graph: Graph, vectors: Floats, options: KMeansOptions) -> Labels:
-    """A cluster for each vector, by k-means on the nodes' directions (Ng, Jordan and Weiss 2002)."""
-    k = vectors.shape[1]
+    """A cluster for each vector, by k-means. Of two ways to scale the nodes, the cheaper cut is kept.
+
+    Length 1 (Ng, Jordan and Weiss 2002) favours even clusters, and the random walk's scale (Shi and Malik
+    2000) finds small ones. Each gets half the restarts.
+    """
+    k, found = vectors.shape[1], []
     if (labels := whole_parts(graph, k)) is not None:
         return labels
-    directions = np.ascontiguousarray(vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, None])
-    (fit,) = search.sweep(directions - directions.mean(axis=0), [k], options, ignore)
-    tighten(graph.links, graph.degrees, fit.labels, k)
-    return fit.labels
+    half = options.model_copy(update={"restarts": (options.restarts + 1) // 2})
+    for squares in (np.einsum("ij,ij->i", vectors, vectors), graph.degrees / graph.degrees.sum()):
+        points = np.ascontiguousarray(vectors / np.sqrt(squares)[:, None])
+        (fit,) = search.sweep(points - points.mean(axis=0), [k], half, ignore)
+        tighten(graph.links, graph.degrees, fit.labels, k)
+        found.append(fit.labels)
+    return min(found, key=lambda labels: normalised_cut(graph, labels, k))
 
 
 def picture(graph: Graph, vectors: Floats) -> Floats:

@@ -9,6 +9,7 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.pairs import squared_gap, tile_gaps, usual_gap
 from core.clustering.points import TILE, Points, as_points
+from core.clustering.repeats import part_of
 from core.kernels import inner, kernel
 from core.lanes import negative_bits, store
 from core.progress import Report, ignore
@@ -51,16 +52,38 @@ def neighbour_graph(matrix: Floats, neighbours: int = 0, report: Report = ignore
     _, firsts, nodes, counts = np.unique(_fingerprints(matrix + 0.0), True, True, True)
     marks, size = matrix[firsts], len(firsts)
     usual_count = min(round(1.6 * math.log(size)), _MOST_BY_DEFAULT, max(size // 4, 2))
-    nearest = np.zeros((size, min(neighbours or usual_count, size - 1)), np.int32)
-    gaps, points, usual = np.empty(nearest.shape), as_points(marks), usual_gap(matrix)
+    each, blanks = min(neighbours or usual_count, size - 1), bool(np.isnan(marks).any())
+    nearest, gaps = _search(marks, each, part_of(report, 0, 1, 1 + blanks))
+    if blanks:
+        # Two students who share few items can look alike by chance, and would bridge their groups.
+        _fill_from_neighbours(marks, nearest)
+        nearest, gaps = _search(marks, each, part_of(report, 1, 1, 2))
+    links, degrees = _link(nearest, gaps, counts)
+    return Graph(links, degrees, nodes, marks, _connected_parts(links))
+
+
+def _search(marks: Floats, each: int, report: Report) -> tuple[Labels, Floats]:
+    """Each row's nearest others, and its squared distances to them."""
+    size, points, usual = len(marks), as_points(marks), usual_gap(marks)
+    nearest, gaps = np.zeros((size, each), np.int32), np.empty((size, each))
     step = (_CELLS_PER_TASK // (size * (marks.shape[1] + 8) * _BLOCK) + 1) * _BLOCK
     spread(
         lambda start: _find_nearest(points, marks, usual, start, min(start + step, size), nearest, gaps),
-        range(0, size if size > 1 else 0, step),
+        range(0, size if each else 0, step),
         report,
     )
-    links, degrees = _link(nearest, gaps, counts)
-    return Graph(links, degrees, nodes, marks, _connected_parts(links))
+    return nearest, gaps
+
+
+def _fill_from_neighbours(marks: Floats, nearest: Labels) -> None:
+    """A blank that no neighbour has a mark for stays."""
+    rows, items = np.isnan(marks).nonzero()
+    sums, counts = np.zeros(len(rows)), np.zeros(len(rows))
+    for others in nearest.T:
+        theirs = marks[others[rows], items]
+        sums += np.where(theirs == theirs, theirs, 0)
+        counts += theirs == theirs
+    marks[rows, items] = sums / np.where(counts, counts, np.nan)
 
 
 def sources(links: Links) -> Ints:

@@ -22,6 +22,7 @@ _GROWTH = math.acosh(1e4)  # a filter that grew a vector more would lose the oth
 _LINKS_PER_FILTER = 150_000_000  # a few tenths of a second, between two reports
 _HIGHEST_DEGREE = 400
 _MOST_ROUNDS = 60
+_TOLERANCE = 3e-3
 _FAINT_LINK = 0.2
 
 
@@ -32,10 +33,10 @@ class Spectrum(NamedTuple):
     vectors: Floats
 
 
-def spectrum(graph: Graph, count: int, tolerance: float, report: Report = ignore) -> Spectrum:
+def spectrum(graph: Graph, count: int, tolerance: float = _TOLERANCE, report: Report = ignore) -> Spectrum:
     """The first `count`, or as many as there are nodes.
 
-    A residual is within `tolerance` of the first unwanted eigenvalue, and an eigenvalue is much closer.
+    A residual is at most `tolerance` times the highest eigenvalue held. Eigenvalues err far less.
     """
     size, roots, starts = len(graph.degrees), np.sqrt(graph.degrees + 1e-300), sources(graph.links)
     weights = graph.links.weights / (roots[starts] * roots[graph.links.targets])

@@ -49,5 +49,5 @@ MARKOV = ClusteringMethod(
     "caught. Clusters can have any shape.",
     options=MarkovOptions,
     plan="core.clustering.markov.search:plan",
-    version=1,
+    version=2,
 )

@@ -5,7 +5,7 @@ from typing import Self
 from core.clustering.graph import GraphOptions
 from core.clustering.method import ClusteringMethod, restarts_option
 
-_CHECK_RESTARTS = 3
+_CHECK_RESTARTS = 4
 
 
 class SpectralOptions(GraphOptions):
@@ -24,5 +24,5 @@ SPECTRAL = ClusteringMethod(
     "any shape.",
     options=SpectralOptions,
     plan="core.clustering.spectral.search:plan",
-    version=1,
+    version=2,
 )

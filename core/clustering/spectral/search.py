@@ -22,7 +22,6 @@ from core.progress import Report
 from core.threads import spread
 
 _FEWEST_VECTORS = 9  # so that a k gets the same answer alone as in the usual range
-_TOLERANCE = 3e-3
 
 
 def plan(book: Gradebook, prepared: Prepared, options: SpectralOptions) -> Plan:
@@ -34,7 +33,7 @@ def plan(book: Gradebook, prepared: Prepared, options: SpectralOptions) -> Plan:
 def sweep(matrix: Floats, ks: Sequence[int], options: SpectralOptions, report: Report) -> list[Fit]:
     """The `embedding` has a row a student, and two columns."""
     graph = neighbour_graph(matrix, options.neighbours, part_of(report, 0, 7, 10))
-    found = spectrum(graph, max(ks[-1] + 1, _FEWEST_VECTORS), _TOLERANCE, part_of(report, 7, 2, 10))
+    found = spectrum(graph, max(ks[-1] + 1, _FEWEST_VECTORS), report=part_of(report, 7, 2, 10))
     gaps = eigengaps(graph, found.values).tolist()
     shared = {"eigenvalues": found.values, "embedding": picture(graph, found.vectors)[graph.nodes]}
     kmeans = KMeansOptions(seed=options.seed, restarts=options.restarts)

@@ -20,7 +20,7 @@ from core.clustering.verdict.trial import Tester, Trial, smallest_group
 from core.progress import Report
 
 _LOG_COST, _LOG_GAP = range(2)
-_TOLERANCE = 0.05
+_TOLERANCE = 0.05  # enough for eigenvalues, though not for their vectors
 _HIGHEST_EIGENVALUE = 2.0
 _ENOUGH_PATTERNS = 40  # of marks, or half as many as students
 # The widest eigengaps of a continuum: 4 on a line at k = 2 and on a ring at k = 3, and later 9/4.
@@ -60,7 +60,7 @@ class LinksTrial:
 
     def groups(self, k: int) -> Labels:
         graph = neighbour_graph(self.sample)
-        vectors = spectrum(graph, k, _TOLERANCE).vectors
+        vectors = spectrum(graph, k).vectors
         return embedded_clusters(graph, vectors, KMeansOptions(seed=self.seed))[graph.nodes]
 
 

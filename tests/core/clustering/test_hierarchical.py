@@ -1,6 +1,7 @@
 import itertools
 
 import numpy as np
+import openpyxl
 import pytest
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
@@ -8,9 +9,15 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.pairwise import nan_euclidean_distances
 
 import core
+from benchmarks.simulated_classes import in_two_sections
+from cohortlens.cli.commands import run
+from components.clustering.hierarchical import Trees, student_tree_chart
+from components.clustering.view import View
 from components.dendrogram import branch_traces, dendrogram
+from core.clustering.exploration import Exploration
 from core.clustering.hierarchical import ward as ward_module
 from core.clustering.hierarchical.search import student_tree
+from core.gradebook.frames import from_frame
 from core.progress import ignore
 
 LINKAGES = ["ward", "average", "complete", "single"]
@@ -120,3 +127,47 @@ def test_a_dendrogram_has_scipys_forks_and_folds_to_whole_branches():
     assert sorted(len(set(labels[tip])) for tip in folded.tips) == [1] * 7
     assert sorted(itertools.chain(*folded.tips)) == list(range(40))
     assert max(hierarchy.fcluster(merges, folded.cut_height(4), "distance")) == 4
+
+
+def test_single_linkage_says_when_its_clusters_are_not_the_groups():
+    generator = np.random.default_rng(6)
+    truth = np.arange(120) % 2
+    scores = generator.normal(size=(120, 6)) + 4 * truth[:, None]
+    scores[:3] += np.eye(3, 6) * 14
+    missed = core.analyse(scores, "hierarchical", linkage="single", k="1..3", guards=False, scale="none")
+    assert max(missed.solution().sizes) >= 118
+    assert (
+        missed.verdict.headline
+        == "This class has 2 distinct groups, but the clusters shown are not those groups."
+    )
+    found = core.analyse(scores, "hierarchical", linkage="single", guards=False, scale="none")
+    assert found.verdict.headline == "This class has 2 distinct groups, and some students outside them."
+    assert adjusted_rand_score(truth[3:], found.solution().labels[3:]) == 1
+
+
+@pytest.mark.parametrize("method", ["hierarchical", "spectral", "markov"])
+@pytest.mark.parametrize("shared_items", [0, 4])
+def test_sections_with_different_items_are_not_the_clusters(method, shared_items):
+    generator = np.random.default_rng(7)
+    scores = 60 + 10 * generator.normal(size=(120, 1)) + generator.normal(0, 6, (120, 10))
+    table, sections = in_two_sections(scores, shared_items, np.nan)
+    labels = core.analyse(table, method, k=2, checks=False).solution().labels
+    assert adjusted_rand_score(sections, labels) < 0.1
+
+
+def test_the_command_lists_and_writes_the_groups_of_items(samples, tmp_path, capsys):
+    file, output = str(samples / "canvas_gradebook.csv"), tmp_path / "out.xlsx"
+    run(["hierarchical", file, "--item-k", "2", "--no-checks", "-o", str(output)])
+    assert "Item group 2, 4 items.\n  Quiz 1; Quiz 2; Midterm; Final Exam" in capsys.readouterr().out
+    assert ("Midterm", "Item group 2") in openpyxl.load_workbook(output)["Item groups"].values
+
+
+def test_a_folded_tree_shows_the_mean_marks_of_its_branches():
+    book = from_frame(with_blanks(200, 5, 0.2, 8) * 10 + 50)
+    exploration = Exploration(book, core.analyse(book, "hierarchical", k=3, checks=False, guards=False))
+    trees = Trees(View(exploration, book, exploration.default_names))
+    heatmap = student_tree_chart(trees).figure["data"][-1]
+    marks = book.scores[exploration.prepared.rows][:, trees.items.order]
+    tip, row = max(zip(trees.students.tips, heatmap["text"], strict=True), key=lambda pair: len(pair[0]))
+    assert row == [f"{mean:.1f}" for mean in np.nanmean(marks[tip], axis=0)]
+    assert len(heatmap["z"]) == 36
