@@ -20,7 +20,7 @@ from core.results import Recipe
 
 _USUAL_STRENGTH = 0.2
 _NEAR_BEST = 0.005
-_ERRORS_BEYOND_CHANCE = 2.5
+_ERRORS_BEYOND_CHANCE = 1.65
 _TOLERANCE = 1e-6
 
 

@@ -1,0 +1,95 @@
+import io
+
+import numpy as np
+import pandas as pd
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+import core
+
+TOPICS = {"Algebra": 4, "<b>Shape</b>": 4}
+
+
+def gradebook():
+    generator = np.random.default_rng(0)
+    skills = generator.multivariate_normal([0, 0], [[1, 0.3], [0.3, 1]], 160).repeat(4, axis=1)
+    marks = 55 + 10 * skills + generator.normal(0, 7, skills.shape)
+    marks[:, [0, 4]] += generator.normal(0, 8, (160, 1))
+    names = [f"{topic} {number + 1}" for topic, size in TOPICS.items() for number in range(size)]
+    table = pd.DataFrame(marks.round(), columns=names)
+    table.insert(0, "Student ID", [f"S{1000 + row}" for row in range(160)])
+    return table.rename(index="Pupil {}".format).to_csv(index_label="Name").encode()
+
+
+def open_factors(page, drop, query=""):
+    drop(page, "marks.csv", gradebook())
+    link = page.locator("nav a[href$='/factors']")
+    expect(link).to_be_visible()
+    page.goto(link.evaluate("link => link.href") + query)
+
+
+def assert_accessible(page):
+    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]})
+    assert not found.violations_count, found.generate_report()
+
+
+def choose(page, title):
+    page.locator("#method").click()
+    page.get_by_role("option", name=title).click()
+
+
+def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
+    open_factors(page, drop, "?method=cfa")
+    expect(page.get_by_role("heading", name="Which items do you think")).to_be_visible()
+    expect(page.locator("#job-busy")).to_be_hidden()
+    expect(page.locator(".notice-error")).to_be_hidden()
+
+    test = page.get_by_role("button", name="Test this model")
+    page.get_by_label("Algebra 1 measures Factor 1").click()
+    page.get_by_label("Algebra 2 measures Factor 1").click()
+    test.click()
+    expect(page.locator(".notice-error")).to_contain_text("not identified")
+
+    page.get_by_label("Algebra 4 measures Factor 1").click(modifiers=["Shift"])
+    page.keyboard.press("ArrowRight")
+    for _ in range(4):
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Space")
+    page.get_by_label("Name of factor 2").fill("<i>Shape</i>")
+    test.press("Enter")
+    (tmp_path / "marks.csv").write_bytes(gradebook())
+    book = core.read_gradebook(tmp_path / "marks.csv")
+    keys = [item.key for item in book.items]
+    expected = core.analyse(book, "cfa", model={"one": keys[:4], "two": keys[4:]})
+    expect(page.locator("#cfa-fit")).to_contain_text(f"{expected.fit.chi_square:.3f} on 19 df")
+    expect(page.locator("#cfa-path-card .annotation-text").last).to_have_text("<i>Shape</i>")
+    assert_accessible(page)
+
+    page.get_by_role("button", name="Try it: Link “Algebra 1” and “<b>Shape</b> 1”").click()
+    expect(page.locator("#factors-answer")).to_contain_text("fits these marks well")
+    expect(page.locator("#factors-content")).to_contain_text("chosen on the same data")
+    expect(page.get_by_role("button", name="Unlink Algebra 1")).to_be_visible()
+    page.reload()
+    expect(page.locator("#cfa-fit")).to_contain_text("on 18 df")
+
+
+def test_from_exploratory_factors_to_the_other_models(page, drop):
+    open_factors(page, drop)
+    page.locator("#factors-results a[href*='method=cfa']").click()
+    expect(page.locator("#cfa-fit")).to_contain_text("on 19 df")
+    expect(page.locator("#factors-answer")).to_contain_text("chosen on these same marks")
+
+    for title, name, noun in (("Latent class factors", "lcfa", "Factor"), ("PCA for mixed items", "epca", "Component")):
+        choose(page, title)
+        expect(page.locator(f"#{name}-curve-card .point").first).to_be_attached()
+        page.locator(".k-picker").get_by_role("button", name="3").click()
+        expect(page.locator(".loadings thead")).to_contain_text(f"{noun} 3")
+        with page.expect_download() as download:
+            page.locator("#download-csv").click()
+        scores = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+        assert scores["Student ID"][0] == "S1000" and scores[f"{noun} 3"].notna().all()
+    assert_accessible(page)
+
+    choose(page, "Confirmatory factor analysis")
+    page.get_by_role("button", name="The 2 factors found in these marks").click()
+    expect(page.locator(".model-table input:checked")).to_have_count(8)
