@@ -30,7 +30,12 @@
     const [cursor, setCursor] = React.useState([0, 0]);
     const table = React.useRef();
     const lastTested = JSON.stringify(optionsOf(draftOf(tested, items)));
-    React.useEffect(() => setDraft(draftOf(tested, items)), [lastTested]);
+    const sent = React.useRef();
+    React.useEffect(() => {
+      // A model that was changed elsewhere replaces the draft. One from here must not undo what was ticked since.
+      if (lastTested !== sent.current) setDraft(draftOf(tested, items));
+      sent.current = undefined;
+    }, [lastTested]);
     React.useEffect(() => void (tested.unsettled && setOpen(true)), [tested.unsettled]);
 
     const options = optionsOf(draft);
@@ -85,7 +90,12 @@
       h("tr", { key: row }, h("th", { scope: "row", title: item[1] }, item[1]), draft.model.map(box(row, item))));
     const links = options.linked.map((pair, at) =>
       button(`Unlink ${pair.map(nameOf).join(" and ")}`, () => change({ linked: options.linked.toSpliced(at, 1) }), { key: at }));
-    const test = () => problem || dash_clientside.set_props("other-options", { data: { ...options, at: Date.now() } });
+
+    function test() {
+      if (problem) return;
+      sent.current = JSON.stringify(options);
+      dash_clientside.set_props("other-options", { data: { ...options, at: Date.now() } });
+    }
 
     return h("div", { className: `model-builder ${inviting ? "inviting" : ""}` },
       inviting

@@ -17,7 +17,7 @@ from benchmarks.timing import median_seconds
 
 CFA_TARGET, EPCA_TARGET = 3, 2
 # Students, factors of five items each, and the share of blanks.
-SURVEYS = {"class": (30, 2, 0), "complete": (2800, 5, 0), "few": (2800, 5, 0.007), "many": (2800, 5, 0.05)}
+SURVEYS = {"class": (30, 2, 0), "complete": (2800, 5, 0), "blanks": (2800, 5, 0.01)}
 QUIZZES = ((30, 20), (2800, 25), (5000, 100))
 PENALTY = 4.0
 

@@ -8,7 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.chart import Chart, chart_card
-from components.controls import action, button, card, fold, line, named, small_table
+from components.controls import ScriptedComponent, action, button, card, fold, line, named, small_table
 from components.factors.loadings import loading_table
 from components.factors.model_tables import fit_rows, fixed, parameter_columns
 from components.factors.path_diagram import path_diagram
@@ -23,16 +23,11 @@ _MOST_CHANGES = 6
 _MOST_PAIRS = 20
 
 
-class ModelBuilder(Component):
+class ModelBuilder(ScriptedComponent):
     """Drawn by assets/confirmatory.js, so that ticking an item needs no server."""
 
     _namespace = "cohortlensConfirmatory"
     _type = "ModelBuilder"
-
-    def __init__(self, **properties: Any) -> None:
-        self._prop_names = self.available_properties = list(properties)
-        self._valid_wildcard_attributes = self.available_wildcard_properties = []
-        super().__init__(**properties)
 
 
 def model_builder(items: Sequence[Item], tested: Mapping[str, Any], starts: Mapping[str, Any]) -> Component:
@@ -100,6 +95,7 @@ def residual_chart(result: Confirmation) -> Chart | None:
         "tickvals": places[every],
         "ticktext": [literal(name, 14) for name in names[every]],
         "showgrid": False,
+        "ticks": "",
     }
     cells = {
         "type": "heatmap",
@@ -113,7 +109,7 @@ def residual_chart(result: Confirmation) -> Chart | None:
         "xgap": int(len(names) < 40),
         "ygap": int(len(names) < 40),
     }
-    drawn = figure([cells], xaxis=ticks, yaxis=ticks | {"autorange": "reversed"})
+    drawn = figure([cells], xaxis=ticks | {"tickangle": -60}, yaxis=ticks | {"autorange": "reversed"})
     return Chart(drawn, sentence, ["Pair", "Residual correlation"], body, min(220 + 12 * len(names), 480))
 
 
@@ -144,6 +140,6 @@ def _change_line(result: Confirmation, change: Change) -> Component:
     else:
         text, linked = f"Link “{left}” and “{right}”", [*linked, [result.item_keys[change.left], key]]
     size = fixed(change.standardised)
-    detail = f"It would come to about {size}, and lower chi-square by about {change.index:,.0f}."
+    detail = f"Expected size {size}. Chi-square falls by about {change.index:,.0f}."
     attempt = action("other-options", model=model, linked=linked, same_data=True)
     return line(text, detail, button("Try it", **named(f"Try it: {text}"), **attempt))

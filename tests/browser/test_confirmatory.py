@@ -42,13 +42,13 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     open_factors(page, drop, "?method=cfa")
     expect(page.get_by_role("heading", name="Which items do you think")).to_be_visible()
     expect(page.locator("#job-busy")).to_be_hidden()
-    expect(page.locator(".notice-error")).to_be_hidden()
+    expect(page.locator("#job-outcome .notice-error")).to_be_hidden()
 
     test = page.get_by_role("button", name="Test this model")
     page.get_by_label("Algebra 1 measures Factor 1").click()
     page.get_by_label("Algebra 2 measures Factor 1").click()
     test.click()
-    expect(page.locator(".notice-error")).to_contain_text("not identified")
+    expect(page.locator("#job-outcome .notice-error")).to_contain_text("not identified")
 
     page.get_by_label("Algebra 4 measures Factor 1").click(modifiers=["Shift"])
     page.keyboard.press("ArrowRight")
