@@ -46,7 +46,11 @@ def beside_lavaan() -> bool:
         missing = "fiml" if SURVEYS[name][2] else "listwise"
         calls[name] = f"cfa('{syntax}', {name}, missing = '{missing}')@test[[1]]$stat"
     theirs, met = timed_in_r(["lavaan"], tables, calls, budget=1), True
-    print("| CFA | Blanks | Cohortlens | lavaan | Times as fast | Chi-square | lavaan's |\n" + "| --- " * 7 + "|")
+    print(
+        "| CFA | Blanks | Cohortlens | lavaan | Times as fast | Chi-square | lavaan's |\n"
+        + "| --- " * 7
+        + "|"
+    )
     for name, table in tables.items():
         work = partial(core.analyse, table, "cfa", model=models[name])
         work()
@@ -64,7 +68,9 @@ def beside_lavaan() -> bool:
 def beside_glmpca() -> bool:
     """Three components of right/wrong items at one penalty, for which both minimise the same objective."""
     met = True
-    print("\n| EPCA | Cohortlens | glmpca | Times as fast | Objective | glmpca's | With k and penalty chosen |")
+    print(
+        "\n| EPCA | Cohortlens | glmpca | Times as fast | Objective | glmpca's | With k and penalty chosen |"
+    )
     print("| --- " * 7 + "|")
     for students, items in QUIZZES:
         generator = np.random.default_rng(items)

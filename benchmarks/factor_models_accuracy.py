@@ -45,7 +45,10 @@ def found(method: str, loading: float) -> Simulation:
         values = marks(generator, students, loading)
         table = (values > generator.uniform(-1, 1, ITEMS)) * 1.0
         if method == "epca":
-            table[:, ::3], table[:, 1::3] = values[:, ::3], generator.poisson(4 * expit(2 * values[:, 1::3] - 2))
+            table[:, ::3], table[:, 1::3] = (
+                values[:, ::3],
+                generator.poisson(4 * expit(2 * values[:, 1::3] - 2)),
+            )
         options = {"k": 1, "restarts": 4} if method == "lcfa" else {"k": "1..2"}
         return bool(core.analyse(table, method, **options).to_dict()["beyond_chance"])
 
@@ -69,7 +72,9 @@ def main() -> bool:
     met = True
     print(f"| | {' | '.join(f'{size} students' for size in SIZES)} |\n" + "| --- " * (len(SIZES) + 1) + "|")
     for name, simulate, runs, false_alarm in ROWS:
-        counts = [sum(simulate(np.random.default_rng([size, run]), size) for run in range(runs)) for size in SIZES]
+        counts = [
+            sum(simulate(np.random.default_rng([size, run]), size) for run in range(runs)) for size in SIZES
+        ]
         met &= not false_alarm or max(counts) <= MOST_FALSE_ALARMS * runs
         print(f"| {name} | {' | '.join(f'{count} of {runs}' for count in counts)} |", flush=True)
     return met

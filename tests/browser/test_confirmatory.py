@@ -79,7 +79,10 @@ def test_from_exploratory_factors_to_the_other_models(page, drop):
     expect(page.locator("#cfa-fit")).to_contain_text("on 19 df")
     expect(page.locator("#factors-answer")).to_contain_text("chosen on these same marks")
 
-    for title, name, noun in (("Latent class factors", "lcfa", "Factor"), ("PCA for mixed items", "epca", "Component")):
+    for title, name, noun in (
+        ("Latent class factors", "lcfa", "Factor"),
+        ("PCA for mixed items", "epca", "Component"),
+    ):
         choose(page, title)
         expect(page.locator(f"#{name}-curve-card .point").first).to_be_attached()
         page.locator(".k-picker").get_by_role("button", name="3").click()
