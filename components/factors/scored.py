@@ -106,7 +106,7 @@ def deviance_chart(result: Components, k: int) -> Chart:
     ks = [each.k for each in solutions]
     fitted = [100 * each.deviance_explained for each in solutions]
     traces = [line_over_k("Marks in the fit", ks, fitted, NEUTRAL, "dash", "square")]
-    sentence = "More components always account for more of the marks that they were fitted to."
+    sentence = "More components tend to account for more of the marks that they were fitted to."
     if hidden := [100 * each.held_out for each in solutions if each.held_out is not None]:
         traces.append(line_over_k("Hidden marks", ks, hidden, colour(0)))
         sentence += " Only the line for hidden marks shows whether they find anything real."

@@ -85,12 +85,13 @@ def test_from_exploratory_factors_to_the_other_models(page, drop):
     ):
         choose(page, title)
         expect(page.locator(f"#{name}-curve-card .point").first).to_be_attached()
-        page.locator(".k-picker").get_by_role("button", name="3").click()
-        expect(page.locator(".loadings thead")).to_contain_text(f"{noun} 3")
+        page.locator(".k-picker").get_by_role("button", name="1").click()
+        expect(page.locator(".loadings thead")).not_to_contain_text(f"{noun} 2")
         with page.expect_download() as download:
             page.locator("#download-csv").click()
         scores = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
-        assert scores["Student ID"][0] == "S1000" and scores[f"{noun} 3"].notna().all()
+        assert scores["Student ID"][0] == "S1000" and scores[f"{noun} 1"].notna().all()
+        assert scores.columns[-1] == f"{noun} 1"
     assert_accessible(page)
 
     choose(page, "Confirmatory factor analysis")

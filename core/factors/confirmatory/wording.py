@@ -15,8 +15,8 @@ _LEVEL = 0.05
 
 
 def students_needed(structure: Structure) -> int:
-    """A rule of thumb: a hundred, and five for each parameter."""
-    return max(100, 5 * structure.size)
+    """A rule of thumb: five for each parameter, from a hundred up to five hundred."""
+    return min(max(100, 5 * structure.size), 500)
 
 
 def judge(

@@ -22,6 +22,7 @@ _USUAL_STRENGTH = 0.2
 _NEAR_BEST = 0.005
 _ERRORS_BEYOND_CHANCE = 1.65
 _TOLERANCE = 1e-6
+_LARGE_TOLERANCE, _LARGE_CELLS = 3e-5, 200_000  # what a large class would gain beyond it is far below noise
 
 
 def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progress: Listener) -> Components:
@@ -36,12 +37,13 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
 
     # With nothing but marks and no blanks, a penalty would change no direction, so the fit is plain PCA.
     plain_pca = not families.any() and not np.isnan(marks).any()
+    tolerance = _LARGE_TOLERANCE if marks.size > _LARGE_CELLS else _TOLERANCE
     solutions, back = [], np.argsort(order)
     for at, k in enumerate(ks):
         report = stage(progress, f"Fitting {counted(k, 'component')}", *_span(at, len(ks), 0.5))
         strength = 0 if plain_pca else trials[k].strength if trials else _USUAL_STRENGTH
         penalty = options.penalty or strength * edge
-        fitted = descend(cells, starts.first(k), penalty, _TOLERANCE, report)
+        fitted = descend(cells, starts.first(k), penalty, tolerance, report)
         held_out = trials[k].explained if trials else None
         solutions.append(_describe(*fitted, penalty, held_out, starts, back, book, prepared))
 

@@ -44,8 +44,8 @@ class LatentFactors(ScoredResult[Levels]):
     def finding(self) -> str:
         if self.beyond_chance is False:
             return "No sign of factors: the answers go together no more than chance would have it."
-        factors = counted(self.k, "two-level factor")
-        return f"The answers are {'best ' * (len(self.solutions) > 1)}described by {factors}."
+        best, factors = "best " * (len(self.solutions) > 1), counted(self.k, "factor")
+        return f"The answers are {best}described by {factors}, on which a student is either lower or higher."
 
     @property
     def explanation(self) -> str:
@@ -54,10 +54,8 @@ class LatentFactors(ScoredResult[Levels]):
         elif self.p_value is None:
             evidence = f"By BIC, factors do {'' if self.beyond_chance else 'no '}better than unrelated items."
         else:
-            verb = "fits better than" if self.beyond_chance else "does not fit clearly better than"
-            evidence = (
-                f"One factor {verb} it does once each item's answers are shuffled (p = {self.p_value:.3g})."
-            )
+            more = "more" if self.beyond_chance else "not clearly more"
+            evidence = f"One factor explains {more} here than in shuffled answers (p = {self.p_value:.2f})."
         if self.beyond_chance is False:
             return f"{evidence} What is shown below may be noise."
         return (
