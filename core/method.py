@@ -45,7 +45,7 @@ class Method(ABC):
         given, usual = (
             options.model_dump(mode="json") for options in (self.parse_known(values), self.options())
         )
-        shared = given.keys() & {*Options.model_fields, "k"}
+        shared = given.keys() & {*Options.model_fields, "k", "factors"}
         return {name: given[name] for name in shared if given[name] != usual[name]}
 
     def rehearse(self) -> None:

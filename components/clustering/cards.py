@@ -37,14 +37,15 @@ def student_card(view: View) -> Component | None:
     """A student's marks against their cluster's, how firmly they belong, and their blanks."""
     if (student := view.student) is None:
         return None
-    exploration, book = view.exploration, view.book
+    exploration, book, derived = view.exploration, view.book, view.exploration.book
     profiles, label = exploration.profiles, int(exploration.solution.labels[student])
     places = {column: place for place, column in enumerate(exploration.prepared.columns.tolist())}
     means = [profiles.means[label]] * (label >= 0) + [profiles.class_means]
     body = [
         [item_heading(item), marks.cell(student)]
         + [mean_text(item, row[places[column]]) if column in places else "not used" for row in means]
-        for column, (item, marks) in enumerate(zip(book.items, mark_columns(book), strict=True))
+        for column, (item, marks) in enumerate(zip(derived.items, mark_columns(derived), strict=True))
+        if column in places or len(derived.items) == len(book.items)
     ]
     blanks = int(np.isnan(book.scores[student]).sum())
     close = button("Close", **action("student"))

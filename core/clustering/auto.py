@@ -52,6 +52,8 @@ def choose(book: Gradebook, options: ClusteringOptions) -> tuple[str, str]:
     """A method's name, and the reason for it."""
     from core.gradebook.preparation import chosen_columns
 
+    if options.factors:
+        return "kmeans", "Factor scores lie on a scale, which k-means compares directly."
     columns = chosen_columns(book.items, options.items)
     kinds = np.array([book.items[column].kind for column in columns])
     events = book.events if len(columns) > 1 and (kinds == "counts").all() else None

@@ -24,6 +24,8 @@ def with_checks(
     """The result with its checks. `done` is the share of the work that came before."""
     matrix, ks = prepared.matrix, [solution.k for solution in result.solutions]
     judge, judged = (plan.judge, plan.matrix) if plan.judge else (judge_by_kmeans, matrix)
+    if prepared.marks is not None:  # a sum of coarse marks has lumps that would pass for groups
+        judge, judged = judge_by_kmeans, prepared.marks
     verdict, k = judge(judged, result.solutions, options, stage(progress, "Comparing with chance", done, 0.7))
     labels = np.array([solution.labels[prepared.rows] for solution in result.solutions])
     steadiness = stability(plan, labels, ks, options, stage(progress, "Resampling", 0.7, 0.95))

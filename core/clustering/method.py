@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from core.arrays import Floats, Labels
 from core.clustering.result import Clustering, Solution, Verdict
 from core.gradebook.model import Gradebook
+from core.limits import MAX_K
 from core.method import Method
 from core.options import Ks, Options, option
 from core.progress import Listener, Report
@@ -31,6 +32,13 @@ class ClusteringOptions(Options):
         "Numbers of clusters",
         "A number, or a range to try, such as 2..8.",
         control="range",
+    )
+    factors: int = option(
+        0,
+        "Cluster on factors",
+        "Use this many factor scores in place of the marks. 0 uses the marks.",
+        ge=0,
+        le=MAX_K,
     )
     restarts: int = option(
         1, "Restarts", "No effect: this method has no random start.", "hidden", ge=1, le=1000
@@ -118,7 +126,11 @@ class ClusteringMethod(Method):
         """The students and the matrix that the plan, the profiles and the map start from."""
         from core.gradebook.preparation import prepare
 
-        return prepare(book, options, self.categories)
+        if not options.factors:
+            return prepare(book, options, self.categories)
+        from core.clustering.on_factors import on_factors
+
+        return on_factors(book, prepare(book, options), options.factors, options.seed)
 
     def run(self, book: Gradebook, options: Any, progress: Listener) -> Clustering:
         from core.clustering.pipeline import cluster_students

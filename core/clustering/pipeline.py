@@ -28,7 +28,7 @@ def cluster_students(
     """Run a method's sweep on a gradebook."""
     prepared = method.prepare(book, options)
     items = (prepared.book or book).items
-    plan: Plan = resolve_name(method.plan)(book, prepared, options)
+    plan: Plan = resolve_name(method.plan)(prepared.book or book, prepared, options)
     cautions = prepared.cautions
     if len(islands(prepared.matrix)) > 1:
         plan = replace(plan, sweep=matched_by_level(plan.sweep))

@@ -29,7 +29,7 @@ class Prepared:
 
     `levels` is each student's mean over their own cells of it. `split_by` is an attribute whose values had
     different items. A method that derives items of its own gives the `book` that has them, for the same
-    students, and `columns` are then that one's.
+    students, and `columns` are then that one's. Where they sum up prepared `marks`, the verdict is on those.
     """
 
     matrix: Floats
@@ -42,6 +42,7 @@ class Prepared:
     cautions: tuple[str, ...]
     split_by: str | None = None
     book: Gradebook | None = None
+    marks: Floats | None = None
 
 
 def prepare(book: Gradebook, options: Options, categories: bool = False) -> Prepared:

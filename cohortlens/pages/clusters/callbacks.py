@@ -110,8 +110,7 @@ def _draw_result(job: Data, _edition: Any, k: Data | None) -> list[Any]:
     if (view := _view(job, k)) is None:
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
     result, shown = view.exploration.result, view.exploration.solution.k
-    used = set(result.item_keys)
-    items = [{"value": item.key, "label": item.name} for item in view.book.items if item.key in used]
+    items = [{"value": item.key, "label": item.name} for item in view.exploration.profiles.items]
     return [
         *[False] * 3,
         answer.cautions(view),

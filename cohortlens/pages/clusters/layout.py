@@ -23,7 +23,8 @@ def layout(visit: Visit) -> list[Any]:
     stores = (
         dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed", "maps-ahead")
     )
-    return [*analysis_page(visit, "clusters", CLUSTERINGS, _results), *stores]
+    factors = {name: visit.query[name] for name in visit.query.keys() & {"factors"}}
+    return [*analysis_page(visit, "clusters", CLUSTERINGS, _results, factors), *stores]
 
 
 def _results(opened: Opened) -> list[Any]:

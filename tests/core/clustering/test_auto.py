@@ -33,3 +33,14 @@ def test_marks_with_a_category_item_never_bring_in_attributes(tmp_path):
     result = core.analyse(book, "auto", k=2, checks=False)
     assert (result.method, result.cautions) == ("kprototypes", ())
     assert "task" in result.item_keys
+
+
+@pytest.mark.parametrize("method", ["auto", "gmm", "hierarchical"])
+def test_factor_scores_can_stand_in_for_the_marks(method):
+    generator, truth = np.random.default_rng(1), np.arange(120) % 3
+    skills = np.array([[2, 2], [2, -2], [-3, 0]])[truth] + generator.normal(0, 0.3, (120, 2))
+    marks = 50 + 5 * (skills.repeat(5, axis=1) + generator.normal(size=(120, 10)))
+    marks[::7, 3] = np.nan
+    found = core.analyse(marks, method, factors=2, k=3).to_dict()
+    assert (found["item_keys"], found["distinct_groups"]) == (["Factor 1", "Factor 2"], True)
+    assert found["labels"] == truth.tolist()
