@@ -17,7 +17,7 @@ from components.theme import ACCENT, INK, MUTED, RULE, Figure
 
 Trace = dict[str, Any]
 
-_LETTER = 6.4  # the width of an average letter, in pixels
+_LETTER = 6.6  # the width of an average letter, in pixels
 _DASHES = {"dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3"}
 _CORNERS = {
     "square": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
@@ -65,7 +65,7 @@ def as_svg(figure: Figure, description: str, height: int, width: int = 680) -> s
     legend, top = _legend(traces if layout.get("showlegend") else [], width)
     on_top = across.settings.get("side") == "top"
     widest = max((len(text) for _, text in up.ticks()), default=0)
-    across.start, across.end = 10 + 20 * bool(up.title) + widest * _LETTER, width - 14
+    across.start, across.end = 18 + 20 * bool(up.title) + widest * _LETTER, width - 14
     up.end = top + 8 + 18 * on_top
     up.start = height - 6 - 18 * bool(across.title) - 16 * (bool(across.ticks()) and not on_top)
     parts = [
@@ -126,6 +126,9 @@ def _scatter(trace: Trace, across: _Axis, up: _Axis) -> Iterator[str]:
         yield _tag("polyline", {"points": _listed(points), **look})
     if "markers" in mode:
         yield from (_marker(trace, x, y) for x, y in points)
+    if "text" in mode:
+        for (x, y), text, side in zip(points, trace["text"], trace["textposition"], strict=True):
+            yield _text(x, y - 12, _plain(text), "end" if "left" in side else "start")
 
 
 def _bars(trace: Trace, across: _Axis, up: _Axis) -> Iterator[str]:

@@ -7,9 +7,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import core
-from core.errors import InputError
-from core.gradebook.choices import Choices
-from core.gradebook.model import Gradebook
+from cohortlens.cli.files import add_file_flags, read_files, write_file
 from core.method import Method
 from core.registry import METHODS, find_method
 
@@ -17,9 +15,10 @@ from core.registry import METHODS, find_method
 def inspect(arguments: list[str]) -> None:
     """Show how a file is read."""
     parser = argparse.ArgumentParser(prog="cohortlens inspect", description=inspect.__doc__)
-    _add_file_flags(parser)
+    add_file_flags(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
     flags = parser.parse_args(arguments)
-    book = _read(flags)
+    book = read_files(flags)
     if flags.json:
         print(json.dumps(book.to_dict()))
     else:
@@ -39,14 +38,15 @@ def run(arguments: list[str]) -> None:
     method = find_method(chooser.parse_args(arguments[:1]).method)
 
     parser = argparse.ArgumentParser(prog=f"cohortlens run {method.name}", description=method.summary)
-    _add_file_flags(parser)
+    add_file_flags(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON alone")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="also write the tables to a .csv or .xlsx file"
     )
     _add_option_flags(parser, method)
     flags = parser.parse_args(arguments[1:])
     options = {name: value for name, value in vars(flags).items() if name in method.options.model_fields}
-    book = _read(flags)
+    book = read_files(flags)
     if method.name == "reteach":  # only the command line may take an option for the name of a file
         options = resolve_name("cohortlens.report.reteach:with_topic_file")(book, options)
     result = core.analyse(book, method.name, **options)
@@ -55,20 +55,8 @@ def run(arguments: list[str]) -> None:
 
         report = present(book, result)
         if flags.output:
-            _write(flags.output, report.file(flags.output.suffix.lstrip(".").lower()), flags.file)
+            write_file(flags.output, report.file(flags.output.suffix.lstrip(".").lower()), flags.file)
     print(json.dumps(result.to_dict()) if flags.json else report.text())
-
-
-def _add_file_flags(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", nargs="+", type=Path, help="a gradebook or LMS export; several are joined")
-    parser.add_argument("--json", action="store_true", help="print JSON alone")
-    parser.add_argument(
-        "--choose",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help=f"overrule how files are read, as in sheet=Spring; one of {', '.join(Choices.model_fields)}",
-    )
 
 
 def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:
@@ -96,27 +84,3 @@ def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:
 
 def _is_number(schema: dict[str, Any]) -> bool:
     return any(each.get("type") in ("integer", "number") for each in schema.get("anyOf", [schema]))
-
-
-def _read(flags: argparse.Namespace) -> Gradebook:
-    from core.gradebook.joining import join
-
-    changes = {}
-    for choice in flags.choose:
-        name, _, value = choice.partition("=")
-        try:
-            changes[name] = json.loads(value) if value.startswith("{") else value
-        except ValueError:
-            raise InputError(
-                f'The value of “{name}” is not JSON. Write it as in {name}={{"key": value}}.'
-            ) from None
-    return join([core.read_gradebook(file, **changes) for file in flags.file])
-
-
-def _write(path: Path, data: bytes, inputs: list[Path]) -> None:
-    try:
-        if path.exists() and any(map(path.samefile, inputs)):
-            raise InputError(f"“{path}” is the gradebook itself. Choose another name for the output.")
-        path.write_bytes(data)
-    except OSError as error:
-        raise InputError(f"“{path}” cannot be written: {error.strerror}. Choose another place.") from None

@@ -6,7 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from cohortlens.pages.header import header
+from cohortlens.pages.header import header, view_of
 from cohortlens.pages.running import job_of, job_panel
 from cohortlens.pages.visit import Visit, address, class_path, go_to, workspace
 from cohortlens.report.spreadsheets import WRITERS
@@ -72,7 +72,9 @@ def unreadable(visit: Visit, slug: str) -> list[Any]:
     return [header(visit, slug, {}), notice(str(visit.contents.outcome), way_out, tone="error")]
 
 
-def submit_usual(visit: Visit, methods: Sequence[Method], given: Mapping[str, Any] | None = None) -> str:
+def submit_usual(
+    visit: Visit, methods: Sequence[Method], given: Mapping[str, Any] | None = None, remember: bool = True
+) -> str:
     """The class's last recipe, less whatever its files no longer have, or else the first method's defaults.
 
     An address with `method=` chooses among the methods. `given` overrules the options that a method has.
@@ -87,7 +89,7 @@ def submit_usual(visit: Visit, methods: Sequence[Method], given: Mapping[str, An
     values["items"] = [key for key in values.get("items") or () if key in items] or None
     values["put_back"] = [key for key in values.get("put_back", ()) if key in known]
     values |= {"where": visit.where(), **(given or {})}
-    return analyses.submit(visit.revision, method.name, method.parse_known(values))
+    return analyses.submit(visit.revision, method.name, method.parse_known(values), remember)
 
 
 def download_links(slug: str, analysis_id: str, **query: Any) -> list[Component]:
@@ -147,6 +149,6 @@ def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, 
 
 
 def _out_of_date(visit: Visit, slug: str) -> Component:
-    again = link_button("Run it on the current data", class_path(visit.group.id, slug))
+    again = link_button("Run it on the current data", class_path(visit.group.id, slug, **view_of(visit)))
     text = "This result is out of date: the class's files, or how they are read, have changed since."
     return notice(text, again, tone="caution")

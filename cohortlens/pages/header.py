@@ -27,7 +27,7 @@ def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
         words = f"See {counted(notes, 'note')} on the reading" if notes else "Check the reading"
         line += [" ", html.A(words, href=class_path(group.id, "data"))]
     stores = [
-        dcc.Store(id="place", data={"class": group.id, "page": slug, "where": where}),
+        dcc.Store(id="place", data={"class": group.id, "page": slug, "where": where, "view": view_of(visit)}),
         dcc.Store(id="filter-pick"),
     ]
     controls = [*(_filter(book, where) if isinstance(book, Gradebook) else []), *tools]
@@ -40,6 +40,11 @@ def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
         ],
         className="page-head",
     )
+
+
+def view_of(visit: Visit) -> dict[str, str]:
+    """The part of an address that says which of a page's methods is in view."""
+    return {"method": visit.query["method"]} if "method" in visit.query else {}
 
 
 def register(app: Dash) -> None:
@@ -58,7 +63,7 @@ def register(app: Dash) -> None:
 def _set_filter(place: dict[str, Any], where: Where) -> None:
     if where != place["where"]:
         workspace().classes.edit(place["class"], "filter", "", where or None)
-        go_to(class_path(place["class"], place["page"]))
+        go_to(class_path(place["class"], place["page"], **place["view"]))
 
 
 def _filter(book: Gradebook, where: Where) -> list[Component]:

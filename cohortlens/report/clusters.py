@@ -52,30 +52,36 @@ def roster_columns(book: Gradebook, names: Any = (), fit: Any = ()) -> list[Colu
 def sheets(view: View) -> Sheets:
     """The roster of the students within the filter, and then the numbers behind it."""
     exploration, book = view.exploration, view.book
-    result, profiles, rows = exploration.result, exploration.profiles, exploration.rows_in_filter
+    result, rows = exploration.result, exploration.rows_in_filter
     found = {
         "Finding": result.verdict.headline if result.verdict else "Not compared with chance",
         "Clusters shown": str(exploration.solution.k),
     }
     return {
         "Roster": [column.at(rows) for column in (*roster(view), *_memberships(view))],
-        "Profiles": [
-            Column("Cluster", [*view.names, "Whole class"]),
-            Column("Students", np.array([*profiles.sizes, sum(profiles.sizes)])),
-            Column("Description", [*profiles.descriptions, ""]),
-            *(
-                Column(
-                    item_heading(item),
-                    np.append(profiles.means[:, column], profiles.class_means[column]).round(4),
-                )
-                for column, item in enumerate(profiles.items)
-            ),
-        ],
+        "Profiles": profile_columns(view),
         "Curves": _curves(view),
         **method_sheets(view),
         "Set aside": set_aside_columns(view.book, result.set_aside),
         "About": about(book, result, found),
     }
+
+
+def profile_columns(view: View) -> list[Column]:
+    """A row a cluster, and one for the whole class."""
+    profiles = view.exploration.profiles
+    return [
+        Column("Cluster", [*view.names, "Whole class"]),
+        Column("Students", np.array([*profiles.sizes, sum(profiles.sizes)])),
+        Column("Description", [*profiles.descriptions, ""]),
+        *(
+            Column(
+                item_heading(item),
+                np.append(profiles.means[:, column], profiles.class_means[column]).round(4),
+            )
+            for column, item in enumerate(profiles.items)
+        ),
+    ]
 
 
 def as_text(view: View) -> str:

@@ -8,12 +8,17 @@ from core.gradebook.model import Gradebook
 
 
 def present(book: Gradebook, result: Conversations) -> Presentation:
-    columns = [
-        Column("Student", [book.students[note.row] for note in result.notes]),
-        Column("Sign", [KINDS[note.kind] for note in result.notes]),
-        Column("Reason", [note.reason for note in result.notes]),
-    ]
+    columns = note_columns(book, result)
     return Presentation(
         lambda: "\n\n".join([book.describe(), result.headline, *[text_table(columns)] * bool(result.notes)]),
         lambda: {"Conversations": columns, "About": about(book, result, {"Finding": result.headline})},
     )
+
+
+def note_columns(book: Gradebook, result: Conversations) -> list[Column]:
+    """A row for each reason."""
+    return [
+        Column("Student", [book.students[note.row] for note in result.notes]),
+        Column("Sign", [KINDS[note.kind] for note in result.notes]),
+        Column("Reason", [note.reason for note in result.notes]),
+    ]

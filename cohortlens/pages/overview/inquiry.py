@@ -1,0 +1,69 @@
+"""The analyses behind the overview, and the report that they make."""
+
+from flask import Response, request
+
+from cohortlens.pages.analysis import submit_usual
+from cohortlens.pages.blocks.views import mastery_of
+from cohortlens.pages.clusters.views import NAME_EDITS as CLUSTER_NAMES
+from cohortlens.pages.downloads import attachment
+from cohortlens.pages.factors.factors import _NAME_EDITS as FACTOR_NAMES
+from cohortlens.pages.topics import topics_of
+from cohortlens.pages.visit import Visit, workspace
+from cohortlens.report.document import Report
+from cohortlens.report.findings import QUESTIONS, Question
+from cohortlens.service.analyses import Opened
+from core.errors import InputError
+from core.registry import METHODS, clusterings
+
+
+def inquire(visit: Visit) -> dict[str, str]:
+    """By question's method, an analysis with the settings that the teacher last used for it."""
+    topics = topics_of(visit)
+    for_reteach = {"topics": topics, "mastery": mastery_of(visit.group.id), "checks": not topics}
+    return {
+        question.method: submit_usual(
+            visit,
+            clusterings() if question.method == "auto" else [METHODS[question.method]],
+            for_reteach if question.method == "reteach" else None,
+            remember=False,
+        )
+        for question in QUESTIONS
+        if question.applies(visit.contents.book)
+    }
+
+
+def asked(analyses: dict[str, str]) -> list[tuple[Question, str]]:
+    """Each question with its analysis."""
+    return [(question, analyses[question.method]) for question in QUESTIONS if question.method in analyses]
+
+
+def is_pending(opened: Opened) -> bool:
+    return opened.analysis.state in ("queued", "running")
+
+
+def why_not(opened: Opened) -> str:
+    """For an analysis that ended without an answer."""
+    return "You cancelled this analysis." if opened.analysis.state == "cancelled" else opened.analysis.message
+
+
+def renames_of(class_id: str) -> dict[str, str]:
+    """The teacher's names for clusters and for factors."""
+    edits = workspace().classes.edits
+    return edits(class_id, CLUSTER_NAMES) | edits(class_id, FACTOR_NAMES)
+
+
+def download(class_id: str, kind: str) -> Response:
+    """The report, with names unless the query has `names=hidden`."""
+    space, nameless = workspace(), request.args.get("names") == "hidden"
+    group, revision = space.classes.get(class_id)
+    visit = Visit(group, revision, space.classes.contents(revision), {})
+    answers = [(question, space.analyses.open(each, wait=True)) for question, each in asked(inquire(visit))]
+    if any(is_pending(opened) for _, opened in answers):
+        raise InputError("The findings are not all there yet. Open the Overview, and download again.")
+    outcomes = [
+        (question, opened.result if opened.result and opened.analysis.state == "done" else why_not(opened))
+        for question, opened in answers
+    ]
+    book = visit.contents.book
+    report = Report(group.name, book, visit.where(), outcomes, renames_of(class_id), nameless)
+    return attachment(class_id, f"report{' without names' * nameless}.{kind}", report.file(kind))

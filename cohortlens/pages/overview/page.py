@@ -1,0 +1,170 @@
+"""A card for each finding, drawn as it arrives."""
+
+from dataclasses import replace
+from typing import Any
+
+from dash import ALL, Dash, Input, Output, State, dcc, html, no_update
+from dash.development.base_component import Component
+
+from cohortlens.pages.analysis import Data, unreadable
+from cohortlens.pages.classes import WARMING
+from cohortlens.pages.header import header
+from cohortlens.pages.overview.inquiry import asked, download, inquire, is_pending, renames_of, why_not
+from cohortlens.pages.visit import Visit, address, as_shown, class_path, workspace
+from cohortlens.report.findings import Question
+from cohortlens.report.findings.finding import Finding, Source
+from cohortlens.service.analyses import Opened
+from components.chart import chart_card
+from components.controls import card, line, link_button, named
+from core.errors import InputError
+
+_ONWARD = {
+    "auto": "See the clusters",
+    "conversations": "See their marks",
+    "reteach": "See the reteach lists",
+    "items": "See every item",
+    "factors": "See the factors",
+    "sia": "See the graph",
+}
+
+
+def layout(visit: Visit) -> list[Any]:
+    if isinstance(visit.contents.outcome, InputError):
+        return unreadable(visit, "overview")
+    analyses = inquire(visit)
+    slots, shown, busy = _slots(analyses, {}, wait=True)
+    jump = html.A("Report", href="#overview-report", className="link-button")
+    return [
+        header(visit, "overview", visit.where(), jump),
+        html.Div(
+            [
+                *(
+                    html.Div(slot, id={"finding": question.method}, className="contents")
+                    for (question, _), slot in zip(asked(analyses), slots, strict=True)
+                ),
+                _framed("What can I print or share?", _report_card(visit.group.id, busy)),
+            ],
+            className="findings",
+        ),
+        dcc.Store(id="overview-state", data={"analyses": analyses, "shown": shown}),
+        dcc.Interval(id="overview-poll", interval=250, disabled=not busy),
+    ]
+
+
+def register(app: Dash) -> None:
+    @app.callback(
+        Output({"finding": ALL}, "children"),
+        Output("overview-state", "data"),
+        Output("overview-poll", "disabled"),
+        Output("overview-downloads", "hidden"),
+        Input("overview-poll", "n_intervals"),
+        State("overview-state", "data"),
+        running=[
+            (Output("overview-poll", "max_intervals"), 0, -1)
+        ],  # a new poll would drop a slow one's answer
+        prevent_initial_call=True,
+    )
+    def follow(_: int, state: Data) -> tuple[Any, ...]:
+        slots, shown, busy = _slots(state["analyses"], state["shown"])
+        return slots, state | {"shown": shown}, not busy, busy
+
+    app.server.add_url_rule("/reports/<class_id>.<any(html,xlsx):kind>", "report", download)
+
+
+def _slots(
+    analyses: dict[str, str], shown: dict[str, str], wait: bool = False
+) -> tuple[list[Any], dict[str, str], bool]:
+    """What has changed since `shown`, what is then shown, and whether more is to come."""
+    space, slots, now, held = workspace(), list[Any](), dict(shown), False
+    for place, (question, analysis_id) in enumerate(asked(analyses)):
+        opened = None
+        if shown.get(question.method) != "done" and not held:
+            opened = space.analyses.open(analysis_id, wait=wait and place == 0)
+            # On a first start, the others' kernels would all be compiled ahead of the first finding's.
+            held = place == 0 and not space.warm and is_pending(opened)
+            now[question.method] = _stage(opened) if is_pending(opened) else "done"
+        stage = now.setdefault(question.method, "Waiting for its turn…")
+        if stage == shown.get(question.method):
+            slots.append(no_update)
+        elif opened and stage == "done":
+            slots.append(_answer(question, opened))
+        else:
+            slots.append(
+                _framed(
+                    question.words, html.Div(html.P(stage, className="sentence"), className="card waiting")
+                )
+            )
+    return slots, now, set(now.values()) != {"done"}
+
+
+def _stage(opened: Opened) -> str:
+    analysis = opened.analysis
+    words = f"{analysis.message or 'Starting'}…" if analysis.state == "running" else "Waiting for its turn…"
+    return words if workspace().warm else f"{words} {WARMING}"
+
+
+def _answer(question: Question, opened: Opened) -> Component:
+    analysis = opened.analysis
+    own_page = question.method in ("conversations", "reteach")  # these are not what their pages run
+    link = class_path(analysis.class_id, question.page, **({} if own_page else {"analysis": analysis.id}))
+    if opened.result is None or analysis.state != "done":
+        return html.P(
+            [html.A(question.words, href=link), f" Not answered. {why_not(opened)}"],
+            className="fine unanswered",
+        )
+    source = Source(as_shown(opened.book, opened.revision), renames_of(analysis.class_id))
+    onward = html.A(f"{_ONWARD[question.method]} →", href=link, className="onward")
+    return _framed(question.words, _card(question, question.find(source, opened.result), onward))
+
+
+def _card(question: Question, finding: Finding, onward: Component) -> Component:
+    content: list[Any] = [onward]
+    if finding.lines:
+        content.insert(0, html.Ul([line(*entry) for entry in finding.lines], className="lines"))
+    if finding.cautions:
+        content.insert(-1, html.P(" ".join(finding.cautions), className="fine caveat"))
+    if finding.chart is None:
+        return card(finding.title, html.P(finding.explanation, className="sentence"), *content)
+    # Nothing on this page answers a click on a point.
+    traces = [trace | {"customdata": None} for trace in finding.chart.figure["data"]]
+    chart = replace(
+        finding.chart, figure=finding.chart.figure | {"data": traces}, sentence=finding.explanation
+    )
+    return chart_card(f"overview-{question.method}", finding.title, *content, chart=chart)
+
+
+def _framed(question: str, content: Component) -> Component:
+    return html.Div([html.P(question, className="question"), content], className="finding")
+
+
+def _report_card(class_id: str, busy: bool) -> Component:
+    def links(version: str, **query: str) -> list[Component]:
+        return [
+            link_button(
+                label,
+                address(f"/reports/{class_id}.{kind}", **query),
+                download="",
+                **named(f"{label} {version}"),
+            )
+            for kind, label in (("html", "Report"), ("xlsx", "Workbook"))
+        ]
+
+    versions = [
+        line(
+            "With names",
+            "For yourself: it lists who is in which group and who needs what.",
+            *links("with names"),
+        ),
+        line(
+            "Without names",
+            "For sharing: no name, id or e-mail address, and no figure for a group under five.",
+            *links("without names", names="hidden"),
+        ),
+    ]
+    sentence = "Once all findings are in, they download as one page to read or print, or as a workbook."
+    return card(
+        "Report",
+        html.P(sentence, className="sentence"),
+        html.Ul(versions, id="overview-downloads", className="lines", hidden=busy),
+        id="overview-report",
+    )

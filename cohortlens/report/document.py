@@ -1,0 +1,193 @@
+"""The report on a class: its findings as one HTML file without scripts, or as a workbook."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from html import escape, unescape
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from cohortlens.report.findings import Question
+from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
+from cohortlens.report.redaction import Redactor
+from cohortlens.report.spreadsheets import as_xlsx
+from components.chart import Chart
+from components.factors.review import fixed
+from components.glossary import terms_in
+from components.static_figure import as_svg
+from components.tables import Column, attribute_label
+from core.errors import InputError
+from core.gradebook.model import Gradebook, counted
+from core.gradebook.preparation import filter_rows
+from core.results import Recipe, Result
+from core.version import __version__
+
+_MOST_ROWS = 300
+_SMALL_COUNT = re.compile(rf"\b([1-{SMALLEST_GROUP - 1}]|one) students?\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Report:
+    """`outcomes` has each question's result, or the reason why it has none."""
+
+    title: str
+    book: Gradebook
+    where: Mapping[str, Sequence[str]]
+    outcomes: Sequence[tuple[Question, Result | str]]
+    renames: Mapping[str, str]
+    nameless: bool
+
+    def file(self, kind: str) -> bytes:
+        """As `html` or as `xlsx`."""
+        check_kind(kind)
+        if self.nameless and self._students < SMALLEST_GROUP:
+            raise InputError(
+                f"A report without names needs at least {SMALLEST_GROUP} students, or its figures would give "
+                "them away. Choose more students."
+            )
+        return self._html().encode() if kind == "html" else self._workbook()
+
+    @cached_property
+    def _students(self) -> int:
+        return len(filter_rows(self.book, self.where))
+
+    @cached_property
+    def _findings(self) -> list[tuple[Question, Finding, Recipe]]:
+        # A teacher's name for a cluster may well be that of a student in it.
+        source = Source(self.book, {} if self.nameless else self.renames, self.nameless)
+        return [
+            (question, question.find(source, outcome), outcome.recipe)
+            for question, outcome in self.outcomes
+            if isinstance(outcome, Result)
+        ]
+
+    @cached_property
+    def _redact(self) -> Redactor:
+        return Redactor(self.book if self.nameless else None)
+
+    def _about(self) -> str:
+        book = self.book
+        values = [attribute_label(heading, value) for heading in self.where for value in self.where[heading]]
+        text = f"{book.source}: {counted(self._students, 'student')}, {counted(len(book.items), 'item')}."
+        text += f" Only {', '.join(values)}." * bool(values)
+        if self.nameless:
+            text += f" This report names nobody, and describes no group of fewer than {SMALLEST_GROUP}."
+        return text
+
+    def _cautions(self, finding: Finding) -> list[str]:
+        return [text for text in finding.cautions if not (self.nameless and _SMALL_COUNT.search(text))]
+
+    def _methods(self) -> str:
+        sentences = [finding.method for _, finding, _ in self._findings]
+        left_out = [
+            f"Not answered: {question.words}" + ("" if self.nameless else f" {outcome}")
+            for question, outcome in self.outcomes
+            if isinstance(outcome, str)
+        ]
+        made = f"Made with Cohortlens {__version__} on {date.today():%Y-%m-%d}, from the recipes below."
+        return " ".join([*sentences, *left_out, made])
+
+    def _recipe(self, recipe: Recipe) -> str:
+        values: dict[str, Any] = dict(vars(recipe))
+        if self.nameless:
+            values["options"] = {name: value for name, value in recipe.options.items() if name != "put_back"}
+            values["reading"] = [
+                {name: value for name, value in choices.items() if name != "students"}
+                for choices in recipe.reading
+            ]
+        return json.dumps(values, ensure_ascii=False)
+
+    def _html(self) -> str:
+        summary = "".join(
+            f"<li><span>{escape(question.words)}</span> {escape(finding.title)}</li>"
+            for question, finding, _ in self._findings
+        )
+        parts = [f"<h1>{escape(self.title)}</h1>", _paragraph(self._about(), "fine"), f"<ul>{summary}</ul>"]
+        for question, finding, _ in self._findings:
+            parts += ["<section>", *self._section(question, finding), "</section>"]
+        parts += ["<section><h2>Methods</h2>", _paragraph(self._methods())]
+        terms = terms_in(re.sub(r"<[^>]*>", " ", "".join(parts)))
+        parts += [f"<pre>{escape(self._recipe(recipe), quote=False)}</pre>" for *_, recipe in self._findings]
+        entries = "".join(f"<dt>{escape(term.name)}</dt><dd>{escape(term.meaning)}</dd>" for term in terms)
+        parts.append(f"</section><section><h2>Terms</h2><dl>{entries}</dl></section>")
+        page = f"<title>{escape(self.title)}</title></head><body><main>{''.join(parts)}</main></body></html>"
+        page = re.sub(r"(?<=>)[^<]+", lambda text: escape(self._redact(unescape(text[0])), quote=False), page)
+        style = files(__package__).joinpath("document.css").read_text("utf-8")
+        return (
+            '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
+            f'<meta name="viewport" content="width=device-width"><style>{style}</style>{page}'
+        )
+
+    def _section(self, question: Question, finding: Finding) -> Iterator[str]:
+        yield f"<header>{_paragraph(question.words, 'question')}<h2>{escape(finding.title)}</h2>"
+        yield f"{_paragraph(finding.explanation)}</header>"
+        if cautions := self._cautions(finding):
+            yield _paragraph(" ".join(cautions), "caution")
+        for title, chart in {"": finding.chart, **finding.figures()}.items():
+            if chart:
+                yield _figure(title, chart, title or question.words)
+        for title, columns in finding.tables().items():
+            if len(columns[0].values):
+                yield _table(title, columns)
+
+    def _workbook(self) -> bytes:
+        findings = self._findings
+        about = {"Class": self.title, "File": self._about(), "Methods": self._methods()}
+        about |= {f"Recipe: {question.words}": self._recipe(recipe) for question, _, recipe in findings}
+        sheets: dict[str, Sequence[Column]] = {
+            "Findings": [
+                Column("Question", [question.words for question, *_ in findings]),
+                Column("Finding", [finding.title for _, finding, _ in findings]),
+                Column("Explanation", [finding.explanation for _, finding, _ in findings]),
+                Column("Cautions", [" ".join(self._cautions(finding)) for _, finding, _ in findings]),
+            ]
+        }
+        for _, finding, _ in findings:
+            for title, chart in finding.figures().items():
+                if chart and chart.body:
+                    cells = zip(chart.head, *chart.body, strict=True)
+                    sheets[title] = [Column(head, list(map(str, rest))) for head, *rest in cells]
+            sheets |= {title: table for title, table in finding.tables().items() if len(table[0].values)}
+        sheets["About"] = [Column("About", list(about)), Column("Value", list(about.values()))]
+        return as_xlsx({title: list(map(self._redact.column, columns)) for title, columns in sheets.items()})
+
+
+def check_kind(kind: str) -> None:
+    """Refuse a file ending that is not a report's."""
+    if kind not in ("html", "xlsx"):
+        raise InputError(f"A report cannot be written as “{kind}”. End the name in .html or .xlsx.")
+
+
+def _paragraph(text: str, look: str = "") -> str:
+    return f'<p class="{look}">{escape(text)}</p>' if text else ""
+
+
+def _figure(title: str, chart: Chart, description: str) -> str:
+    heading = f"<h3>{escape(title)}</h3>" if title else ""
+    picture = as_svg(chart.figure, description, min(chart.height, 880))
+    return f"<figure>{heading}{_paragraph(chart.sentence, 'fine')}{picture}</figure>"
+
+
+def _table(title: str, columns: Sequence[Column]) -> str:
+    def line(tag: str, cells: Sequence[str]) -> str:
+        looks = (' class="number"' * column.is_numeric for column in columns)
+        tags = (f"<{tag}{look}>{escape(cell)}</{tag}>" for look, cell in zip(looks, cells, strict=True))
+        return f"<tr>{''.join(tags)}</tr>"
+
+    count = len(columns[0].values)
+    head = line("th", [column.heading for column in columns])
+    texts = [
+        [fixed(value) for value in np.asarray(column.values)[:_MOST_ROWS]]
+        if column.is_numeric and np.mod(column.values, 1).any()
+        else [column.cell(row) for row in range(min(count, _MOST_ROWS))]
+        for column in columns
+    ]
+    body = "".join(line("td", cells) for cells in zip(*texts, strict=True))
+    rest = f"The first {_MOST_ROWS} of {count:,} rows. The workbook has all." * (count > _MOST_ROWS)
+    table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+    return f"<h3>{escape(title)}</h3>{_paragraph(rest, 'fine')}{table}"

@@ -1,0 +1,56 @@
+"""What a finding is made from, and what it holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from cohortlens.report.spreadsheets import Sheets
+from components.chart import Chart
+from core.gradebook.model import Gradebook
+
+SMALLEST_GROUP = 5  # students, for whom a report without names may give a figure
+
+
+@dataclass(frozen=True)
+class Source:
+    """`book` has the names that may be shown. `renames` holds the teacher's names for clusters and factors.
+
+    A finding that is `nameless` says nothing about single students, and has no figure for a small group.
+    """
+
+    book: Gradebook
+    renames: Mapping[str, str] = field(default_factory=dict)
+    nameless: bool = False
+
+    def count(self, students: int, among: int = 0) -> str:
+        """A number of students. With `among`, it must not give away the size of the rest either."""
+        if self.nameless and 0 < students < SMALLEST_GROUP:
+            return f"fewer than {SMALLEST_GROUP}"
+        if self.nameless and 0 < among - students < SMALLEST_GROUP:
+            return "nearly all"
+        return f"{students:,}"
+
+    def names(self, rows: Sequence[int], most: int) -> str:
+        """The first few of some students."""
+        listed = " · ".join(sorted(self.book.students[row] for row in rows[:most]))
+        return listed + (f" and {len(rows) - most:,} more" if len(rows) > most else "")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`lines` are a few entries, each a name and a detail. `method` says how it was found.
+
+    `figures` and `tables` are for the report alone, and are made only when it asks.
+    """
+
+    headline: str
+    explanation: str
+    method: str
+    chart: Chart | None = None
+    lines: Sequence[tuple[str, str]] = ()
+    cautions: Sequence[str] = ()
+    figures: Callable[[], Mapping[str, Chart | None]] = dict
+    tables: Callable[[], Sheets] = dict
+
+    @property
+    def title(self) -> str:
+        return self.headline.rstrip(".")

@@ -1,0 +1,108 @@
+import html
+import io
+import re
+import zipfile
+from xml.etree import ElementTree
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import core
+from cohortlens.cli import main
+from cohortlens.report.redaction import Redactor
+from components.bars import bar_chart
+from components.static_figure import as_svg
+
+
+def report(file, out, *flags):
+    assert main(["report", str(file), "-o", str(out), *flags]) == 0
+    return out.read_bytes()
+
+
+def all_text(data):
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as parts:
+            data = b"".join(map(parts.read, parts.namelist()))
+    return html.unescape(data.decode())
+
+
+@pytest.fixture
+def with_a_trio(tmp_path):
+    """Two groups of 14, and three students who alone have 97 on the essay."""
+    generator = np.random.default_rng(0)
+    centres = np.repeat([[80] * 6, [70, 40] * 3, [15, 60, 15, 60, 15, 97]], [14, 14, 3], axis=0)
+    table = pd.DataFrame((centres + generator.normal(0, 3, centres.shape)).round(), columns=list("ABCDEF"))
+    table = table.add_prefix("Task ").rename(columns={"Task F": "<b>Essay</b> =1+1"})
+    table.iloc[28:, 5] = 97
+    table.insert(0, "Student", [f"Pupil{chr(97 + row % 26)} Family{row}" for row in range(31)])
+    table.to_csv(file := tmp_path / "for Family3, Pupild.csv", index=False)
+    return file
+
+
+@pytest.mark.parametrize("sample", ["canvas_gradebook.csv", "moodle_quiz_grades.csv", "moodle_logs.csv"])
+@pytest.mark.parametrize("kind", ["html", "xlsx"])
+def test_without_names_no_name_id_or_address_is_in_the_bytes(samples, tmp_path, sample, kind):
+    book = core.read_gradebook(samples / sample)
+    named, nameless = (
+        all_text(report(samples / sample, tmp_path / f"r.{kind}", *flags)) for flags in ([], ["--hide-names"])
+    )
+    words = {word for name in book.students for word in re.findall(r"\w{4,}", name)}
+    secrets = {*book.students, *words, *(text for ids in book.identifiers.values() for text in ids if text)}
+    assert all(name in named for name in book.students)
+    assert [secret for secret in secrets if re.search(rf"\b{re.escape(secret)}\b", nameless)] == []
+    assert core.__version__ in nameless
+
+
+def test_a_small_group_gets_no_figures_and_cannot_be_worked_out(with_a_trio, tmp_path):
+    def sheets(*flags):
+        book = openpyxl.load_workbook(io.BytesIO(report(with_a_trio, tmp_path / "r.xlsx", *flags)))
+        return {sheet.title: list(sheet.values) for sheet in book}
+
+    named, nameless = sheets(), sheets("--hide-names")
+    assert sorted(row[1] for row in named["Clusters"][1:]) == [3, 14, 14]
+    assert "97.0" in named["Profiles"][-1]
+    assert [row[1] for row in nameless["Clusters"][1:]] == [14]
+    assert nameless["Profiles"][-1].count("–") == 2
+    assert "Roster" not in nameless
+    assert nameless["About"][1] == ("Class", "for …")
+
+
+def test_the_page_is_self_contained_and_keeps_text_as_text(with_a_trio, tmp_path):
+    page = report(with_a_trio, tmp_path / "r.html").decode()
+    assert not re.search(r"<script|<link|<img|<b>|src=|href=|url\(", page)
+    assert "&lt;b&gt;Essay&lt;/b&gt;" in page
+    assert "This class has 3 distinct groups." in page
+    assert '"method": "auto"' in page
+    assert len([ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page)]) >= 5
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["-o", "r.pdf"], "End the name in .html or .xlsx"),
+        (["-o", "r.html", "--where", "Room=1"], "no attribute “Room”"),
+        (["-o", "r.html", "--hide-names"], "at least 5 students"),
+    ],
+)
+def test_what_cannot_be_done_is_named(tmp_path, monkeypatch, capsys, flags, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "few.csv").write_text("Student,Quiz,Test,Essay\nAb,1,5,3\nCd,2,7,1\nEf,9,4,4\nGh,3,3,8\n")
+    assert main(["report", "few.csv", *flags]) == 2
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.glob("r.*"))
+
+
+def test_names_are_blotted_out_in_any_order_but_ordinary_words_stay(samples):
+    book = core.read_gradebook(samples / "canvas_gradebook.csv")
+    last, first = book.students[0].split(", ")
+    assert Redactor(book)(f"Quiz 1 for {first.upper()}_{last} and {last}, {first}!") == "Quiz 1 for … and …!"
+
+
+def test_drawn_bars_are_as_long_as_their_values():
+    chart = bar_chart(["a", "b"], [1, 3], ["1", "3"], "Students", "Topic", 4)
+    bars = ElementTree.fromstring(as_svg(chart.figure, "Bars", 100)).findall("rect")
+    short, long = (float(bar.get("width")) for bar in bars)
+    assert long / short == pytest.approx(3, rel=0.01)
+    assert float(bars[0].get("y")) < float(bars[1].get("y"))
