@@ -13,7 +13,9 @@ from core.progress import Listener, Report, stage
 from core.sampling import sample_rows
 
 FEWEST_STUDENTS = 10
-_LEAST_EIGENVALUE = 1.15  # about what parallel analysis asks of a class of a thousand
+# A large class shows every trifle beyond chance, so a further factor must reach one of these sizes.
+_LEAST_EIGENVALUE = 1.15
+_LEAST_LEAD = 2.25  # times the mean of the eigenvalues after it
 _RISK = 0.02
 _SAMPLE = 1_000
 _SMALL_TABLE = 3_000  # cells
@@ -35,12 +37,13 @@ def count_factors(marks: Floats, correlations: Correlations, seed: int, progress
     """
     report = stage(progress, "Comparing with chance", 0.15, 0.4)
     limits = chance_eigenvalues(marks, correlations, seed, report)
-    factors = parallel = count_above(correlations.eigenvalues, limits)
+    eigenvalues = correlations.eigenvalues
+    factors = parallel = count_above(eigenvalues, limits)
     report = stage(progress, "Looking for further factors", 0.4, 0.5)
     sample = marks[sample_rows(len(marks), _SAMPLE, seed)]
     while (
         0 < factors < most_factors(marks.shape[1], len(marks), "paf")
-        and correlations.eigenvalues[factors] > _LEAST_EIGENVALUE
+        and eigenvalues[factors] > min(_LEAST_EIGENVALUE, _LEAST_LEAD * eigenvalues[factors + 1 :].mean())
         and _shows_another(sample, correlations, factors, seed, report)
     ):
         factors += 1

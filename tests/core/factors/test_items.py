@@ -1,0 +1,117 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.stats import ttest_ind
+
+import core
+from cohortlens.report.presenting import present
+from components.factors.review import gaps_card, item_chart, items_card, look_again_card
+from core.factors.items.result import ItemAnalysis
+
+
+def quiz(students, items=15, seed=0, ahead=0):
+    generator = np.random.default_rng(seed)
+    behind = (
+        generator.normal(size=(students, 1))
+        + np.reshape(ahead, (-1, 1))
+        + generator.normal(size=(students, items))
+    )
+    return pd.DataFrame(
+        1.0 * (behind > np.linspace(-1.2, 0.6, items)), columns=[f"Q{item}" for item in range(items)]
+    )
+
+
+def faults(result):
+    return {(flag.name, flag.fault) for flag in result.review.flags}
+
+
+def test_the_figures_are_the_textbook_ones():
+    marks = quiz(40).assign(Essay=lambda table: table.sum(axis=1) // 2 + np.resize([1, 2, 3], 40))
+    found = ItemAnalysis.unpack(*core.analyse(marks, "items").pack()).to_dict()
+    items = pd.DataFrame(found["items"])
+
+    def alpha(table):
+        return table.shape[1] / (table.shape[1] - 1) * (1 - table.var().sum() / table.sum(axis=1).var())
+
+    assert items["name"].tolist() == marks.columns.tolist()
+    assert found["alpha"] == pytest.approx(alpha(marks))
+    assert_allclose(items["difficulty"], marks.mean() / marks.max())
+    assert_allclose(
+        items["discrimination"], [marks[name].corr(marks.sum(axis=1) - marks[name]) for name in marks]
+    )
+    assert_allclose(items["alpha_if_dropped"], [alpha(marks.drop(columns=name)) for name in marks])
+
+
+def test_each_fault_is_named():
+    marks = quiz(200)
+    marks["Q7"] = 1 - marks["Q7"]
+    marks = marks.assign(Coin=np.resize([0.0, 1], 200), Gift=1.0, Nobody=0.0, Copy=marks["Q3"])
+    result = core.analyse(marks, "items")
+    assert [(flag.name, flag.fault) for flag in result.review.flags] == [
+        ("Q7", "backwards"),
+        ("Nobody", "hard"),
+        ("Coin", "unrelated"),
+        ("Copy", "repeats"),
+        ("Gift", "same"),
+    ]
+    gift = result.to_dict()["items"][16]
+    assert (gift["name"], gift["difficulty"], gift["discrimination"]) == ("Gift", 1, None)
+    assert result.review.consistency.alpha == pytest.approx(
+        core.analyse(marks.iloc[:, :16], "items").review.consistency.alpha
+    )
+
+
+def test_sound_quizzes_of_25_students_are_seldom_doubted():
+    results = [
+        core.analyse(quiz(25, seed=seed).assign(Section=np.resize(["A", "B"], 25)), "items")
+        for seed in range(60)
+    ]
+    assert sum(any(fault in ("backwards", "unrelated") for _, fault in faults(each)) for each in results) <= 6
+    assert sum(bool(each.review.gaps) for each in results) <= 6
+
+
+def test_a_gap_on_one_item_is_told_from_a_section_that_is_ahead():
+    second = np.arange(400) % 2
+    marks = quiz(400, ahead=0.7 * second).assign(Version=np.where(second, "B", "A"))
+    assert [gap.key for gap in core.analyse(marks, "items").review.gaps] == [None]
+    marks.loc[second == 1, "Q5"] = quiz(400, ahead=-1.2)["Q5"]
+    result = core.analyse(marks, "items")
+    gap, overall = result.review.gaps
+    assert (gap.key, overall.key) == ("Q5", None)
+    assert "Version “B”" in gap.sentence and "below" in gap.sentence
+    levels = marks.iloc[:, :15].mean(axis=1)
+    assert overall.size == pytest.approx(levels[second == 1].mean() - levels[second == 0].mean())
+    assert overall.p == pytest.approx(16 * ttest_ind(levels[second == 1], levels[second == 0]).pvalue)
+    assert core.analyse(marks, "items", checks=False).review.gaps == ()
+
+
+def test_only_sections_and_versions_are_compared_unasked():
+    marks = quiz(40).assign(Gender=np.resize(["f", "m"], 40))
+    assert core.analyse(marks, "items").review.groups == ()
+    assert [group.students for group in core.analyse(marks, "items", by="Gender").review.groups] == [20, 20]
+    with pytest.raises(core.InputError, match="Choose from: Gender"):
+        core.analyse(marks, "items", by="Section")
+
+
+def test_items_drawn_from_a_pool_still_discriminate():
+    marks = quiz(400, 30)
+    pooled = core.analyse(marks.mask(np.random.default_rng(1).random(marks.shape) < 0.6), "items")
+    links = [item.discrimination for item in pooled.review.items]
+    assert 0.3 < min(links) < max(links) < 0.7
+    assert not faults(pooled)
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_sample_can_be_shown(samples):
+    for name in json.loads((samples / "expected.json").read_text()):
+        book = core.read_gradebook(samples / name)
+        result = core.analyse(book, "items")
+        json.dumps(result.to_dict(), allow_nan=False)
+        report = present(book, result)
+        assert result.headline in report.text()
+        assert len(report.sheets()["Items"][0].values) == len(item_chart(result.review).body) > 0
+        assert items_card(result.review).children and look_again_card(result.review).children
+        assert (gaps_card(result.review) is None) == (not result.review.groups)
