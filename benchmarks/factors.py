@@ -89,7 +89,8 @@ def main() -> None:
         ratio, apart = peer_seconds / seconds, difference(outcome, peer_outcome)
         met &= ratio >= target and apart <= allowed
         print(
-            f"| {name} | {seconds * 1000:,.1f} ms | {peer_seconds * 1000:,.0f} ms | {ratio:,.1f}x | {target}x | {apart:.4f} |"
+            f"| {name} | {seconds * 1000:,.1f} ms | {peer_seconds * 1000:,.0f} ms | "
+            f"{ratio:,.1f}x | {target}x | {apart:.4f} |"
         )
     sys.exit(not met)
 

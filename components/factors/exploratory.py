@@ -74,8 +74,17 @@ def factors_card(shown: Shown, *tools: Any) -> Component:
                 detail,
             )
         )
+    doubt = None
+    if (verdict := shown.result.verdict) and verdict.factors < len(lines):
+        extent = (
+            f"the class shows only {counted(verdict.factors, 'factor')}"
+            if verdict.factors
+            else "none was found to beat chance"
+        )
+        doubt = html.P(f"Do not rely on these sets: {extent}.", className="sentence")
     return card(
         "What goes together",
+        doubt,
         html.Ul(lines, className="lines"),
         html.Div(list(tools), className="row"),
         id="factor-list",
@@ -156,7 +165,7 @@ def step_sentences(shown: Shown) -> list[str]:
 def scoring_equations(shown: Shown, most_terms: int | None = None) -> list[str]:
     """Each factor's score as a sum of marks."""
     constants, slopes = shown.result.equations(shown.solution)
-    items = [shortened(name, 30) for name in shown.result.item_names[:most_terms]]
+    items = [listed([name]) for name in shown.result.item_names[:most_terms]]
     cut = " + … (the XLSX download has every term)" * (len(items) < len(slopes))
     equations = []
     for name, constant, column in zip(shown.names, constants, slopes.T, strict=True):

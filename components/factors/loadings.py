@@ -21,9 +21,9 @@ class LoadingTable(ScriptedComponent):
 
 
 def loading_order(loadings: Floats) -> Ints:
-    """The items by the factor on which they load most, and within it from the highest loading down."""
+    """The items by their main factor, from the highest loading down, and the weak ones last."""
     sizes = np.nan_to_num(np.abs(loadings))
-    return np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1)))
+    return np.lexsort((-sizes.max(axis=1), sizes.argmax(axis=1), sizes.max(axis=1) < CUTOFF))
 
 
 def loading_table(

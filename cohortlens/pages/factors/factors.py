@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-from dash import Dash, Output, State, dcc, html, set_props
+from dash import Dash, State, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.analysis import Data
@@ -21,8 +21,8 @@ from components.controls import link_button, named
 from components.factors import exploratory
 from components.factors.curves import r_squared_chart, scree_chart
 from components.factors.exploratory import RENAME_STORE, Shown
-from components.factors.review import caution_notices, look_again_card
-from components.set_aside import set_aside_card
+from components.factors.notes import with_notes
+from components.factors.review import look_again_card
 from core.factors.exploratory.result import Factoring
 
 _NAME_EDITS = "factor-name"
@@ -65,22 +65,20 @@ def _draw(opened: Opened, k: int | None) -> Drawing:
     confirm = link_button(
         "Test as a model", class_path(class_id, "factors", method="cfa", start=analysis_id, k=k)
     )
-    content = [
-        *caution_notices(result.cautions_for(shown.solution), result.set_aside),
+    content = with_notes(
+        as_shown(opened.book, opened.revision),
+        replace(result, cautions=result.cautions_for(shown.solution)),
+        result.set_aside,
         html.Div(cards, className="side-by-side"),
         exploratory.loadings_card(shown, download("CSV", "Download the loadings as CSV", table="loadings")),
         exploratory.scales_card(shown, confirm),
-    ]
+    )
     return Drawing(exploratory.answer(shown), content, k)
 
 
 def _frame(_opened: Opened) -> list[Any]:
     curves = [chart_card("factors-scree", "Scree plot"), chart_card("factors-r-squared", "R-squared")]
-    return [
-        html.Div(curves, className="curves"),
-        html.Div(id="factors-set-aside", className="contents"),
-        dcc.Store(id=RENAME_STORE),
-    ]
+    return [html.Div(curves, className="curves"), dcc.Store(id=RENAME_STORE)]
 
 
 def _register(app: Dash) -> None:
@@ -88,20 +86,15 @@ def _register(app: Dash) -> None:
     @app.callback(
         *chart_outputs("factors-scree"),
         *chart_outputs("factors-r-squared"),
-        Output("factors-set-aside", "children"),
         *JOB_INPUTS,
         State("k", "data"),
     )
-    def draw_frame(job: Data, _edition: Any, picked: Data | None) -> list[Any]:
+    def draw_curves(job: Data, _edition: Any, picked: Data | None) -> list[Any]:
         opened = workspace().analyses.open(job["id"])
         if not isinstance(result := opened.result, Factoring):
             raise PreventUpdate
-        k, book = result.solution((picked or {}).get("k")).k, as_shown(opened.book, opened.revision)
-        return [
-            *chart_values(scree_chart(result, k)),
-            *chart_values(r_squared_chart(result, k)),
-            set_aside_card(book, result.set_aside, opened.recipe.options["put_back"]),
-        ]
+        k = result.solution((picked or {}).get("k")).k
+        return [*chart_values(scree_chart(result, k)), *chart_values(r_squared_chart(result, k))]
 
     @on_action(app, RENAME_STORE, State("place", "data"))
     def rename(change: Data, place: Data) -> None:

@@ -13,8 +13,8 @@ from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import link_button
 from components.factors.answer import answer_text
-from components.factors.review import caution_notices, gaps_card, item_chart, items_card, look_again_card
-from components.set_aside import set_aside_card
+from components.factors.notes import with_notes
+from components.factors.review import gaps_card, item_chart, items_card, look_again_card
 from core.factors.items.result import ItemAnalysis
 
 
@@ -25,15 +25,14 @@ def _draw(opened: Opened, _k: int | None) -> Drawing:
         "What do they measure?", class_path(opened.analysis.class_id, "factors", method="factors")
     )
     chart = chart_card("items-map", "Difficulty and discrimination", chart=item_chart(review))
-    content = [
-        *caution_notices(result.cautions, result.set_aside),
+    content = with_notes(
+        as_shown(opened.book, opened.revision),
+        result,
+        result.set_aside,
         html.Div([look_again_card(review), chart], className="side-by-side"),
         gaps_card(review),
         items_card(review),
-        set_aside_card(
-            as_shown(opened.book, opened.revision), result.set_aside, opened.recipe.options["put_back"]
-        ),
-    ]
+    )
     return Drawing([answer_text(result.headline, result.explanation), factors], content)
 
 

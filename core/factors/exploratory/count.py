@@ -13,9 +13,9 @@ from core.progress import Listener, Report, stage
 from core.sampling import sample_rows
 
 FEWEST_STUDENTS = 10
-# A large class shows every trifle beyond chance, so a further factor must reach one of these sizes.
-_LEAST_EIGENVALUE = 1.15
-_LEAST_LEAD = 2.25  # times the mean of the eigenvalues after it
+# A large class shows every trifle beyond chance, so a further eigenvalue must also be sizeable: a multiple of
+# the mean of those after it, kept within these bounds.
+_LEAD, _SIZE_BOUNDS = 2.25, (0.7, 1.15)
 _RISK = 0.02
 _SAMPLE = 1_000
 _SMALL_TABLE = 3_000  # cells
@@ -43,7 +43,7 @@ def count_factors(marks: Floats, correlations: Correlations, seed: int, progress
     sample = marks[sample_rows(len(marks), _SAMPLE, seed)]
     while (
         0 < factors < most_factors(marks.shape[1], len(marks), "paf")
-        and eigenvalues[factors] > min(_LEAST_EIGENVALUE, _LEAST_LEAD * eigenvalues[factors + 1 :].mean())
+        and eigenvalues[factors] > np.clip(_LEAD * eigenvalues[factors + 1 :].mean(), *_SIZE_BOUNDS)
         and _shows_another(sample, correlations, factors, seed, report)
     ):
         factors += 1

@@ -56,7 +56,7 @@ def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, pro
         report = stage(progress, "Predicting unseen students", 0.5, 0.7)
         predicted = cross_validated_r_squared(values, ks, method, options.seed, report)
         general = extract(correlations.matrix, 1, method).loadings[:, 0]
-        verdict = wording.verdict(count, general, students, correlations is not pearson)
+        verdict = wording.verdict(count, correlations, general, students)
         found = count.factors if students >= FEWEST_STUDENTS else 1
         if len(ks) > 1 and found > ks[-1]:
             cautions.append(
@@ -140,19 +140,25 @@ def _solve(
 
 
 def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int) -> Review:
-    """Where the items measure several things, one that belongs to its scale need not go with the rest."""
+    """Where the items measure several things, an item need only go with the rest of its own scale."""
     review = review_items(book, marks, None)
     if factors < 2:
         return review
-    settled = {
-        key for scale in solution.scales for key in scale.items if key not in scale.weak + scale.reversed
+    loadings = {
+        key: loading
+        for scale in solution.scales
+        for key, loading in zip(scale.items, scale.loadings, strict=True)
+        if key not in scale.weak
     }
-    flags = (
-        flag
-        for flag in review.flags
-        if flag.fault not in ("backwards", "unrelated") or flag.key not in settled
-    )
-    return replace(review, flags=tuple(flags))
+    flags = []
+    for flag in review.flags:
+        if flag.fault not in ("backwards", "unrelated") or flag.key not in loadings:
+            flags.append(flag)
+        elif loadings[flag.key] < 0:
+            flags.append(
+                replace(flag, fault="backwards", reason=wording.against_its_scale(loadings[flag.key]))
+            )
+    return replace(review, flags=tuple(sorted(flags, key=lambda flag: flag.fault != "backwards")))
 
 
 def _kind(correlations: Correlations) -> Literal["pearson", "tetrachoric", "polychoric"]:

@@ -13,12 +13,17 @@ from core.factors.words import listed
 from core.gradebook.model import Item, counted
 
 _SALIENT = 0.3
+_DOMINANT = 4  # times the second eigenvalue
 _SMALL_CLASS = 100
 
 
-def verdict(count: Count, general: Floats, students: int, coarse: bool) -> Verdict:
-    """`general` holds the items' loadings on a single factor. `coarse` marks need more students."""
-    found, parallel, small = count.factors, count.parallel, students < _SMALL_CLASS * (4 if coarse else 1)
+def verdict(count: Count, correlations: Correlations, general: Floats, students: int) -> Verdict:
+    """`general` holds the items' loadings on a single factor."""
+    found, parallel, small = (
+        count.factors,
+        count.parallel,
+        students < _SMALL_CLASS * (4 if correlations.levels else 1),
+    )
     if students < FEWEST_STUDENTS:
         explanation = (
             f"It takes at least {FEWEST_STUDENTS} students to tell a pattern from chance. The loadings below "
@@ -39,7 +44,8 @@ def verdict(count: Count, general: Floats, students: int, coarse: bool) -> Verdi
         salient = int((np.abs(general) >= _SALIENT).sum())
         if 2 * salient > len(general):
             explanation = f"Marks on {salient:,} of the {len(general):,} items move together. {rest}."
-            return Verdict("general", 1, parallel, "The items measure one general factor", explanation)
+            headline = "The items measure one general factor" + ", as far as this class can show" * small
+            return Verdict("general", 1, parallel, headline, explanation)
         explanation = f"It links only {salient:,} of the {len(general):,} items. {rest}."
         return Verdict("one", 1, parallel, "Some of the items share one factor", explanation)
     explanation = "Each is a set of items whose marks move together. "
@@ -50,7 +56,10 @@ def verdict(count: Count, general: Floats, students: int, coarse: bool) -> Verdi
             f"Parallel analysis counts only {parallel}, but simulated classes with fewer than {found} "
             "factors seldom show this pattern."
         )
-    return Verdict("several", found, parallel, f"The items measure {found} different things", explanation)
+    headline = f"The items measure {found} different things"
+    if correlations.eigenvalues[0] > _DOMINANT * correlations.eigenvalues[1]:
+        headline = f"The items measure mostly one thing, with {found} closely related parts"
+    return Verdict("several", found, parallel, headline, explanation)
 
 
 def topics_among(items: Sequence[Item]) -> list[tuple[str, set[int]]]:
@@ -102,4 +111,12 @@ def heywood_caution(names: Sequence[str], k: int) -> str:
     return (
         f"With {counted(k, 'factor')}, the model explains {listed(names)} wholly, which no real item allows "
         f"(a Heywood case). {remedy} out an item that nearly repeats another."
+    )
+
+
+def against_its_scale(loading: float) -> str:
+    """The reason to look again at a reversed item."""
+    return (
+        f"It runs against the other items of its factor (loading {loading:.2f}). Unless it is worded in "
+        "reverse, check its answer key and how it was entered."
     )

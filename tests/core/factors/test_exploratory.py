@@ -81,6 +81,7 @@ def test_topics_beneath_a_general_factor_are_found_and_named():
     marks.columns = [f"{topic} {number}" for number in range(4) for topic in ("Algebra", "Shapes", "Data")]
     result = core.analyse(marks, "factors")
     assert result.verdict.parallel < result.k == 3
+    assert result.headline == "The items measure mostly one thing, with 3 closely related parts"
     assert set(result.solution().names) == {"Algebra", "Shapes", "Data"}
 
 
@@ -190,3 +191,10 @@ def test_odd_classes(seed):
         "rotation": generator.choice(["oblimin", "promax", "varimax"]),
     }
     show_everything(book, core.analyse(book, "factors", **options))
+
+
+@pytest.mark.filterwarnings("error")
+def test_every_sample_can_be_shown(samples):
+    for name in json.loads((samples / "expected.json").read_text()):
+        book = core.read_gradebook(samples / name)
+        show_everything(book, core.analyse(book, "factors", k=range(1, 4)))
