@@ -156,7 +156,7 @@
     const drawEdge = (edge, at) =>
       h(
         "g",
-        { key: at, className: "edge", opacity: edge.faded ? 0.12 : anyBeyond && !edge.beyond ? 0.7 : 1, onClick: () => pick({ chain: edge.rule }) },
+        { key: at, className: "edge", opacity: edge.faded ? 0.12 : anyBeyond && !edge.beyond ? 0.85 : 1, onClick: () => pick({ chain: edge.rule }) },
         h("title", null, edge.title),
         h("path", { d: shapes[at].line, fill: "none", stroke: "white", strokeOpacity: 0, strokeWidth: 12 }),
         h("path", { className: "line", d: shapes[at].line, ...stroke(edge) }),

@@ -142,7 +142,9 @@ def _sentence(view: View, drawn: list[int], spanned: int) -> str:
             "An arrow says that most students at its start are also at its end. The rarer end is on top."
         ]
     else:
-        lines = ["An arrow runs from a harder item to an easier one: most who managed one managed the other."]
+        lines = [
+            "An arrow runs from a harder item to an easier: most who managed the first managed the second."
+        ]
     lines.append("It does not show that one is needed for the other.")
     if rules.beyond[drawn].any():
         lines.append("Thick arrows are closer links than general ability explains.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from components.chart import Chart
 from components.dendrogram import branch_traces, cut_line, dendrogram
-from components.implications.trees import item_axis, level_axis, tree_height, tree_traces
+from components.implications.trees import item_axis, tree_height, tree_traces
 from components.theme import axis, colour, figure, literal, shape
 from core.arrays import Ints
 from core.factors.exploratory.result import Factoring
@@ -41,10 +41,13 @@ def side_by_side_chart(result: Implications, factoring: Factoring, cut: int) -> 
         [bars],
         tree_traces(result, "cohesion", np.full(len(factor_of), -1), cut),
     )
+    levels = len(tree.levels) + 0.8
     across = (
         axis("Dendrogram: 1 − correlation", range=[-0.07 * branches.top, branches.top]),
         axis("Factors: main loading"),
-        level_axis(tree, "Cohesion tree: level", start=-0.07 * len(tree.levels) - 0.1),
+        axis(
+            "Cohesion tree: level", range=[-0.07 * levels, levels], tickformat="d", nticks=5, showgrid=False
+        ),
     )
     traces: list[dict[str, Any]] = []
     layout: dict[str, Any] = {}
@@ -93,4 +96,6 @@ def _sentence(found: Comparison, factoring: Factoring) -> str:
     if factoring.k == 1:
         lines.insert(0, "The factor analysis does not divide the items, so the trees' groups may be chance.")
     classes = len(set(found.groupings["cohesion tree"].tolist()))
-    return " ".join([*lines, f"The cohesion tree is cut as above, into {counted(classes, 'group')}."])
+    return " ".join(
+        [*lines, f"Both trees follow the cohesion tree's cut above: {counted(classes, 'group')}."]
+    )

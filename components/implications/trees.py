@@ -39,7 +39,7 @@ def tree_chart(result: Implications, name: str, cut: int | None = None) -> Chart
     ]
     picture = figure(
         tree_traces(result, name, classes, cut),
-        xaxis=level_axis(tree, f"Level, and its {name}"),
+        xaxis=_level_axis(tree, f"Level, and its {name}"),
         yaxis=item_axis(result, tree.order, _LETTERS),
         shapes=[cut_line(cut + 0.5)] * bool(tree.levels),
         showlegend=False,
@@ -53,14 +53,12 @@ def tree_height(tree: Tree) -> int:
     return max(len(tree.order) * (22 if len(tree.order) <= 40 else 15) + 80, 200)
 
 
-def level_axis(tree: Tree, title: str, start: float = 0) -> dict[str, Any]:
+def _level_axis(tree: Tree, title: str) -> dict[str, Any]:
     """A few of the levels, each with its value."""
     count = len(tree.levels)
     ticks = list(range(1, count + 1, -(-count // _MOST_TICKS) or 1))
     texts = [f"{tick}<br>{literal(strength_text(tree.levels[tick - 1].value, 4))}" for tick in ticks]
-    return axis(
-        title, range=[start, count + 0.8], tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False
-    )
+    return axis(title, range=[0, count + 0.8], tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False)
 
 
 def item_axis(result: Implications, order: Sequence[int], letters: int) -> dict[str, Any]:

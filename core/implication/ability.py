@@ -64,7 +64,7 @@ def fit_ability(successes: Floats, report: Report) -> AbilityModel:
         tries = students[:, None] if seen is None else posterior.T @ seen
         by_intercept, by_slope = _DESIGN @ (posterior.T @ right - tries * chances)
         by_intercept -= _INTERCEPT_WEIGHT * intercepts
-        by_slope -= _SLOPE_WEIGHT * (slopes - slopes.mean())
+        by_slope -= _SLOPE_WEIGHT * (slopes - slopes.sum() / max(len(slopes), 1))
         weights = tries * chances * (1 - chances)
         first, mixed = weights.sum(axis=0) + _INTERCEPT_WEIGHT, ABILITIES @ weights
         second = ABILITIES**2 @ weights + _SLOPE_WEIGHT

@@ -49,7 +49,7 @@ class Comparison:
 
 
 def compare(result: Implications, factoring: Factoring, cut: int) -> Comparison:
-    """The cohesion tree is cut after `cut` levels, and the dendrogram into a group for each factor."""
+    """The cohesion tree is cut after `cut` levels, and the dendrogram into as many groups."""
     uses = Counter(variable.item for variable in result.variables)
     places = {key: place for place, key in enumerate(factoring.item_keys)}
     shared = [
@@ -63,9 +63,10 @@ def compare(result: Implications, factoring: Factoring, cut: int) -> Comparison:
     merges = correlation_tree(factoring.correlations[np.ix_(items, items)])
     loadings = factoring.solution().loadings[items]
     factors = np.abs(loadings).argmax(axis=1)
+    classes = result.trees["cohesion"].cut(cut)[variables]
     groupings = {
-        "dendrogram": item_groups(merges, factoring.k if factoring.k > 1 else 0).astype(np.int64),
+        "dendrogram": item_groups(merges, len(set(classes.tolist()))).astype(np.int64),
         "factors": factors,
-        "cohesion tree": result.trees["cohesion"].cut(cut)[variables],
+        "cohesion tree": classes,
     }
     return Comparison(variables, merges, loadings[np.arange(len(items)), factors], groupings)

@@ -69,6 +69,8 @@ def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
     lines = [f"The {'clearest' if rules.beyond.any() else 'strongest'}: {_first(result, rules)}."]
     if not (checks := result.checks):
         return f"{lines[0]} Not compared with chance or with general ability, which alone links most items."
+    if all(variable.kind == "category" for variable in result.variables):
+        return f"{lines[0]} Pure chance would give {_about(checks.shuffled.rules(sieve))}."
     if not sieve.both_ways:
         lines.append(
             "Students who do well overall tend to do well on everything: that alone would give "

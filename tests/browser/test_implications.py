@@ -86,7 +86,7 @@ def test_a_quiz_from_its_graph_to_its_trees(implications):
     expect(page.locator(".behind")).to_have_count(0)
 
     page.get_by_role("button", name="Compare them").click()
-    expect(page.locator("#implications-views-sentence")).to_contain_text("cut as above, into 10 groups")
+    expect(page.locator("#implications-views-sentence")).to_contain_text("cut above: 10 groups")
     expect(page.locator("#implications-views-card .y3tick")).to_have_count(11)
     assert violations(page) == []
 

@@ -7,6 +7,7 @@ from itertools import combinations
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from plotly.io.json import to_json_plotly
 
@@ -75,6 +76,13 @@ def test_tiny_classes_with_twins_constants_and_blanks(marks, students):
     show_everything(
         viewed(from_frame(scores), marks=marks, measure=measure, law="binomial", threshold=0.5, confidence=0)
     )
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_table_of_categories_alone():
+    view = viewed(from_frame(pd.DataFrame({"Pet": ["cat", "dog"] * 12, "Walks": ["no", "yes"] * 12})))
+    show_everything(view)
+    assert "All 12 who had “dog” on “Pet” also had “yes” on “Walks”" in as_text(view)
 
 
 @pytest.fixture(scope="module")
