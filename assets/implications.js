@@ -94,14 +94,14 @@
     const keysWidth = keys.reduce((sum, key) => sum + keyWidth(key), 0);
     const width = Math.ceil(Math.max(scene.width, keysWidth, NARROWEST));
     const left = (scene.width - width) / 2;
-    const places = nodes.map((node) => (moved[node.title] ? { ...moved[node.title], moved: true } : node));
+    const places = nodes.map((node) => (moved[node.id] ? { ...moved[node.id], moved: true } : node));
     const bottom = Math.max(scene.height, ...places.map(({ y }) => y + box[1] / 2 + 12));
     const height = bottom + LEGEND + CAPTION;
 
     const move = (node, x, y) => {
       const [margin, top] = [box[0] / 2 + 2, box[1] / 2 + 2];
       const place = { x: Math.min(Math.max(x, left + margin), left + width - margin), y: Math.max(y, top) };
-      setMoved((others) => ({ ...others, [node.title]: place }));
+      setMoved((others) => ({ ...others, [node.id]: place }));
     };
     const pointer = ({ clientX, clientY }) => new DOMPoint(clientX, clientY).matrixTransform(svg.current.getScreenCTM().inverse());
     const stroke = ({ stroke: [ink, dashes], beyond }) => ({

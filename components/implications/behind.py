@@ -20,6 +20,7 @@ from core.implication.wording import rule_sentence, standing
 
 _NAMED = 40
 _MOST_STEPS = 8
+_LONGEST_PATH = 30
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Picked:
         values = values or {}
         path, tree = values.get("chain", ()), view.result.trees.get(values.get("tree", ""))
         steps = path.split("-") if isinstance(path, str) else list(map(str, path))
-        if len(set(steps)) == len(steps) > 1 and set(steps) <= set(
+        if _LONGEST_PATH >= len(set(steps)) == len(steps) > 1 and set(steps) <= set(
             map(str, range(len(view.result.variables)))
         ):
             return cls(tuple(map(int, steps)))
@@ -73,7 +74,7 @@ def behind_card(view: View, picked: Picked, download: Component) -> Component:
         names = view.names(group, _NAMED) or "All students score the same here."
         summary = html.Summary(f"{title}: {counted(len(group), 'student')}")
         parts.append(html.Details([summary, html.P(names, className="fine")], className="fold"))
-    if view.result.categories:
+    if view.result.categories and view.book.attributes:  # hiding names hides attributes too
         parts += _categories(view, picked, contribution, typicality)
     head = html.Div([html.H2(picked.title(view)), button("Close", **action(PICK))], className="card-head")
     return html.Aside(
@@ -104,7 +105,7 @@ def _rules(view: View, path: tuple[int, ...]) -> list[Any]:
     onward = [
         step for step in view.rules.conclusions[view.rules.premises == path[-1]].tolist() if step not in path
     ]
-    if onward:
+    if onward and len(path) < _LONGEST_PATH:
         steps = [
             button(shortened(view.label(step), 30), **action(PICK, chain=[*path, step]))
             for step in onward[:_MOST_STEPS]

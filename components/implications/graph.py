@@ -13,7 +13,7 @@ from components.theme import FONT, INK, MUTED, NEUTRAL, figure, literal
 from core.gradebook.model import counted
 from core.implication.wording import rule_sentence, standing, why_empty
 
-_DASHES = {"": "solid", "9 3": "longdash", "5 4": "dash", "2 4": "dot"}
+_DASHES = {"": "solid", "9 3": "dash", "5 4": "dashdot", "2 4": "dot"}
 _MOST_NAMED = 12
 
 
@@ -75,7 +75,8 @@ def graph_chart(view: View) -> Chart | None:
             "font": {"size": 12, "color": INK},
             "bgcolor": "white",
             "bordercolor": NEUTRAL,
-            "height": drawn.box[1] - 4,
+            "height": drawn.box[1] - 12,
+            "borderpad": 5,
         }
         for node in drawn.nodes
     ]

@@ -56,7 +56,7 @@ def side_by_side_chart(result: Implications, factoring: Factoring, cut: int) -> 
         traces += [trace | axes for trace in (*panels[at], _marks(factor_of[orders[at]]))]
         layout[f"xaxis{suffix}"] = across[at] | {"domain": _PANELS[at], "anchor": f"y{suffix}"}
         names = item_axis(result, orders[at].tolist(), _LETTERS)
-        layout[f"yaxis{suffix}"] = names | {"anchor": f"x{suffix}", "automargin": False}
+        layout[f"yaxis{suffix}"] = names | {"anchor": f"x{suffix}"}
     for factor, name in enumerate(factoring.solution().names):
         traces.append(_marks(np.array([factor])) | {"x": [None], "name": literal(name, 30)})
     groups = len(set(found.groupings["dendrogram"].tolist()))

@@ -37,10 +37,12 @@ def tree_chart(result: Implications, name: str, cut: int | None = None) -> Chart
         ]
         for number, level in enumerate(tree.levels, 1)
     ]
+    names = item_axis(result, tree.order, _LETTERS)
     picture = figure(
         tree_traces(result, name, classes, cut),
         xaxis=_level_axis(tree, f"Level, and its {name}"),
-        yaxis=item_axis(result, tree.order, _LETTERS),
+        yaxis=names,
+        margin={"l": 22 + round(6.4 * max(map(len, names["ticktext"]))), "b": 66},
         shapes=[cut_line(cut + 0.5)] * bool(tree.levels),
         showlegend=False,
     )
@@ -58,7 +60,15 @@ def _level_axis(tree: Tree, title: str) -> dict[str, Any]:
     count = len(tree.levels)
     ticks = list(range(1, count + 1, -(-count // _MOST_TICKS) or 1))
     texts = [f"{tick}<br>{literal(strength_text(tree.levels[tick - 1].value, 4))}" for tick in ticks]
-    return axis(title, range=[0, count + 0.8], tickvals=ticks, ticktext=texts, tickangle=0, showgrid=False)
+    return axis(
+        title,
+        range=[0, count + 0.8],
+        tickvals=ticks,
+        ticktext=texts,
+        tickangle=0,
+        automargin=False,
+        showgrid=False,
+    )
 
 
 def item_axis(result: Implications, order: Sequence[int], letters: int) -> dict[str, Any]:
@@ -69,6 +79,9 @@ def item_axis(result: Implications, order: Sequence[int], letters: int) -> dict[
         "ticktext": [literal(middle_cut(result.variables[variable].label, letters)) for variable in order],
         "showgrid": False,
         "ticklabelstandoff": 4,
+        # Either would make Plotly measure every name, which takes seconds for hundreds.
+        "automargin": False,
+        "ticklabeloverflow": "allow",
     }
 
 

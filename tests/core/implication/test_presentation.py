@@ -14,7 +14,7 @@ from plotly.io.json import to_json_plotly
 import core
 from cohortlens.cli import main
 from cohortlens.report.implications import as_text, sheets, student_sheets
-from cohortlens.report.spreadsheets import as_csv
+from cohortlens.report.spreadsheets import as_csv, as_xlsx
 from components.implications.answer import answer
 from components.implications.behind import Picked, behind_card
 from components.implications.graph import graph_chart, movable_graph
@@ -134,6 +134,23 @@ def test_counter_examples_are_named(quiz):
     against = np.array(quiz.book.students)[marks[row["Premise"]] > marks[row["Conclusion"]]]
     assert row["Counter-examples by name"].split(" · ") == sorted(against)
     assert row["Counter-examples"] == "3"
+    assert as_xlsx(sheets(quiz)).startswith(b"PK")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        {"chain": "0"},
+        {"chain": "0-0"},
+        {"chain": "0-12"},
+        {"chain": "a-b"},
+        {"tree": "cohesion", "level": "0"},
+        {"tree": "oak", "level": "1"},
+    ],
+)
+def test_an_address_that_names_no_path_or_level_picks_nothing(quiz, query):
+    assert Picked.parse(quiz, query) is None
+    assert Picked.parse(quiz, Picked((3, 0, 1)).query()) == Picked((3, 0, 1))
 
 
 def test_an_empty_graph_says_why(quiz):
