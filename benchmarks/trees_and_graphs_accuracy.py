@@ -5,7 +5,7 @@
 A METHOD is spectral, markov or a linkage. Groups count as found if the verdict has their number and the
 clusters shown match them (adjusted Rand index of 0.8). A headline is misleading if it presents as the groups
 clusters that are far from them (under 0.5). Exits with 1 if groups are claimed in over 5% of the classes
-without any. Seeds below 2000 were used in choosing the constants.
+without any. Seeds below 3000 were used in choosing the constants.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def outcome(name: str, made: SimulatedClass) -> tuple[bool, bool, bool, bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("methods", nargs="*", default=METHODS)
-    parser.add_argument("--first-seed", type=int, default=2000)
+    parser.add_argument("--first-seed", type=int, default=3000)
     parser.add_argument("--repeats", type=int, default=1, help="classes of each kind and size")
     flags = parser.parse_args()
     seeds = range(flags.first_seed, flags.first_seed + flags.repeats)

@@ -2,9 +2,10 @@
 
 from typing import Literal
 
-from core.clustering.method import ClusteringMethod, ClusteringOptions
+from core.clustering.graph import GraphMethod
+from core.clustering.method import ClusteringOptions
 from core.limits import MAX_K
-from core.options import option
+from core.options import Options, option
 
 Linkage = Literal["ward", "average", "complete", "single"]
 
@@ -32,11 +33,16 @@ class HierarchicalOptions(ClusteringOptions):
     )
 
 
-HIERARCHICAL = ClusteringMethod(
+class _HierarchicalMethod(GraphMethod):
+    def rehearsals(self) -> list[Options]:
+        return [self.options.parse({"k": 2, "linkage": linkage}) for linkage in ("ward", "single")]
+
+
+HIERARCHICAL = _HierarchicalMethod(
     name="hierarchical",
     title="Hierarchical",
     summary="Joins the most alike students, then the most alike clusters, into a tree that you can cut.",
     options=HierarchicalOptions,
     plan="core.clustering.hierarchical.search:plan",
-    version=2,
+    version=3,
 )

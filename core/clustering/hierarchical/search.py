@@ -17,7 +17,7 @@ from core.clustering.hierarchical.ward import ward
 from core.clustering.method import Fit, Plan
 from core.clustering.pairs import bridged, settled, squared_gap, usual_gap
 from core.clustering.result import Solution
-from core.clustering.verdict.by_links import links_tester
+from core.clustering.verdict.by_links import judge_by_links
 from core.clustering.verdict.by_spread import kmeans_tester
 from core.clustering.verdict.decision import judge_with
 from core.errors import InputError
@@ -56,8 +56,8 @@ def plan(book: Gradebook, prepared: Prepared, options: HierarchicalOptions) -> P
         return [replace(first, shared={**first.shared, **shared}, cautions=cautions), *rest]
 
     matrix, compact = bridged(prepared.matrix), options.linkage != "single"
-    tester = kmeans_tester(matrix, options.seed) if compact else links_tester(options.seed)
-    return Plan(matrix, with_items, partial(judge_with, tester, students=prepared.rows), _steepest, compact)
+    judge = partial(judge_with, kmeans_tester(matrix, options.seed)) if compact else partial(judge_by_links)
+    return Plan(matrix, with_items, partial(judge, students=prepared.rows), _steepest, compact)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions, report: Report) -> list[Fit]:

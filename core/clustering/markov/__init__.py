@@ -4,8 +4,7 @@ from typing import ClassVar, Self, cast
 
 from pydantic import field_validator
 
-from core.clustering.graph import GraphOptions
-from core.clustering.method import ClusteringMethod
+from core.clustering.graph import GraphMethod, GraphOptions
 from core.options import option
 
 LEAST_INFLATION, MOST_INFLATION = 1.05, 20
@@ -42,12 +41,12 @@ class _QuickOptions(MarkovOptions):
     halvings: ClassVar[int] = 1
 
 
-MARKOV = ClusteringMethod(
+MARKOV = GraphMethod(
     name="markov",
     title="Markov (MCL)",
     summary="Links each student to those most like them, and finds where a random walk along the links gets "
     "caught. Clusters can have any shape.",
     options=MarkovOptions,
     plan="core.clustering.markov.search:plan",
-    version=2,
+    version=3,
 )

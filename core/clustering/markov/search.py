@@ -17,8 +17,7 @@ from core.clustering.markov.pooling import pools
 from core.clustering.method import Fit, Plan
 from core.clustering.pairs import bridged
 from core.clustering.repeats import part_of
-from core.clustering.verdict.by_links import links_tester
-from core.clustering.verdict.decision import judge_with
+from core.clustering.verdict.by_links import judge_by_links
 from core.errors import InputError
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import Prepared
@@ -31,7 +30,7 @@ _USUAL = _LADDER.index(1.5)
 
 def plan(book: Gradebook, prepared: Prepared, options: MarkovOptions) -> Plan:
     chooser = partial(suggested, merit=lambda solution: solution.facts["persistence"])
-    judge = partial(judge_with, links_tester(options.seed), students=prepared.rows)
+    judge = partial(judge_by_links, students=prepared.rows)
     return Plan(bridged(prepared.matrix), sweep, judge, chooser, compact=False)
 
 

@@ -2,8 +2,8 @@
 
 from typing import Self
 
-from core.clustering.graph import GraphOptions
-from core.clustering.method import ClusteringMethod, restarts_option
+from core.clustering.graph import GraphMethod, GraphOptions
+from core.clustering.method import restarts_option
 
 _CHECK_RESTARTS = 4
 
@@ -17,12 +17,12 @@ class SpectralOptions(GraphOptions):
         return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
-SPECTRAL = ClusteringMethod(
+SPECTRAL = GraphMethod(
     name="spectral",
     title="Spectral",
     summary="Links each student to those most like them, and cuts where links are fewest. Clusters can have "
     "any shape.",
     options=SpectralOptions,
     plan="core.clustering.spectral.search:plan",
-    version=2,
+    version=3,
 )

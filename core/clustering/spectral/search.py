@@ -14,8 +14,7 @@ from core.clustering.method import Fit, Plan
 from core.clustering.pairs import bridged
 from core.clustering.repeats import part_of
 from core.clustering.spectral import SpectralOptions
-from core.clustering.verdict.by_links import links_tester
-from core.clustering.verdict.decision import judge_with
+from core.clustering.verdict.by_links import judge_by_links
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -26,7 +25,7 @@ _FEWEST_VECTORS = 9  # so that a k gets the same answer alone as in the usual ra
 
 def plan(book: Gradebook, prepared: Prepared, options: SpectralOptions) -> Plan:
     chooser = partial(suggested, merit=lambda solution: solution.facts["eigengap"] or 0)
-    judge = partial(judge_with, links_tester(options.seed), students=prepared.rows)
+    judge = partial(judge_by_links, students=prepared.rows)
     return Plan(bridged(prepared.matrix), sweep, judge, chooser, compact=False)
 
 

@@ -5,23 +5,27 @@ the measured error rates.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Labels, Mask
+from core.arrays import Floats, Ints, Labels, Mask
 from core.clustering.graph.embedding import embedded_clusters
 from core.clustering.graph.neighbours import neighbour_graph
 from core.clustering.graph.spectrum import floored, spectrum
 from core.clustering.kmeans import KMeansOptions
-from core.clustering.repeats import distinct_rows
-from core.clustering.result import Comparison, Criterion
+from core.clustering.method import ClusteringOptions
+from core.clustering.repeats import distinct_rows, part_of
+from core.clustering.result import Comparison, Criterion, Solution, Verdict
 from core.clustering.verdict.by_spread import kmeans_tester
-from core.clustering.verdict.trial import Tester, Trial, smallest_group
+from core.clustering.verdict.decision import judge_with
+from core.clustering.verdict.trial import Tester, smallest_group
 from core.progress import Report
 
 _LOG_COST, _LOG_GAP = range(2)
 _TOLERANCE = 0.05  # enough for eigenvalues, though not for their vectors
 _HIGHEST_EIGENVALUE = 2.0
+_SMALL_CLASS = 100  # students
 _ENOUGH_PATTERNS = 40  # of marks, or half as many as students
 # The widest eigengaps of a continuum: 4 on a line at k = 2 and on a ring at k = 3, and later 9/4.
 _EARLY_GAP, _LATE_GAP = 4.0, 2.25
@@ -30,15 +34,27 @@ _STANDING_OUT = 2.5  # standard deviations of the look-alikes
 _CLEAR = 3.5  # standard errors of a mean, which allows for those of a standard deviation
 
 
-def links_tester(seed: int) -> Tester:
-    """A class whose marks fall into a few patterns has no graph to speak of, so k-means probes it."""
+def judge_by_links(
+    matrix: Floats, solutions: Sequence[Solution], options: ClusteringOptions, report: Report, students: Ints
+) -> tuple[Verdict, int]:
+    """The verdict by the graph. `students` is as for `judge_with`.
 
-    def set_up(sample: Floats) -> Trial:
-        enough = min(_ENOUGH_PATTERNS, len(sample) // 2)
-        few = distinct_rows(sample, enough) < enough
-        return kmeans_tester(sample, seed)(sample) if few else LinksTrial(sample, seed)
+    The graph of a small class is too coarse to show every group, so where it shows none, k-means looks too.
+    A class whose marks fall into a few patterns has no graph to speak of, and k-means looks alone.
+    """
 
-    return set_up
+    def judged(tester: Tester, report: Report) -> tuple[Verdict, int]:
+        return judge_with(tester, matrix, solutions, options, report, students)
+
+    by_kmeans, enough = kmeans_tester(matrix, options.seed), min(_ENOUGH_PATTERNS, len(matrix) // 2)
+    if distinct_rows(matrix, enough) < enough:
+        return judged(by_kmeans, report)
+    small = len(matrix) <= _SMALL_CLASS
+    first = judged(partial(LinksTrial, seed=options.seed), part_of(report, 0, 1, 1 + small))
+    if first[0].groups or not small:
+        return first
+    second = judged(by_kmeans, part_of(report, 1, 1, 2))
+    return second if second[0].groups else first
 
 
 class LinksTrial:

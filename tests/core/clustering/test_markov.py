@@ -74,3 +74,10 @@ def test_a_large_graph_is_pooled_and_its_borders_are_mended():
     members = pools(graph, 100)[graph.nodes]
     assert len(set(members)) == members.max() + 1 == 100
     assert adjusted_rand_score(made.truth, markov(made.scores, k=2).solution().labels) > 0.99
+
+
+def test_a_graph_in_more_parts_than_any_k_needs_no_run():
+    result = markov(cloud(300), neighbours=1)
+    assert result.solution().facts["pieces"] > 50
+    assert result.to_dict()["inflations"] == []
+    assert [solution.k for solution in result.solutions] == list(range(1, 9))
