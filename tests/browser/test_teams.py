@@ -79,7 +79,7 @@ def test_from_a_moodle_export_to_alike_teams_in_the_dark(open_page, served, drop
     page.get_by_label("Find a student").fill("brinovane")
     expect(page.locator(".team")).to_have_count(1)
     assert wcag_faults(page) == []
-    page.get_by_text("Hide names").click()
+    page.get_by_label("Hide names").check()
     expect(page.locator("#team-rules")).to_contain_text("Keep apart: Student")
     expect(page.locator(".member")).to_have_count(22)
     assert not [name for name in book.students if name in page.content()]

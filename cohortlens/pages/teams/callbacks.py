@@ -135,7 +135,7 @@ def _change_rule(change: Data, job: Data, first: str | None, second: str | None)
     opened = workspace().analyses.open(job["id"])
     class_id, rows = opened.analysis.class_id, [first, second] if adding else change["rows"]
     pair = [opened.book.student_keys[int(row or 0)] for row in rows]
-    set_rule(class_id, pair, change["kind"] if adding else None)
+    set_rule(opened, pair, change["kind"] if adding else None)
     set_props("other-options", {"data": class_rules(class_id, opened.book)})
     for picker in PICKERS:
         set_props(picker, {"value": None})

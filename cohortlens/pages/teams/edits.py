@@ -19,13 +19,22 @@ def class_rules(class_id: str, book: Gradebook) -> dict[str, list[list[str]]]:
     return {kind: [pair for pair in stored.get(kind, ()) if known.issuperset(pair)] for kind in KINDS}
 
 
-def set_rule(class_id: str, pair: list[str], kind: str | None) -> None:
-    """Give two students this rule in place of any that they had, or with None no rule."""
-    classes = workspace().classes
-    stored = classes.edits(class_id, _RULES)
+def set_rule(opened: Opened, pair: list[str], kind: str | None) -> None:
+    """Give two students this rule in place of any that they had, or with None no rule.
+
+    The rules in sight may have come with a saved recipe, and become the class's too.
+    """
+    classes, class_id = workspace().classes, opened.analysis.class_id
+    rules = {
+        frozenset(students): (each, students)
+        for source in (classes.edits(class_id, _RULES), opened.recipe.options, {kind or "": [pair]})
+        for each in (*KINDS, "")
+        for students in source.get(each, ())
+    }
     for each in KINDS:
-        others = [other for other in stored.get(each, ()) if set(other) != set(pair)]
-        classes.edit(class_id, _RULES, each, others + [pair] * (each == kind) or None)
+        classes.edit(
+            class_id, _RULES, each, [students for of, students in rules.values() if of == each] or None
+        )
 
 
 def arranged(opened: Opened) -> Arrangement | None:

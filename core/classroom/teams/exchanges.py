@@ -58,16 +58,24 @@ def keep_rules(seats: Seats, ties: Ties, move: Move, patience: int, stop: Mask, 
     This is a focused Metropolis search: it moves only students of a broken rule, and sometimes uphill.
     """
     links, broken = ties.links, 0
+    # Every broken link is among the suspects, where one that has been mended stays until it is drawn.
+    suspects, listed, count = np.empty(len(links), np.int64), np.zeros(len(links), np.bool_), 0
     for link in range(len(links)):
         broken += _is_broken(seats, links[link])
+    for student in range(len(best)):
+        count = _suspect(seats, ties, student, suspects, listed, count)
     broken //= 2
-    fewest, saved, idle, link = broken, False, 0, 0
+    fewest, saved, idle = broken, False, 0
     while broken and idle < patience and not stop[0]:
+        place = _pick(move, count)
+        link = suspects[place]
+        if not _is_broken(seats, links[link]):
+            count -= 1
+            suspects[place], listed[link] = suspects[count], False
+            continue
         idle += 1
-        link = _pick(move, len(links)) if idle % 8 == 0 else (link + 1) % len(links)
-        while not _is_broken(seats, links[link]):
-            link = link + 1 if link + 1 < len(links) else 0
-        student, target = links[link, 0], seats.home[links[link, 1]]
+        side = _pick(move, 2)
+        student, target = links[link, side], seats.home[links[link, 1 - side]]
         source = seats.home[student]
         if target == source or _pick(move, 5) == 0:
             target = seats.limits[source, 2] + _pick(move, seats.limits[source, 3] - seats.limits[source, 2])
@@ -83,6 +91,8 @@ def keep_rules(seats: Seats, ties: Ties, move: Move, patience: int, stop: Mask, 
             saved = True
         _settle(seats, move, source, target, accepted)
         if accepted:
+            for place in range(move.tally[_MOVED]):
+                count = _suspect(seats, ties, move.students[place], suspects, listed, count)
             broken += harm
             if broken < fewest:
                 fewest, saved, idle = broken, False, 0
@@ -208,6 +218,16 @@ def _settle(seats: Seats, move: Move, source: int, target: int, accepted: bool) 
             seats.sizes[team] += 1
         else:
             seats.team[mover] = seats.home[mover]
+
+
+@inner
+def _suspect(seats: Seats, ties: Ties, student: int, suspects: Ints, listed: Mask, count: int) -> int:
+    """Add a student's broken links to the first `count` suspects, and count them again."""
+    for link in range(ties.starts[student], ties.starts[student + 1]):
+        if not listed[link] and _is_broken(seats, ties.links[link]):
+            suspects[count], listed[link] = link, True
+            count += 1
+    return count
 
 
 @inner
