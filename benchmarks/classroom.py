@@ -17,6 +17,7 @@ from sklearn.cluster import KMeans
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import adjusted_rand_score
 from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
 
 import core
 from benchmarks.timing import median_seconds, simulated_marks
@@ -78,7 +79,8 @@ def time_guided(students: int, items: int, seed: int) -> bool:
     ours = partial(core.analyse, marks, "guided", labels=given, checks=False)
     ours()
     seconds, result = median_seconds(ours, BUDGET)
-    baseline, theirs = median_seconds(partial(scikit_learn, z_scores(marks), labels, known), BUDGET)
+    with threadpool_limits(1 if students < 10_000 else None):  # threads only slow it down on a class
+        baseline, theirs = median_seconds(partial(scikit_learn, z_scores(marks), labels, known), BUDGET)
     own, other, plain = (
         adjusted_rand_score(labels, found)
         for found in (result.solution().labels, theirs, result.plain_labels)

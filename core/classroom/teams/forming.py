@@ -18,8 +18,8 @@ from core.threads import spread, stop_flag
 
 _ONE_BLOCK = 200  # teams; a section with more is worked on in blocks
 _BLOCK = 32
-_STEPS = 300_000  # exchanges tried in all, within the bounds below for each student
-_STEPS_EACH = (60, 1_500)
+_STEPS = 150_000  # exchanges tried in all, within the bounds below for each student
+_STEPS_EACH = (40, 700)
 _HEAT = 0.1
 _PATIENCE = 30_000
 
