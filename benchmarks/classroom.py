@@ -2,8 +2,8 @@
 
     python -m benchmarks.classroom [--seed N]
 
-Teams: the best of 1,000 lots in NumPy, which is spared the rules. At 50,000 students it draws 50, and is
-charged only for those. Guided clustering: scikit-learn's shrunk discriminant and k-means on its projection,
+Teams: the best of 1,000 lots in NumPy, which is spared the rules. At 50,000 students it draws 50, whose
+time counts 20 times. Guided clustering: scikit-learn's shrunk discriminant and k-means on its projection,
 with plain k-means and five held-out folds, as `guided` has. Both get z-scores for nothing.
 """
 
@@ -46,6 +46,7 @@ def time_teams(students: int, items: int, mode: str, seed: int) -> bool:
     seconds, result = median_seconds(ours, BUDGET)
     lots = 1_000 if students < 10_000 else 50
     baseline, share = median_seconds(partial(best_lot, z_scores(marks), result.sizes, lots, sign), BUDGET)
+    baseline *= 1_000 / lots
     print(
         f"| {students:,} x {items}, {mode} | {seconds * 1000:.1f} ms | {baseline / seconds:.1f}x | "
         f"{result.balance.between:.1%} | {share:.1%} | {len(pairs) - len(result.broken_rules)} of {len(pairs)} |"
