@@ -31,14 +31,17 @@ def consistency(covariances: Floats, students: int) -> Consistency:
     rests = total - 2 * with_total + own
     rests = np.where(rests > 1e-12 * own.sum(), rests, np.nan)
     alpha = _alpha(items, own.sum(), total)
-    interval = None
+    standardised, interval = _alpha(items, items, correlations.sum()), None
     if alpha is not None and students > 1:
         low, high = 1 - (1 - alpha) * fdtri(students - 1, (students - 1) * (items - 1), [0.975, 0.025])
         interval = float(low), float(high)
     return Consistency(
         alpha=alpha,
         interval=interval,
-        standardised_alpha=_alpha(items, items, correlations.sum()),
+        standardised_alpha=standardised,
+        uneven=bool(
+            own.max() > 4 * own.min() and alpha is not None and (standardised or -np.inf) > alpha + 0.05
+        ),
         omega=_omega(correlations, np.sqrt(own)) if 3 <= items <= _MOST_FOR_OMEGA and students > 3 else None,
         alpha_if_dropped=tuple(_alpha(items - 1, *pair) for pair in zip(own.sum() - own, rests, strict=True)),
         item_rest=tuple(

@@ -25,7 +25,7 @@ from components.factors.notes import with_notes
 from components.factors.review import look_again_card
 from core.factors.exploratory.result import Factoring
 
-_NAME_EDITS = "factor-name"
+NAME_EDITS = "factor-name"
 
 
 def shown_solution(opened: Opened, k: int | None) -> Shown:
@@ -33,7 +33,7 @@ def shown_solution(opened: Opened, k: int | None) -> Shown:
     result = cast(Factoring, opened.result)
     solution = result.solution(k)
     shown = Shown(result, solution, solution.names)
-    renames = workspace().classes.edits(opened.analysis.class_id, _NAME_EDITS)
+    renames = workspace().classes.edits(opened.analysis.class_id, NAME_EDITS)
     return replace(
         shown, names=[renames.get(shown.key(factor), name) for factor, name in enumerate(shown.names)]
     )
@@ -99,7 +99,7 @@ def _register(app: Dash) -> None:
     @on_action(app, RENAME_STORE, State("place", "data"))
     def rename(change: Data, place: Data) -> None:
         name = change["value"].strip()[:LONGEST_NAME]
-        workspace().classes.edit(place["class"], _NAME_EDITS, change["factor"], name or None)
+        workspace().classes.edit(place["class"], NAME_EDITS, change["factor"], name or None)
         set_props("factors-redraw", {"data": time.time()})
 
 

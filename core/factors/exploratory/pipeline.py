@@ -92,7 +92,7 @@ def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, pro
         kmo=overall,
         item_kmo=by_item,
         bartlett=bartlett(pearson.raw, students) if defined else None,
-        review=_review(book, everything, suggested, found) if options.checks else None,
+        review=_review(book, everything, suggested, found, progress) if options.checks else None,
         set_aside=marks.set_aside,
     )
 
@@ -136,12 +136,12 @@ def _solve(
             cautions=tuple(cautions),
         )
 
-    return spread(solve, ks[::-1], stage(progress, "Building the scales", 0.7, 0.98))[::-1]
+    return spread(solve, ks[::-1], stage(progress, "Building the scales", 0.7, 0.95))[::-1]
 
 
-def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int) -> Review:
+def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int, progress: Listener) -> Review:
     """Where the items measure several things, an item need only go with the rest of its own scale."""
-    review = review_items(book, marks, None)
+    review = review_items(book, marks, None, stage(progress, "Looking at each item", 0.95, 1))
     if factors < 2:
         return review
     loadings = {

@@ -1,6 +1,6 @@
 """Reasons to look at an item again that chance would seldom give, even in a small class.
 
-The textbook rule, a discrimination under 0.2, lists about one sound item in five in a class of 25.
+The textbook rule, a discrimination under 0.2, doubts some item of most sound quizzes in a class of 25.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from core.arrays import Floats
 from core.factors.items.result import Fault, Flag, ItemFigures
 from core.factors.marks import Marks
 
-_RISK = 0.1  # of listing any sound item, shared among the items
+_RISK = 0.05  # of listing any sound item, shared among the items
 _WEAK = 0.15  # a discrimination
 _HARD, _EASY = 0.25, 0.95  # difficulties
 _FEWEST_STUDENTS = 8
@@ -43,7 +43,7 @@ def _out_of_step(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple
     expected = np.clip(np.median(links / ceilings), 0, 0.7) * ceilings
     errors = np.diff(np.arctanh(intervals))[:, 0] / (2 * 1.96)
     standing = np.arctanh(links.clip(-0.9999, 0.9999))
-    clear = (standing - np.arctanh(expected)) / errors < ndtri(_RISK / 2 / len(judged))
+    clear = (standing - np.arctanh(expected)) / errors < ndtri(_RISK / len(judged))
     for place in np.argsort(links, kind="stable").tolist():
         column, r = int(columns[place]), links[place]
         if r >= _WEAK or not clear[place] or rarer[place] * figures[column].students < _FEWEST_APART - 0.5:

@@ -77,7 +77,9 @@ def _compare(shares: Floats, items: Sequence[ItemFigures], heading: str, groups:
     compared = list(groups.items())[len(groups) == 2 :]
     insides = [inside for _, inside in compared]
     # An item that only one group had says nothing about how the groups compare.
-    common = sum(present[inside].sum(axis=0) >= _FEWEST_STUDENTS for inside in groups.values()) > np.array(1)
+    common = (
+        np.sum([present[inside].sum(axis=0) >= _FEWEST_STUDENTS for inside in groups.values()], axis=0) > 1
+    )
     counts = present[:, common].sum(axis=1, keepdims=True)
     levels = centred[:, common].sum(axis=1, keepdims=True) / counts.clip(1)
     overall = _contrasts(levels, counts > 0, np.ones_like(levels), insides)

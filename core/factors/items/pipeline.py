@@ -16,7 +16,7 @@ from core.factors.items.result import Fault, Flag, ItemAnalysis, ItemFigures, Re
 from core.factors.marks import Marks, gather
 from core.factors.reliability import consistency, pairwise_covariances
 from core.gradebook.model import Gradebook, counted
-from core.progress import Listener, Progress
+from core.progress import Listener, Progress, Report, stage
 from core.results import Recipe
 
 _MOST_ITEMS = 2_000
@@ -26,8 +26,8 @@ _SMALL_CLASS = 60
 def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progress: Listener) -> ItemAnalysis:
     progress(Progress(0, "Preparing the marks"))
     marks = gather(book, options, _MOST_ITEMS)
-    progress(Progress(0.4, "Looking at each item"))
-    review = review_items(book, marks, options.by if options.checks else ())
+    report = stage(progress, "Looking at each item", 0.4, 1)
+    review = review_items(book, marks, options.by if options.checks else (), report)
     cautions = list(marks.cautions)
     if (students := review.students) < _SMALL_CLASS:
         cautions.append(
@@ -45,7 +45,7 @@ def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progres
     return ItemAnalysis(recipe=recipe, cautions=tuple(cautions), review=review, set_aside=set_aside)
 
 
-def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None) -> Review:
+def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None, report: Report) -> Review:
     """`by` names the attributes whose groups are compared, and None chooses them."""
     values = marks.values
     means, deviations = moments(values)
@@ -63,7 +63,8 @@ def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None) -> Rev
     in_test = deviations > 0
     in_test[list(marks.repeats)] = False
     tested = values if in_test.all() else values.compress(in_test, axis=1)
-    whole, pairs = _consistency(tested)
+    whole, pairs = _consistency(tested, report)
+    report(0.6)
     for place, column in enumerate(in_test.nonzero()[0].tolist()):
         r = whole.item_rest[place]
         items[column] = replace(
@@ -85,10 +86,12 @@ def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None) -> Rev
     return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps)
 
 
-def _consistency(marks: Floats) -> tuple[Consistency, Floats]:
+def _consistency(marks: Floats, report: Report) -> tuple[Consistency, Floats]:
     """Also the number of students behind each item's discrimination."""
     pearson, present = correlate(marks), marks == marks
+    report(0.2)
     whole = consistency(pairwise_covariances(marks, pearson), len(marks))
+    report(0.4)
     if shared_counts(marks).min() >= len(marks) / 2:
         return whole, present.sum(axis=0)
     # Covariances from different students do not add up, so set each mark against its student's other marks.

@@ -115,3 +115,13 @@ def test_every_sample_can_be_shown(samples):
         assert len(report.sheets()["Items"][0].values) == len(item_chart(result.review).body) > 0
         assert items_card(result.review).children and look_again_card(result.review).children
         assert (gaps_card(result.review) is None) == (not result.review.groups)
+
+
+def test_one_item_of_wide_spread_does_not_make_a_test_sound_inconsistent():
+    generator = np.random.default_rng(0)
+    marks = pd.DataFrame(50 + generator.normal(size=(60, 1)) + 0.5 * generator.normal(size=(60, 4)))
+    even, uneven = (core.analyse(marks / marks.std() * weights, "items") for weights in (1, [1, 1, 1, 10]))
+    assert uneven.to_dict()["alpha"] < 0.6
+    assert uneven.explanation == even.explanation.replace(
+        "(alpha", "when each counts equally (standardised alpha"
+    )
