@@ -36,6 +36,8 @@ class Consistency:
             low, high = (1 - (1 - alpha) * (1 - limit) / (1 - self.alpha) for limit in self.interval)
         grade = next((words for least, words in _GRADES if alpha >= least), "not consistent")
         grade += " when each counts equally" * self.uneven
+        if low < -1:
+            return f"too uncertain to call consistent ({name} {alpha:.2f})"
         return f"{grade} ({name} {alpha:.2f}, likely between {low:.2f} and {high:.2f})"
 
     def summary(self) -> dict[str, Any]:
