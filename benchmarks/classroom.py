@@ -46,16 +46,16 @@ def time_teams(students: int, items: int, mode: str, seed: int) -> bool:
     seconds, result = median_seconds(ours, BUDGET)
     lots = 1_000 if students < 10_000 else 50
     baseline, share = median_seconds(partial(best_lot, z_scores(marks), result.sizes, lots, sign), BUDGET)
-    baseline *= 1_000 / lots
+    baseline, kept = baseline * 1_000 / lots, len(pairs) - len(result.broken_rules)
     print(
         f"| {students:,} x {items}, {mode} | {seconds * 1000:.1f} ms | {baseline / seconds:.1f}x | "
-        f"{result.balance.between:.1%} | {share:.1%} | {len(pairs) - len(result.broken_rules)} of {len(pairs)} |"
+        f"{result.balance.between:.1%} | {share:.1%} | {kept} of {len(pairs)} |"
     )
     return sign * result.balance.between < sign * share and not result.broken_rules and baseline > 2 * seconds
 
 
 def hidden_split(students: int, items: int, generator: np.random.Generator) -> tuple[Floats, Ints]:
-    """The labels lie 5 standard deviations apart on two items, and the other items follow a stronger split."""
+    """The labels lie 5 standard deviations apart on two items, and the rest follow a stronger split."""
     labels, marks = generator.permutation(np.arange(students) % 2), generator.normal(size=(students, items))
     marks[:, :2] += 5 / np.sqrt(2) * labels[:, None]
     marks[:, 2:] += 6 * generator.integers(0, 2, (students, 1))
