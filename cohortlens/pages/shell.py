@@ -15,7 +15,7 @@ from cohortlens.pages import analysis, classes, downloads, header, running
 from cohortlens.pages.visit import Page, Visit, address, class_path, names_hidden, workspace
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
-from components.controls import button, icon, link_button, named, notice
+from components.controls import icon, link_button, named, notice
 from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
@@ -115,7 +115,10 @@ def _sign_out() -> Component | None:
     # Dash also draws the frame once outside any teacher's request, to check it.
     if not (has_request_context() and "workspace" in g and workspace().teacher):
         return None
-    parts = [html.Span(workspace().teacher, className="fine"), button("Sign out", "subtle", type="submit")]
+    parts = [
+        html.Span(workspace().teacher, className="fine"),
+        html.Button("Sign out", className="link-button"),
+    ]
     return html.Form(parts, action=address("/auth/sign-out"), method="post", className="signed-in")
 
 

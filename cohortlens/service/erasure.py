@@ -177,9 +177,7 @@ def _rewrite_edits(session: Session, class_id: str, rewriting: Rewriting) -> Non
             waiting = edit.value | {"name": redact(edit.value["name"])}
             waiting["key"] = None if waiting["key"] in hashes else waiting["key"]
             edit.value = waiting | {"members": [key for key in waiting["members"] if key not in gone]}
-        elif edit.kind == NAMES and edit.target not in hashes:
-            edit.value = redact(edit.value)
-        elif edit.kind == NAMES or not (kept := without({edit.target: edit.value}, gone.__contains__)):
+        elif edit.target in hashes or not (kept := without({edit.target: edit.value}, gone.__contains__)):
             session.delete(edit)
         else:
-            edit.value = kept[edit.target]
+            edit.value = redact(edit.value) if isinstance(edit.value, str) else kept[edit.target]

@@ -4,14 +4,13 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Self
 
 from sqlalchemy import delete, update
 
 from cohortlens.service.classes import Classes, lock_class
 from cohortlens.service.cluster_names import restore_names
-from cohortlens.service.faults import UNEXPECTED, log_fault
+from cohortlens.service.faults import UNEXPECTED, going_on, log_fault
 from cohortlens.service.limits import trim_results
 from cohortlens.service.logs import log_event
 from cohortlens.service.schema import AFRESH, Analysis, Recipe, Revision, StoredResult, new_id, now
@@ -86,7 +85,7 @@ class Job:
     def put_back(self, **values: Any) -> None:
         """Give the job up at once, though its thread stops only at its next report."""
         self._wanted = False
-        with suppress(UnavailableError):  # then its silence says the same
+        with going_on():  # then its silence says the same
             self._write(**AFRESH | values)
 
     def _listen(self, progress: Progress) -> None:
@@ -109,17 +108,18 @@ class Job:
                 return
             partial, latest = self._partial, self._latest
             fresh, written = (None if partial is written else partial), partial
-            with suppress(UnavailableError):
-                self._wanted &= self._write(fresh, progress=latest.fraction, message=latest.stage)
+            with going_on():
+                if not self._write(fresh, progress=latest.fraction, message=latest.stage):
+                    self._wanted = False
 
     def _finish(self, book: Gradebook, result: Result) -> None:
         if self._write(result, book, state="done", progress=1.0, message=""):
             self._log("done")
-            with suppress(UnavailableError):
+            with going_on():
                 trim_results(self._scope)
 
     def _fail(self, message: str) -> None:
-        with suppress(UnavailableError):
+        with going_on():
             self._insist(lambda: self._write(state="failed", message=message))
         self._log("failed")
 
@@ -133,13 +133,14 @@ class Job:
             except UnavailableError as error:
                 if str(error) == FULL or time.monotonic() > deadline:
                     raise
-                time.sleep(0.5)
+                log_event("Waiting for the database", analysis=self.id)
+                time.sleep(1)
 
     def _write(self, result: Result | None = None, final: Gradebook | None = None, **values: Any) -> bool:
         """Update the row and store the result, if the job is still this one's. A `final` one has its book."""
         packed = result.pack() if result else None
         mine = update(Analysis).filter_by(id=self.id, claim=self._claim, state="running")
-        values |= {"heartbeat_at": now(), "edition": Analysis.edition + bool(packed)}
+        values |= {"heartbeat_at": now(), "edition": Analysis.edition + (1 if packed else 0)}
         naming = final if self._revision.erasures else None
         with self._scope.session() as session:
             if naming:

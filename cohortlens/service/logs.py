@@ -32,6 +32,7 @@ JSON_LOGGING: dict[str, Any] = {
     "root": {"level": "WARNING", "handlers": ["stderr"]},
     "loggers": {
         "cohortlens": {"level": "INFO"},
+        "sqlalchemy.pool": {"level": "CRITICAL"},  # it reports each connection that a restart has broken
         "celery.apps.worker": {"level": "INFO"},
         "gunicorn.error": {"level": "INFO", "handlers": [], "propagate": True},
         "gunicorn.access": {"level": "WARNING", "handlers": []},  # its lines hold tokens and sign-in codes

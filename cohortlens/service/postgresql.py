@@ -22,7 +22,7 @@ class ServerStore(Store):
     name = "The database"
     lock = "SELECT pg_advisory_xact_lock(1668245615)"
 
-    def __init__(self, address: str, migrate: bool = False) -> None:
+    def __init__(self, address: str, migrate_to: str | None = None) -> None:
         url = make_url(address)
         connecting: dict[str, Any] = {"timeout": 30, "application_name": "cohortlens"}
         if (mode := url.query.get("sslmode", "prefer")) != "prefer":
@@ -40,9 +40,10 @@ class ServerStore(Store):
         )
         event.listen(self.engine, "before_cursor_execute", _without_nul, retval=True)
         try:
-            if migrate:
-                self.migrate()
-            self._check_tables()
+            if migrate_to:
+                self.migrate(migrate_to)
+            else:
+                self._check_tables()
         except DBAPIError as error:
             reason = _fields(error).get("M") or error.orig
             raise InputError(

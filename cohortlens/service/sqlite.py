@@ -1,6 +1,7 @@
 """The default store: one SQLite file in the data folder."""
 
 import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,11 @@ from sqlalchemy.exc import DatabaseError, DBAPIError
 from cohortlens.service.store import BUSY, FULL, Store, UnavailableError
 from core.errors import InputError
 
+_PATIENCE_SECONDS = 30
+_HELD = (
+    "It is deleted, but another program has the database open, so its journal still holds a copy. "
+    "Close that program, and start Cohortlens again."
+)
 _TROUBLES = {sqlite3.SQLITE_FULL: FULL, sqlite3.SQLITE_IOERR: FULL, sqlite3.SQLITE_BUSY: BUSY}
 
 
@@ -36,7 +42,7 @@ class FileStore(Store):
                 URL.create("sqlite", database=str(path)),
                 hide_parameters=True,
                 max_overflow=-1,
-                connect_args={"timeout": 30},
+                connect_args={"timeout": _PATIENCE_SECONDS},
             )
         )
         event.listen(self.engine, "connect", _configure)
@@ -49,20 +55,26 @@ class FileStore(Store):
                 "COHORTLENS_DATA_DIR."
             ) from None
         with suppress(UnavailableError):
-            self._run("PRAGMA wal_checkpoint(TRUNCATE)")  # the last process may have died while wiping
+            self._empty_journal()  # the last process may have died while wiping
 
     def trouble(self, error: DBAPIError) -> str | None:
         return _TROUBLES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
 
     def wipe_deleted(self) -> None:
         """`secure_delete` misses the copies left when rows move between pages, so the file is rebuilt."""
-        with suppress(UnavailableError):  # a full disk must not stand in the way of deleting
-            self._run("VACUUM")
-        self._run("PRAGMA wal_checkpoint(TRUNCATE)")
+        # A full disk must not stand in the way of deleting.
+        with suppress(UnavailableError), self.across_owners() as connection:
+            connection.exec_driver_sql("VACUUM")
+        self._empty_journal()
 
-    def _run(self, statement: str) -> None:
+    def _empty_journal(self) -> None:
+        """A checkpoint waits for readers and writers, but gives up at once if another is under way."""
+        deadline = time.monotonic() + _PATIENCE_SECONDS
         with self.across_owners() as connection:
-            connection.exec_driver_sql(statement).close()
+            while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+                if time.monotonic() > deadline:
+                    raise UnavailableError(_HELD)
+                time.sleep(0.05)
 
 
 def _configure(connection: Any, _: object) -> None:

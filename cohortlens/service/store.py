@@ -100,7 +100,7 @@ class Store(ABC):
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except PoolTimeoutError:
+        except (PoolTimeoutError, ConnectionError, TimeoutError):  # pg8000 lets some of these through
             raise UnavailableError(BUSY) from None
         except DBAPIError as error:
             if message := self.trouble(error):

@@ -7,13 +7,13 @@ from datetime import timedelta
 
 from sqlalchemy import delete
 
-from cohortlens.service.faults import log_fault
+from cohortlens.service.faults import going_on
 from cohortlens.service.memory import Cache
 from cohortlens.service.retention import Retention, expired
 from cohortlens.service.schema import AuditEntry, Class, SignIn, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
-from cohortlens.service.store import NotFoundError, Store, UnavailableError
+from cohortlens.service.store import Store
 
 _FORGET_SECONDS = 2
 _EXPIRE_SECONDS = 3600
@@ -54,12 +54,8 @@ class Upkeep:
     def _keep_up(self) -> None:
         due = time.monotonic()
         while not self._stopping.wait(_FORGET_SECONDS):
-            try:
+            with going_on():
                 self._cache.forget_erased()
                 if self._settings.campus and time.monotonic() > due:
                     self.delete_expired()
                     due = time.monotonic() + _EXPIRE_SECONDS
-            except (UnavailableError, NotFoundError):  # the database is away, or another process was quicker
-                pass
-            except Exception as error:
-                log_fault(error)

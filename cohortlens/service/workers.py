@@ -13,12 +13,12 @@ from typing import Protocol
 
 from sqlalchemy import select, update
 
-from cohortlens.service.faults import log_fault
+from cohortlens.service.faults import going_on, log_fault
 from cohortlens.service.jobs import Job
 from cohortlens.service.schema import Analysis, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
-from cohortlens.service.store import Store, UnavailableError
+from cohortlens.service.store import Store
 from core.registry import METHODS
 
 _LOOK_SECONDS = 1.0
@@ -76,12 +76,8 @@ class Workers:
 
     def _dispatch(self) -> None:
         while not self._stopping.is_set():
-            try:
+            with going_on():
                 self._fill_places()
-            except UnavailableError:
-                pass
-            except Exception as error:
-                log_fault(error)
             self._bell.wait(min(_LOOK_SECONDS, self._settings.silence_seconds / 4))
             self._bell.clear()
 

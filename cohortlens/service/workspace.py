@@ -87,4 +87,4 @@ def open_store(settings: Settings, migrate: bool = False) -> Store:
         return FileStore(settings.data_dir)
     from cohortlens.service.postgresql import ServerStore
 
-    return ServerStore(settings.database_url.get_secret_value(), migrate)
+    return ServerStore(settings.database_url.get_secret_value(), "head" if migrate else None)

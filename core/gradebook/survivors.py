@@ -15,7 +15,7 @@ class Survivors(BaseModel):
     """Stored with a class: never rename a field.
 
     `keys` maps a key as it is read now to the one that the student had: the second Ann Lee stays `#2`.
-    `numbers` are those of erased students who had no name, which the others do not move up into.
+    `numbers` are the places of erased students, which those who have a number for a name skip.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -43,7 +43,10 @@ class Survivors(BaseModel):
             book,
             student_keys=tuple(map(known, book.student_keys)),
             students=tuple(map(self._name, book.student_keys, book.students)),
-            left_out=tuple(replace(entry, key=known(entry.key)) for entry in book.left_out),
+            left_out=tuple(
+                replace(entry, key=known(entry.key), name=self._name(entry.key, entry.name))
+                for entry in book.left_out
+            ),
             origins=replace(book.origins, keys=list(map(known, book.origins.keys))),
         )
 
@@ -78,22 +81,32 @@ def settle(
         return choices, survivors
     assert after.origins
     key_at = {row: wanted.get(key, key) for key, row in before.origins.first_rows().items()}
-    erased = [
-        int(name)
-        for key, name in zip(before.student_keys, before.students, strict=True)
-        if key in gone and _is_numbered(key, name)
-    ]
     survivors = Survivors(
         keys={
             key: key_at[row] for key, row in after.origins.first_rows().items() if key_at.get(row, key) != key
         },
-        numbers=tuple(sorted({*survivors.numbers, *erased})),
+        numbers=_skipped_numbers(before, after),
     )
     # A row of averages that was known by its numbers alone no longer adds up.
     if isinstance(after := survivors.read(workbook, choices), Gradebook):
         in_class = {wanted.get(key, key) for key in before.student_keys if key not in gone}
         students |= {key: key in in_class for key in sorted(in_class ^ set(after.student_keys))}
     return choices.changed(students=students), survivors
+
+
+def _skipped_numbers(before: Gradebook, after: Gradebook) -> tuple[int, ...]:
+    def numbers(book: Gradebook) -> dict[str, int]:
+        rows = (
+            *zip(book.student_keys, book.students, strict=True),
+            *((e.key, e.name) for e in book.left_out),
+        )
+        return {key: int(name) for key, name in rows if _is_numbered(key, name)}
+
+    known, now = numbers(before), numbers(after)
+    skipped: list[int] = []
+    for key in sorted(known.keys() & now.keys(), key=known.__getitem__):
+        skipped += range(now[key] + len(skipped), known[key])
+    return tuple(skipped)
 
 
 def _is_numbered(key: str, name: str) -> bool:

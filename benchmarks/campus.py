@@ -1,0 +1,167 @@
+"""Fifty teachers at once on the compose file's services, run as processes on loopback.
+
+Each signs in, uploads a class of their own, and then asks for an analysis with a new seed every few seconds.
+A wait runs from that request, through the page's own callbacks, until the finished roster is downloaded.
+Needs the `test` extra, PostgreSQL and Redis, and Linux for the processes' CPU times.
+"""
+
+import argparse
+import csv
+import io
+import math
+import os
+import random
+import statistics
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+
+import core
+from benchmarks.timing import simulated_marks
+from tests.campus.client import Client
+from tests.campus.deployment import Deployment
+from tests.campus.provider import Provider
+
+STUDENTS, ITEMS = 30, 12
+MOST_TIMES_SLOWER = 5
+POLL_SECONDS = 0.3  # as the page does
+# A campus's busiest hour: this share of its teachers at work, each asking this often, on cores this busy.
+CAMPUS, AT_WORK, EVERY_SECONDS, BUSY = 2000, 0.1, 15, 0.6
+
+
+class Teacher:
+    def __init__(self, url: str, number: int) -> None:
+        marks = simulated_marks("groups", STUDENTS, ITEMS, seed=number)
+        marks.index = [f"Pupil {row} of {number}" for row in range(STUDENTS)]
+        self.number, self.file = number, marks.to_csv(index_label="Name").encode()
+        self.client = Client(url, f"teacher{number}")
+        self.rosters: dict[int, str] = {}
+
+    def upload(self) -> None:
+        self.client.open(f"{self.client.add_class('class.csv', self.file)}/clusters?method=kmeans")
+        assert self.client.finish(POLL_SECONDS) == ""
+
+    def analyse(self) -> float:
+        client, seed, start = self.client, len(self.rosters) + 1, time.perf_counter()
+        field = next(name for name in client.properties if name.startswith("{") and '"seed"' in name)
+        client.properties[field]["value"] = seed
+        client.call(client.callback_of("settings-error.children"), f"{field}.value")
+        assert client.finish(POLL_SECONDS) == ""
+        roster = client.get(f"{client.url}/analyses/{client.analysis}/clusters.csv")
+        roster.raise_for_status()
+        self.rosters[seed] = roster.content.decode("utf-8-sig")
+        return time.perf_counter() - start
+
+    def draw(self) -> None:
+        """The callbacks with which a browser draws a new result."""
+        for callback in self.client.callbacks:
+            inputs = [each["id"] for each in callback["inputs"]]
+            if "edition" in inputs and all(map(self.client.present, inputs)):
+                self.client.call(callback, "job.data")
+
+    def work(self, every: float, until: float) -> list[float]:
+        """At uneven intervals, and never waiting longer because the service is slow."""
+        chance, waits = random.Random(self.number), []
+        due = time.monotonic() + chance.uniform(0, every)
+        while due < until:
+            time.sleep(max(due - time.monotonic(), 0))
+            waits.append(self.analyse())
+            due += every * chance.uniform(0.5, 1.5)
+        return waits
+
+    def mixed_up(self) -> int:
+        """How many rosters differ from what Python gives for this teacher's file and that seed."""
+        book, wrong = core.read_gradebook(self.file), 0
+        for seed, roster in self.rosters.items():
+            labels = core.analyse(book, "kmeans", seed=seed).to_dict()["labels"]
+            rows = csv.DictReader(io.StringIO(roster))
+            shown = {row["Student"]: (row.get("Cluster") or row.get("Band", "")).split()[-1] for row in rows}
+            wrong += any(
+                shown.get(name) != str(label + 1)
+                for name, label in zip(book.students, labels, strict=True)
+                if label >= 0
+            )
+        return wrong
+
+
+def usage(campus: Deployment) -> dict[str, tuple[float, float]]:
+    """CPU seconds and resident megabytes of each service, with its child processes."""
+    totals = {name.split()[0]: np.zeros(2) for name in campus.processes}
+    for name, process in campus.processes.items():
+        if process.poll() is None:
+            children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+            for pid in (process.pid, *children):
+                fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
+                ticks, pages = sum(map(int, fields[11:15])), int(fields[21])
+                totals[name.split()[0]] += (
+                    ticks / os.sysconf("SC_CLK_TCK"),
+                    pages * os.sysconf("SC_PAGESIZE") / 1e6,
+                )
+    return {name: (seconds, megabytes) for name, (seconds, megabytes) in totals.items() if megabytes}
+
+
+def cost(
+    before: dict[str, tuple[float, float]], after: dict[str, tuple[float, float]], count: int
+) -> dict[str, float]:
+    return {name: (after[name][0] - before[name][0]) / count for name in after}
+
+
+def print_table(head: str, rows: list[list[object]]) -> None:
+    lines = [head, " | ".join(["---"] * len(rows[0])), *(" | ".join(map(str, row)) for row in rows)]
+    print("".join(f"| {line} |\n" for line in lines))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--teachers", type=int, default=50, choices=range(1, 201), metavar="N")
+    parser.add_argument("--every", type=float, default=6, help="mean seconds between a teacher's analyses")
+    parser.add_argument("--seconds", type=int, default=20, choices=range(1, 301), metavar="N")
+    flags = parser.parse_args()
+    with Provider() as provider, Deployment(provider, COHORTLENS_WARM_UP="false") as campus:
+        campus.start("worker 2")
+        campus.await_workers()
+        with ThreadPoolExecutor(4) as pool:  # which also has every process load its kernels
+            teachers = list(pool.map(lambda number: Teacher(campus.url, number), range(flags.teachers)))
+            list(pool.map(Teacher.upload, teachers))
+            list(pool.map(lambda teacher: (teacher.analyse(), teacher.draw()), teachers[:8]))
+        lone = [teacher.analyse() for teacher in teachers[:20]]
+
+        before = usage(campus)
+        for teacher in teachers[:10]:
+            teacher.draw()
+        drawing = cost(before, before := usage(campus), len(teachers[:10]))
+        until = time.monotonic() + flags.seconds
+        with ThreadPoolExecutor(len(teachers)) as pool:
+            running = [pool.submit(teacher.work, flags.every, until) for teacher in teachers]
+        waits = [wait for each in running if not each.exception() for wait in each.result()]
+        analysing = cost(before, after := usage(campus), len(waits))
+        errors = sum(bool(each.exception()) for each in running)
+        errors += sum(campus.log(name).count('"level": "error"') for name in ("web", "worker"))
+    mixed_up = sum(teacher.mixed_up() for teacher in teachers)
+
+    alone, slow = statistics.median(lone), float(np.percentile(waits, 95))
+    times = [f"{seconds * 1000:.0f} ms" for seconds in (alone, statistics.median(waits), slow)]
+    print_table(
+        "Analyses | Errors | Mixed up | Alone, median | Together, median | 95th percentile | Against alone",
+        [[len(waits), errors, mixed_up, *times, f"{slow / alone:.1f}x"]],
+    )
+    rate = CAMPUS * AT_WORK / EVERY_SECONDS
+    print_table(
+        f"Service | CPU for an analysis | To draw it | Memory | Cores for {CAMPUS:,} teachers",
+        [
+            [
+                name,
+                *(f"{seconds[name] * 1000:.0f} ms" for seconds in (analysing, drawing)),
+                f"{after[name][1]:.0f} MB",
+                math.ceil(rate * (analysing[name] + drawing[name]) / BUSY * 10) / 10,
+            ]
+            for name in analysing
+        ],
+    )
+    return int(bool(errors or mixed_up or slow > MOST_TIMES_SLOWER * alone))
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
