@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from glmpca.glmpca import glmpca
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 import core
 from benchmarks.r import has_r, timed_in_r
@@ -68,10 +69,8 @@ def beside_lavaan() -> bool:
 def beside_glmpca() -> bool:
     """Three components of right/wrong items at one penalty, for which both minimise the same objective."""
     met = True
-    print(
-        "\n| EPCA | Cohortlens | glmpca | Times as fast | Objective | glmpca's | With k and penalty chosen |"
-    )
-    print("| --- " * 7 + "|")
+    print("\n| EPCA | Cohortlens | glmpca | Times as fast | Objective | glmpca's |")
+    print("| --- " * 6 + "|")
     for students, items in QUIZZES:
         generator = np.random.default_rng(items)
         logits = generator.normal(size=(students, 3)) @ generator.normal(0, 0.9, (3, items))
@@ -83,14 +82,14 @@ def beside_glmpca() -> bool:
         their_seconds, fit = median_seconds(partial(glmpca, answers.T, 3, "bern", penalty=PENALTY), 0.5)
         sizes = np.linalg.svd(fit["factors"] @ fit["loadings"].T, compute_uv=False)
         objective, theirs = result.to_dict()["objective"], fit["dev"][-1] / 2 + PENALTY * sizes.sum()
-        whole, _ = median_seconds(partial(core.analyse, answers, "epca"), 0.5)
         met &= their_seconds / seconds >= EPCA_TARGET and objective <= theirs * (1 + 1e-5)
         print(
             f"| {students:,} x {items} | {seconds * 1000:,.1f} ms | {their_seconds * 1000:,.0f} ms | "
-            f"{their_seconds / seconds:.1f} | {objective:,.1f} | {theirs:,.1f} | {whole * 1000:,.0f} ms |"
+            f"{their_seconds / seconds:.1f} | {objective:,.1f} | {theirs:,.1f} |"
         )
     return bool(met)
 
 
 if __name__ == "__main__":
+    threadpool_limits(1, "blas")  # as the command line and the server do; glmpca gets the same
     sys.exit(not all([beside_lavaan() if has_r("lavaan") else True, beside_glmpca()]))

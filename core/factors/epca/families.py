@@ -24,6 +24,8 @@ def families_of(marks: Floats, items: Sequence[Item], counts: Sequence[bool] | N
             if wanted and not possible:
                 raise InputError(f"“{item.name}” is not a count: it has fractions or negative numbers.")
         return np.where(counts, 2, two_valued)
+    if two_valued.all():
+        return two_valued.astype(np.int64)
     gaps = marks - np.nanmean(marks, axis=0)
     squares = gaps * gaps
     skew = np.nanmean(squares * gaps, axis=0) / np.nanmean(squares, axis=0) ** 1.5
@@ -81,25 +83,40 @@ class Cells:
 
     def assess(self, natural: Floats) -> tuple[Floats, Floats, Floats]:
         """Half the deviance of each cell, and its first and second derivative, all weighted."""
-        losses, slopes, bends = (np.empty(natural.shape) for _ in range(3))
-        own = slice(self.bernoulli.start)
-        np.subtract(natural[:, own], self.values[own], out=slopes[:, own])
-        np.multiply(slopes[:, own], slopes[:, own] / 2, out=losses[:, own])
-        bends[:, own] = 1
+        # In place, since fresh memory for each step would cost more than the arithmetic.
+        parts = np.empty((3, *natural.shape))
+        for own, family in (
+            (slice(0, self.bernoulli.start), _gaussian),
+            (self.bernoulli, _bernoulli),
+            (self.poisson, _poisson),
+        ):
+            if len(values := self.values[own]):
+                family(natural[:, own], values, *parts[:, :, own])
+        parts[0, :, self.poisson] += self.floors
+        parts *= self.weights
+        return parts[0], parts[1], parts[2]
 
-        own = self.bernoulli
-        logits = np.minimum(natural[:, own], _LARGEST_LOG)
-        totals = 1 + np.exp(logits)
-        np.subtract(np.log(totals), self.values[own] * logits, out=losses[:, own])
-        wrong = 1 / totals
-        np.subtract(1 - self.values[own], wrong, out=slopes[:, own])
-        np.multiply(wrong, 1 - wrong, out=bends[:, own])
 
-        own = self.poisson
-        logs = np.minimum(natural[:, own], _LARGEST_LOG)
-        means = np.exp(logs, out=bends[:, own])
-        np.add(means - self.values[own] * logs, self.floors, out=losses[:, own])
-        np.subtract(means, self.values[own], out=slopes[:, own])
-        for each in (losses, slopes, bends):
-            each *= self.weights
-        return losses, slopes, bends
+def _gaussian(natural: Floats, values: Floats, losses: Floats, slopes: Floats, bends: Floats) -> None:
+    np.subtract(natural, values, out=slopes)
+    np.square(slopes, out=losses)
+    losses /= 2
+    bends.fill(1)
+
+
+def _bernoulli(natural: Floats, values: Floats, losses: Floats, slopes: Floats, bends: Floats) -> None:
+    logits = np.minimum(natural, _LARGEST_LOG, out=slopes)
+    totals = np.exp(logits, out=bends)
+    totals += 1
+    np.log(totals, out=losses)
+    losses -= np.multiply(logits, values, out=slopes)
+    wrong = np.reciprocal(totals, out=bends)
+    bends *= np.subtract(1, wrong, out=slopes)
+    slopes -= values
+
+
+def _poisson(natural: Floats, values: Floats, losses: Floats, slopes: Floats, bends: Floats) -> None:
+    logs = np.minimum(natural, _LARGEST_LOG, out=losses)
+    means = np.exp(logs, out=bends)
+    np.subtract(means, np.multiply(logs, values, out=losses), out=losses)
+    np.subtract(means, values, out=slopes)
