@@ -25,7 +25,7 @@ def families_of(marks: Floats, items: Sequence[Item], counts: Sequence[bool] | N
                 raise InputError(f"“{item.name}” is not a count: it has fractions or negative numbers.")
         return np.where(counts, 2, two_valued)
     if two_valued.all():
-        return two_valued.astype(np.int64)
+        return np.ones(len(items), np.int64)
     gaps = marks - np.nanmean(marks, axis=0)
     squares = gaps * gaps
     skew = np.nanmean(squares * gaps, axis=0) / np.nanmean(squares, axis=0) ** 1.5
