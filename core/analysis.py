@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.blas import one_blas_thread
 from core.gradebook.frames import from_frame
 from core.gradebook.model import Gradebook
 from core.progress import Listener, ignore
@@ -18,4 +19,5 @@ def analyse(data: Any, method: str, *, progress: Listener | None = None, **optio
     chosen = find_method(method)
     settings = chosen.options.parse(options)
     book = data if isinstance(data, Gradebook) else from_frame(data)
-    return chosen.run(book, settings, progress or ignore)
+    with one_blas_thread():
+        return chosen.run(book, settings, progress or ignore)

@@ -1,7 +1,10 @@
 import threading
 
+import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import core
 from core.threads import over_rows, spread, stop_flag
 
 
@@ -34,3 +37,15 @@ def test_blocks_cover_every_row_once():
     blocks = over_rows(range, 10_001, 100)
     assert len(blocks) > 1
     assert [row for block in blocks for row in block] == list(range(10_001))
+
+
+def test_an_analysis_limits_blas_and_then_gives_it_back():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    marks, seen = np.random.default_rng(0).normal(size=(20, 3)), []
+    core.analyse(marks, "kmeans", checks=False)
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        core.analyse(marks, "kmeans", checks=False, progress=lambda _: seen.append(threads()))
+        assert (seen[0], threads()) == ({1}, before)

@@ -96,7 +96,9 @@ def register(app: Dash) -> None:
         prevent_initial_call=True,
     )(_send_maps_ahead)
     app.clientside_callback(
-        ClientsideFunction("cohortlens", "keepAhead"), Input("maps-ahead", "data"), Input("job", "data")
+        ClientsideFunction("cohortlens", "keepAhead"),
+        Input("maps-ahead", "data", allow_optional=True),
+        Input("job", "data"),
     )
     beside.register(app)
     on_action(app, "rename", State("place", "data"))(_rename)

@@ -6,7 +6,7 @@ from cohortlens.pages.analysis import submit_usual
 from cohortlens.pages.blocks.views import mastery_of
 from cohortlens.pages.clusters.views import NAME_EDITS as CLUSTER_NAMES
 from cohortlens.pages.downloads import attachment
-from cohortlens.pages.factors.factors import _NAME_EDITS as FACTOR_NAMES
+from cohortlens.pages.factors.factors import NAME_EDITS as FACTOR_NAMES
 from cohortlens.pages.topics import topics_of
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.report.document import Report
