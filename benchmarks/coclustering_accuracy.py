@@ -33,7 +33,7 @@ def graded(generator: np.random.Generator, ability: Floats, kind: str) -> Floats
 
 
 def planted(generator: np.random.Generator, size: tuple[int, int], kind: str) -> tuple[Floats, Any]:
-    """Two to four clusters each way, no two of them alike. Students and items also differ a little in level."""
+    """Two to four clusters each way, no two of them alike. Students and items vary a little in level."""
     shape = tuple(generator.integers(2, 5, 2).tolist())
     while True:
         means = generator.choice([0.15, 0.5, 0.85], shape)

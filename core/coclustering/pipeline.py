@@ -73,6 +73,8 @@ def cocluster(book: Gradebook, options: CoclusterOptions, recipe: Recipe, progre
 
 
 def _possible(ks: Sequence[int], size: int, noun: str) -> list[int]:
+    if size == 1 and ks[0] <= 2:  # a single item still sorts the students
+        return [1]
     if ks[0] > size:
         raise InputError(
             f"Only {counted(size, noun)} can be used, which is too few for {ks[0]} clusters of {noun}s. Ask "

@@ -66,6 +66,9 @@ def improve(table: Table, shape: Shape, start: Fit, seed: int, exact: bool = Fal
 def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, report: Report = ignore) -> Fit:
     """The best of several descents."""
     generator = np.random.default_rng([seed, *shape])
+    restarts *= (
+        4 if sum(table.shape) <= _TINY_TABLE // 2 else 1
+    )  # many optima, and each start is next to free
     # Many column clusters would learn the random row clusters by heart, so they come in later.
     coarse = shape[0], shape[1] if shape[1] <= 4 * shape[0] + 4 else 2 * shape[0]
     rows, columns = (

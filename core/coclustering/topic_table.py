@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from core.coclustering.item_finder import ItemFinder
 from core.coclustering.topics import Topics, gathered, named_in, topic_name
 from core.errors import InputError
+from core.gradebook.grid import has_marks
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.numbers import parse_number
 from core.gradebook.scales import TWO_STATES, blank_reason
@@ -47,6 +48,8 @@ def read_topics(data: bytes, book: Gradebook) -> TopicTable:
     rows = max(_sheets(data), key=lambda rows: _found(finder, [c for row in rows for c in row]), default=[])
     pairs = _pairs(rows, finder) if rows else []
     topics = gathered((topic, key) for topic, name in pairs if topic and (key := finder.key_of(name)))
+    places = {item.key: place for place, item in enumerate(book.items)}
+    topics = {topic: sorted(keys, key=places.__getitem__) for topic, keys in topics.items()}
     if not topics:
         raise InputError(
             "The file gives no topic to any item of this class. It needs the items' names, such as "
@@ -156,6 +159,8 @@ def _beside_items(rows: Rows, place: int, finder: ItemFinder) -> list[Pair]:
 
     if len(skills) == 1 and len(set(names)) < len(names) and any(_tick(row[skills[0]]) for row in known):
         body = [row for row in body if _tick(row[skills[0]])]  # a row for each item and skill, with 1 or 0
+    if len(others) > 1:  # beside other columns, numbers are marks or points
+        worded = [at for at in worded if not has_marks([row[at] for row in known])]
     # Without a telling heading, a column that never repeats holds the questions' texts.
     repeating = [at for at in worded if len(set(cells := [row[at] for row in known if row[at]])) < len(cells)]
     for at in titled or (repeating if any(headings) else []) or worded:

@@ -1,0 +1,106 @@
+import csv
+from pathlib import Path
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from core.examples import EXAMPLES
+
+
+def to_blocks(page, drop, name, data):
+    drop(page, name, data)
+    page.get_by_role("navigation").get_by_role("link", name="Who needs which topic?").click()
+    expect(page.locator("#blocks-answer")).to_contain_text("look-alike")
+    expect(page.locator("#job-busy")).to_be_hidden()
+
+
+def violations(page):
+    tags = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
+    found = Axe().run(page, options=tags).response["violations"]
+    return [(each["id"], node["html"][:200]) for each in found for node in each["nodes"]]
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name, exact=True).click()
+    return list(csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
+
+
+def test_from_no_topics_to_printed_lists(page, drop):
+    to_blocks(page, drop, "groups.csv", EXAMPLES["groups"].make())
+    lists, titles = page.locator("#reteach"), page.locator(".topic-list h3")
+    expect(lists).to_be_hidden()
+    page.get_by_role("button", name="From the items' names").click()
+    expect(titles).to_have_text(["Equations", "Shapes", "Fractions"])
+    expect(lists).to_contain_text("15 students need “Equations” again")
+    page.get_by_role("slider", name="Mastery mark").press("ArrowRight")
+    expect(lists).to_contain_text("Mastery mark: 71%")
+
+    page.get_by_role("button", name="Change Shapes").click()
+    name = page.get_by_label("Name of the topic")
+    expect(name).to_be_focused()
+    name.fill("fractions")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#topic-error")).to_contain_text("already")
+    assert violations(page) == []
+    name.fill("<b>Space</b>")
+    page.locator("#topic-items").get_by_text("Shapes project").click()
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#topic-lines")).to_contain_text("In no topicShapes project")
+    expect(titles.filter(has_text="<b>Space</b>")).to_be_visible()
+
+    table = b"skill,Fractions 1,Shapes 1,Essay\nSums,1,0,1\nSpace,0,1,0\n"
+    page.locator("#topic-file input").set_input_files(
+        {"name": "q.csv", "mimeType": "text/csv", "buffer": table}
+    )
+    expect(page.locator("#topic-message")).to_contain_text("Not items of this class: “Essay”")
+    expect(titles).to_have_count(2)
+    page.get_by_role("button", name="Undo").click()
+    expect(titles).to_have_count(3)
+    first = downloaded(page, "Download the reteach lists as CSV")[6]
+    assert (first["Student"], first["Equations points"], first["Equations out of"]) == (
+        "Example 07",
+        "13.5",
+        "45",
+    )
+    assert "Equations" in first["Needs again (below 71%)"]
+
+    page.get_by_role("switch", name="Hide names").click(force=True)
+    expect(lists).to_contain_text("Student 0")
+    expect(page.locator("#blocks-heatmap-card .ytick").first).to_contain_text("Student")
+    expect(lists).to_contain_text("Mastery mark: 71%")
+    assert "Example" not in page.locator("main").text_content()
+    page.emulate_media(media="print")
+    expect(titles.first).to_be_visible()
+    for hidden in (".sidebar", "#topics", "#blocks-results", ".mastery"):
+        expect(page.locator(hidden)).to_be_hidden()
+
+
+def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
+    page = open_page(served, color_scheme="dark")
+    to_blocks(page, drop, "markbook.xlsx", (samples / "teacher_markbook.xlsx").read_bytes())
+    expect(page.locator("#topic-lines strong")).to_have_text(["Algebra", "Geometry"])
+    expect(page.locator(".topic-list")).to_have_count(2)
+    page.get_by_role("group", name="Groups shown").get_by_role("button", name="4").click()
+    expect(page.locator("#blocks-groups li")).to_have_count(4)
+
+    def click(card, across, down):
+        area = page.locator(f"#blocks-{card}-card .nsewdrag")
+        area.scroll_into_view_if_needed()
+        box = area.bounding_box()
+        page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"], delay=50)
+
+    click("heatmap", 0.98, 0.98)
+    expect(page.locator("#block-group")).to_have_value("Group 4")
+    click("summary", 0.05, 0.35)
+    expect(page.locator("#block-group")).to_have_value("Group 2")
+    size = page.locator("#block-details strong").first.text_content()
+    expect(page.locator("#blocks-groups")).to_contain_text(f"Group 2, {size}")
+    click("criterion", 0.9, 0.3)
+    expect(page.locator("#blocks-groups li")).to_have_count(3)
+    page.reload()
+    expect(page.locator("#blocks-summary-card .xtick")).to_have_count(6)
+    rows = downloaded(page, "Download as CSV")
+    assert {row["Group"] for row in rows} - {"Not placed"} == {"Group 1", "Group 2", "Group 3"}
+    assert "Algebra %" in rows[0]
+    assert violations(page) == []
