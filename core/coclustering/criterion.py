@@ -9,6 +9,7 @@ from core.coclustering.search import Fit, Shape
 from core.coclustering.table import Table
 
 _LEAST_VARIANCE = 1e-6
+_OWN_PROFILE = 0.15  # by about how much a row's or a column's rates may differ from those of its cluster
 
 
 def criteria(table: Table, fits: Mapping[Shape, Fit]) -> dict[Shape, float]:
@@ -75,10 +76,21 @@ def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> l
     pearson = (float((table.values**2 / expected).sum()) - table.mass) / freedom
     whole = (table.values == table.values.round()).all()
     dispersion = max(pearson, 1.0 if whole else _LEAST_VARIANCE * float(table.values.mean()))
-    return [
-        2 * np.log(2) * table.mass * max(table.information - fit.kept, 0) / dispersion
-        for fit in fits.values()
-    ]
+    per_bit = 2 * np.log(2) * table.mass / dispersion
+
+    def misfit(shape: Shape, fit: Fit) -> float:
+        """As with scores, a row or column may have a profile of its own around that of its cluster."""
+        total = per_bit * max(table.information - fit.kept, 0)
+        for side, (rows, columns) in enumerate(((each_row, fit.columns), (fit.rows, each_column))):
+            part = per_bit * (table.kept_counts(rows, columns) - fit.kept)
+            count = (table.shape[side] - shape[side]) * (shape[1 - side] - 1)
+            if part > count > 0:
+                variance = min(part / count, 1 + _OWN_PROFILE**2 * table.mass / count / dispersion)
+                total += count * np.log(variance) + part / variance - part
+        return float(total)
+
+    each_row, each_column = (np.arange(size, dtype=np.int32) for size in table.shape)
+    return [misfit(shape, fit) for shape, fit in fits.items()]
 
 
 def _label_cost(labels: Labels) -> float:

@@ -101,6 +101,12 @@ class Table:
         first = row_labels.astype(np.int64) * (int(column_labels.max()) + 1)
         return np.asarray(first[self.rows] + column_labels[self.columns])
 
+    def kept_counts(self, row_labels: Labels, column_labels: Labels) -> float:
+        """Of counts: the bits that these blocks keep."""
+        blocks = np.bincount(self.blocks_of(row_labels, column_labels), self.values)
+        rows, columns = np.bincount(row_labels, self.row_sums), np.bincount(column_labels, self.column_sums)
+        return (_xlogx(blocks) - _xlogx(rows) - _xlogx(columns)) / self.mass + float(np.log2(self.mass))
+
     def block_means(self, row_labels: Labels, column_labels: Labels) -> Floats:
         """The mean of each block's cells. NaN for a block of scores that is all blanks."""
         cells = np.outer(np.bincount(row_labels), np.bincount(column_labels))
@@ -120,5 +126,5 @@ def _stable_order(numbers: NDArray[Any], size: int) -> Ints:
     return np.argsort(numbers.astype(np.min_scalar_type(size)), kind="stable")
 
 
-def _xlogx(masses: Floats) -> float:
+def _xlogx(masses: NDArray[Any]) -> float:
     return float(masses @ np.log2(np.maximum(masses, 1e-300)))

@@ -67,7 +67,7 @@ def test_from_no_topics_to_printed_lists(page, drop):
 
     page.get_by_role("switch", name="Hide names").click(force=True)
     expect(lists).to_contain_text("Student 0")
-    expect(page.locator("#blocks-heatmap-card .ytick").first).to_contain_text("Student")
+    expect(page.locator("#blocks-heatmap-card .ytick text").first).to_contain_text("Student")
     expect(lists).to_contain_text("Mastery mark: 71%")
     assert "Example" not in page.locator("main").text_content()
     page.emulate_media(media="print")
@@ -99,7 +99,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     click("criterion", 0.9, 0.3)
     expect(page.locator("#blocks-groups li")).to_have_count(3)
     page.reload()
-    expect(page.locator("#blocks-summary-card .xtick")).to_have_count(6)
+    expect(page.locator("#blocks-summary-card .xtick text")).to_have_count(6)
     rows = downloaded(page, "Download as CSV")
     assert {row["Group"] for row in rows} - {"Not placed"} == {"Group 1", "Group 2", "Group 3"}
     assert "Algebra %" in rows[0]

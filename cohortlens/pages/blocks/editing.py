@@ -11,7 +11,7 @@ from cohortlens.pages.blocks.views import suggestion_for
 from cohortlens.pages.topics import can_undo_topics, change_topics, class_topics, undo_topics
 from cohortlens.pages.visit import on_action, workspace
 from cohortlens.service.analyses import Opened
-from components.blocks.topics import offer, some_of, topic_lines
+from components.blocks.topics import item_boxes, offer, some_of, topic_lines
 from components.controls import line, notice
 from core.coclustering.topic_table import read_topics, summary_of
 from core.coclustering.topics import (
@@ -121,8 +121,8 @@ def _grant(wish: Data, job: Data, name: str | None, keys: list[str], edited: str
 
 def _open_editor(opened: Opened, topic: str) -> None:
     keys = class_topics(opened.analysis.class_id, opened.book).get(topic, [])
-    choices = [{"value": item.key, "label": item.name} for item in opened.book.items]
-    set_props("topic-items", {"options": choices, "value": keys})
+    set_props("topic-boxes", {"children": item_boxes(opened.book)})
+    set_props("topic-items", {"value": keys})
     set_props("topic-name", {"value": topic})
     set_props("topic-edited", {"data": topic})
     set_props("topic-error", {"children": None})

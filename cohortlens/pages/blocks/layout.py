@@ -75,9 +75,7 @@ def _topics() -> Component:
         dmc.TextInput(
             id="topic-name", label="Name of the topic", maw=360, inputProps={"maxLength": LONGEST_TOPIC}
         ),
-        html.Fieldset(
-            [html.Legend("Its items"), dcc.Checklist([], [], id="topic-items", className="item-list")]
-        ),
+        dmc.CheckboxGroup(html.Div(id="topic-boxes"), id="topic-items", label="Its items", value=[]),
         html.Div(id="topic-error"),
         html.Div(
             [
