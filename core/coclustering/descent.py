@@ -29,6 +29,7 @@ class _Side(NamedTuple):
     sums: Floats  # (channel, the other side's cluster, point)
     blocks: Floats  # (channel, own cluster, the other side's cluster)
     logs: Floats  # scratch, shaped like `blocks`
+    bends: Floats  # likewise
     worths: Floats  # scratch, one a cluster
     fits: Floats  # scratch, (3, _CHUNK)
 
@@ -96,6 +97,7 @@ def _side(lines: Lines, channels: int, clusters: int, across: int) -> _Side:
         np.zeros((channels, across, points)),
         np.zeros((channels, clusters, across)),
         np.zeros((channels, clusters, across)),
+        np.zeros((channels, clusters, across)),
         np.empty(clusters),
         np.empty((3, _CHUNK)),
     )
@@ -126,21 +128,27 @@ def _add(own: _Side, other: _Side, point: int, cluster: int, sign: int) -> None:
 
 
 @inner
+def _take_logs(own: _Side, cluster: int) -> None:
+    """Of each block's share of the cluster's counts, or of the two outcomes' shares of each block."""
+    channels, _, width = own.blocks.shape
+    total = 0.0
+    for across in range(width):
+        total += own.blocks[0, cluster, across]
+    for across in range(width):
+        if channels == 2:
+            total = max(own.blocks[0, cluster, across], _TINY) + max(own.blocks[1, cluster, across], _TINY)
+        for channel in range(channels):
+            mass = max(own.blocks[channel, cluster, across], _TINY)
+            own.logs[channel, cluster, across] = np.log(mass / max(total, _TINY))
+            own.bends[channel, cluster, across] = 0.5 / mass
+
+
+@inner
 def _reassign(own: _Side, other: _Side) -> int:
     """Move every point to the cluster that is nearest to it in Kullback-Leibler divergence."""
     channels, clusters, width = own.blocks.shape
     for cluster in range(clusters):
-        total = 0.0
-        for across in range(width):
-            total += own.blocks[0, cluster, across] + _TINY
-        for across in range(width):
-            if channels == 2:
-                total = max(own.blocks[0, cluster, across], _TINY) + max(
-                    own.blocks[1, cluster, across], _TINY
-                )
-            for channel in range(channels):
-                share = max(own.blocks[channel, cluster, across], _TINY) / max(total, _TINY)
-                own.logs[channel, cluster, across] = np.log(share)
+        _take_logs(own, cluster)
 
     moves = 0
     fits, best, choice = own.fits[0], own.fits[1], own.fits[2]
@@ -187,6 +195,7 @@ def _move_singly(own: _Side, other: _Side) -> int:
     moves, worths = 0, own.worths
     for cluster in range(len(worths)):
         worths[cluster] = _worth(own, cluster, 0, 0)
+        _take_logs(own, cluster)
     for point in range(len(own.labels)):
         old = own.labels[point]
         if own.sizes[old] < 2:
@@ -194,15 +203,28 @@ def _move_singly(own: _Side, other: _Side) -> int:
         without = _worth(own, old, point, -1)
         best, most, reached = old, worths[old] - without + 1e-11 * abs(worths[old]), 0.0
         for cluster in range(len(worths)):
-            if cluster != old:
+            if cluster != old and _most_to_gain(own, cluster, point) > most:
                 joined = _worth(own, cluster, point, 1)
                 if joined - worths[cluster] > most:
                     best, most, reached = cluster, joined - worths[cluster], joined
         if best != old:
             _move(own, other, point, best)
             worths[old], worths[best] = without, reached
+            for turn in range(2):
+                _take_logs(own, best if turn else old)
             moves += 1
     return moves
+
+
+@inner
+def _most_to_gain(own: _Side, cluster: int, point: int) -> float:
+    """A second-order bound on what the point adds to a cluster's worth. It spares most of the logarithms."""
+    bound = 0.0
+    for channel in range(len(own.blocks)):
+        for across in range(own.blocks.shape[2]):
+            mass = own.sums[channel, across, point]
+            bound += mass * (own.logs[channel, cluster, across] + mass * own.bends[channel, cluster, across])
+    return bound
 
 
 @inner

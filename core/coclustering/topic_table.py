@@ -101,6 +101,8 @@ def _pairs(rows: Rows, finder: ItemFinder) -> list[Pair]:
     """The items are in the row or column that names the most. Words beat numbers, which may count rows."""
 
     def merit(line: Sequence[str]) -> tuple[int, int]:
+        if all(_tick(cell) is not None for cell in line if finder.candidates(cell)):
+            return 0, 0  # a 1 among ticks is not question 1
         return _found(finder, [cell for cell in line if not cell.isdecimal()]), _found(finder, line)
 
     columns = _turned(rows)
@@ -143,7 +145,7 @@ def _beside_items(rows: Rows, place: int, finder: ItemFinder) -> list[Pair]:
     ticked = [at for at in others if _holds_ticks([row[at] for row in known])]
     worded = [at for at in others if at not in ticked]
     titled = [at for at in worded if _TOPIC_HEADING.fullmatch(fold(headings[at]))]
-    skills = [at for at in ticked if headings[at]]
+    skills = [at for at in ticked if headings[at] and any(row[at] for row in body)]
     pairs = [("", name) for name in names]
 
     if any(_tick(row[at]) for row in known for at in skills) and not (titled and len(skills) == 1):
@@ -181,6 +183,11 @@ def _headed(rows: Rows, place: int, finder: ItemFinder) -> tuple[Sequence[str], 
 
     line = max(reversed(range(first)), key=novelty, default=None)
     if line is None or not novelty(line):
+        # Sorting or turning a table can leave its headings among the items.
+        ticks = sum(all(_tick(cell) is not None for cell in cells) for cells in below)
+        line = max(range(len(rows)), key=novelty)
+        if 1 < ticks <= novelty(line):
+            return rows[line], [row for row in rows if row != rows[line]]
         return [""] * len(rows[0]), rows
     return rows[line], [row for row in rows[line + 1 :] if row != rows[line]]
 

@@ -75,6 +75,17 @@ def test_a_round_moves_rows_and_then_columns_to_the_nearest_cluster_in_kl():
 
 
 @pytest.mark.parametrize("scores", [False, True])
+def test_no_single_move_improves_on_the_end_of_a_descent(scores):
+    matrix = random_table(2, scores, (16, 9))
+    kept, rows, columns = descended(Table.of(matrix, scores), (4, 3), 2, (1, 100))
+    for labels in (rows, columns):
+        for point, label in product(range(len(labels)), set(labels)):
+            labels[point], own = label, labels[point]
+            assert naive_bits(matrix, scores, rows, columns) <= kept + 1e-10
+            labels[point] = own
+
+
+@pytest.mark.parametrize("scores", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_small_tables_reach_the_exhaustive_optimum(seed, scores):
     matrix = random_table(seed, scores, (6, 5))

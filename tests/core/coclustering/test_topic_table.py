@@ -13,6 +13,8 @@ LAYOUTS = {
     "ticks under a title": "Unit 4 skills,,\n\n,Algebra,Shapes\nq 01,x,\nq 02,X,✓\nq 03,-,yes\nq 04,,x",
     "with points": "No,Item,Points,Algebra,Shapes\n1,Q1,1,1,0\n2,Q2,1,1,1\n3,Q3,1,0,1\n4,Q4,1,0,1",
     "questions by number": "Question,Algebra,Shapes\n1,1,0\n2,1,1\n3,0,1\n4,0,1",
+    "skills named last": "Q1,Q2,Q3,Q4,skill\n1,1,0,0,Algebra\n0,1,1,1,Shapes",
+    "across, under a title": "Skills\nskill,Q1,Q2,Q3,Q4\nAlgebra,1,1,0,0\nShapes,0,1,1,1",
     "pairs": "Item,Topic\nQ1,Algebra\nQ2,algebra\nQ2,Shapes\nQ3,Shapes\nQ4,Shapes",
     "pairs without headings": "Q1,Algebra\nQ2,Algebra\nQ2,Shapes\nQ3,Shapes\nQ4,Shapes",
     "topic first": "Skill,Item\nAlgebra,Q1\nAlgebra,Q2\nShapes,Q2\nShapes,Q3\nShapes,Q4",
@@ -79,10 +81,11 @@ def test_question_1_1_is_not_question_11():
         (b"Q1\nQ2\nQ3", "no topic to any item"),
         (b"Name,Q1,Q2,Q3,Q4\nAda,1,2,3,4\nBen,4,3,2,2\nCy,5,5,1,0", "no topic to any item"),
         (b"item,Algebra\nQ1,1\nQ2,l\nQ3,0\nQ4,1", "“l” stands where “Q2” meets “Algebra”"),
+        (b"Algebra,Shapes\n1,0\n1,1\n0,1", "no topic to any item"),
         (b"%PDF-1.4", "a PDF, not a table"),
         (b"a,b\n" * 600_000, "up to 2 MB"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_file_that_cannot_be_used_says_why(book, data, message):
     with pytest.raises(core.InputError, match=message):
