@@ -6,8 +6,6 @@
   window.dash_clientside ??= {};
   Object.assign((dash_clientside.cohortlens ??= {}), {
     focusTopic(hidden) {
-      // Dash's upload field takes no label.
-      document.querySelector("#topic-file input")?.setAttribute("aria-label", "Table of items and topics");
       const next = hidden ? opener : document.getElementById("topic-name");
       opener = hidden ? null : document.activeElement;
       setTimeout(() => next?.focus(), 30);

@@ -69,7 +69,7 @@ def _topics() -> Component:
     tools = [
         button("Undo", "subtle", id="topic-undo", display="none", **action("topic-wish", do="undo")),
         button("Add a topic", **action("topic-wish", do="change", topic="")),
-        upload,
+        html.Label(upload),  # the only way to name its file field
     ]
     editor = [
         dmc.TextInput(
