@@ -1,6 +1,6 @@
 """The best blocks for each pair of numbers of clusters: restarts, and then starts from what was found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -86,34 +86,41 @@ def _search(
     table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report
 ) -> dict[Shape, Fit]:
     seed %= 2**32
-    if len(shapes) == 1:
-        found = [from_random_starts(table, shapes[0], restarts, seed, lambda done: report(0.6 * done))]
-    else:
-        found = spread(
-            lambda shape: from_random_starts(table, shape, restarts, seed),
-            shapes,
-            lambda done: report(0.6 * done),
-        )
-    fits = dict(zip(shapes, found, strict=True))
+    fits = _for_each(
+        lambda shape, report: from_random_starts(table, shape, restarts, seed, report),
+        shapes,
+        lambda done: report(0.6 * done),
+    )
 
-    def refine(shape: Shape) -> Fit:
+    def refine(shape: Shape, report: Report) -> Fit:
         """Splitting the clusters of a smaller shape also ensures that a larger one never keeps less."""
         generator = np.random.default_rng([seed, *shape, 1])
         fewer_rows = max((each for each in fits if each[1] == shape[1] and each < shape), default=None)
         fewer_columns = max((each for each in fits if each[0] == shape[0] and each < shape), default=None)
         starts = [fits[each] for each in (fewer_rows, fewer_columns) if each]
         starts += _dissolved(fits[shape], shape, restarts // 2, generator)
-        best = _best(table, shape, starts, generator, ignore, fits[shape])
+        best = _best(table, shape, starts, generator, report, fits[shape])
         return improve(table, shape, best, seed, exact=True)
 
-    done = 0
+    def report_refined(_: float) -> None:
+        report(0.6 + 0.4 * refined / len(shapes))
+
+    refined = 0
     for _, alike in groupby(sorted(shapes, key=sum), key=sum):
-        diagonal = list(alike)
-        report(reached := 0.6 + 0.4 * done / len(shapes))
-        refined = spread(refine, diagonal, lambda _, reached=reached: report(reached))  # type: ignore[misc]
-        fits |= zip(diagonal, refined, strict=True)
-        done += len(diagonal)
+        found = _for_each(refine, list(alike), report_refined)
+        fits |= found
+        refined += len(found)
+        report_refined(0)
     return fits
+
+
+def _for_each(
+    work: Callable[[Shape, Report], Fit], shapes: Sequence[Shape], report: Report
+) -> dict[Shape, Fit]:
+    """Several shapes get a thread each. A single one leaves the threads to its starts."""
+    if len(shapes) == 1:
+        return {shapes[0]: work(shapes[0], report)}
+    return dict(zip(shapes, spread(lambda shape: work(shape, ignore), shapes, report), strict=True))
 
 
 def _dissolved(fit: Fit, shape: Shape, count: int, generator: np.random.Generator) -> Iterable[Fit]:
