@@ -74,9 +74,10 @@ def student_columns(book: Gradebook, comparison: Comparison | None) -> list[Colu
 def flow_chart(comparison: Comparison) -> Chart:
     """Bands from each group of the first to each of the second. A click on one goes to the store `flow`."""
     first, second, partners = comparison.first, comparison.second, comparison.partners
-    # Matches face each other, so that only the students who moved cross over.
-    facing = partners[partners >= 0]
-    order = np.append(facing, np.setdiff1d(np.arange(len(second.names)), facing))
+    # Each group of the second lies level with where its students come from, so that few bands cross.
+    order = (np.arange(len(first.names)) @ comparison.table / comparison.table.sum(axis=0)).argsort(
+        kind="stable"
+    )
     table = comparison.table[:, order]
     heights = (1 - _GAPS) * table / table.sum()
     left, right = _stacked(heights.sum(axis=1)), _stacked(heights.sum(axis=0))

@@ -157,7 +157,7 @@ def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bo
     if len(given) < (placed := sum(result.solution().sizes)):
         sentence += f" A random {len(given):,} of {counted(placed, 'student')} are drawn."
     if outside := int(picture.outside.sum()):
-        sentence += f" Laid flat, {outside:,} fall outside their own cluster's lines."
+        sentence += f" Laying them flat puts {counted(outside, 'student')} outside their cluster's lines."
     table = crosstab(result.solution().labels if after else result.plain_labels, result.given).tolist()
     names = result.cluster_names if after else [f"Cluster {cluster + 1}" for cluster in range(result.k)]
     legend = len(result.label_names) <= _MOST_IN_LEGEND

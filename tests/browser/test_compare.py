@@ -69,7 +69,7 @@ def test_moodle_guided_by_a_total_and_by_hand(open_page, served, drop, samples):
     page, book = open_page(served, color_scheme="dark"), core.read_gradebook(samples / "moodle_grades.csv")
     open_compare(page, drop, "moodle_grades.csv", (samples / "moodle_grades.csv").read_bytes())
     page.get_by_role("link", name="Guided clustering").click()
-    expect(page.get_by_role("combobox", name="Labels from")).to_have_value("Course total (Letter)")
+    expect(page.get_by_role("combobox", name="Labels from")).to_have_value("Course total (Percentage)")
     expect(page.locator("#guide-steps-sentence")).to_contain_text("on held-out students")
 
     choose(page, "Labels from", "Set by hand")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from cohortlens.pages.visit import Visit, workspace
-from core.classroom.groupings import dividing_attributes
+from core.classroom.groupings import dividing_attributes, from_column
 from core.gradebook.joining import join
 from core.gradebook.model import Gradebook, shortened
 
@@ -52,14 +52,18 @@ def column_choices(visit: Visit) -> list[dict[str, Any]]:
     )
 
 
-def usual_column(visit: Visit, sections: bool = True) -> str | None:
-    """An attribute such as a level, or else the last total, which is the course's."""
-    own = dividing_attributes(visit.contents.book, numbers=False)
-    own = [heading for heading in own if sections or not _SECTION.search(heading)]
-    totals = [
-        name for name in dividing_attributes(with_totals(visit)) if name not in visit.contents.book.attributes
+def usual_column(visit: Visit, to_guide: bool = False) -> str | None:
+    """An attribute such as a level, or else the last total, which is the course's.
+
+    Sections say nothing of the work, and a letter grade may be one student's, so neither is used `to_guide`.
+    """
+    book, whole = visit.contents.book, with_totals(visit)
+    own = [
+        name for name in dividing_attributes(book, numbers=False) if not (to_guide and _SECTION.search(name))
     ]
-    return next((f"column/{heading}" for heading in own + totals[::-1]), None)
+    totals = (name for name in reversed(dividing_attributes(whole)) if name not in book.attributes)
+    fitting = (name for name in totals if not to_guide or from_column(whole, name).banded)
+    return next((f"column/{heading}" for heading in own or fitting), None)
 
 
 def choice_groups(groups: dict[str, dict[str, str]]) -> list[dict[str, Any]]:

@@ -42,7 +42,7 @@ def usual_source(visit: Visit) -> str:
     return (
         stored
         if stored == BY_HAND or stored in offered(column_choices(visit))
-        else usual_column(visit, sections=False) or BY_HAND
+        else usual_column(visit, to_guide=True) or BY_HAND
     )
 
 
