@@ -70,7 +70,7 @@ def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, rep
         4 if sum(table.shape) <= _TINY_TABLE // 2 else 1
     )  # many optima, and each start is next to free
     # Many column clusters would learn the random row clusters by heart, so they come in later.
-    coarse = shape[0], shape[1] if shape[1] <= 4 * shape[0] + 4 else 2 * shape[0]
+    coarse = shape[0], shape[1] if shape[1] <= 4 * shape[0] + 4 else max(shape[0], 2)
     rows, columns = (
         generator.integers(0, clusters, (restarts, points), np.int32)
         for clusters, points in zip(coarse, table.shape, strict=True)

@@ -50,9 +50,9 @@ def test_from_no_topics_to_printed_lists(page, drop):
     expect(titles.filter(has_text="<b>Space</b>")).to_be_visible()
 
     table = b"skill,Fractions 1,Shapes 1,Essay\nSums,1,0,1\nSpace,0,1,0\n"
-    page.locator("#topic-file input").set_input_files(
-        {"name": "q.csv", "mimeType": "text/csv", "buffer": table}
-    )
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload a table").press("Enter")
+    chooser.value.set_files({"name": "q.csv", "mimeType": "text/csv", "buffer": table})
     expect(page.locator("#topic-message")).to_contain_text("Not items of this class: “Essay”")
     expect(titles).to_have_count(2)
     page.get_by_role("button", name="Undo").click()

@@ -11,7 +11,7 @@ from cohortlens.pages.blocks.views import mastery_of, whole_number
 from cohortlens.pages.visit import Visit
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import action, button, card, fold, named, notice
+from components.controls import action, button, card, fold, link_button, named, notice
 from core.coclustering.method import COCLUSTER
 from core.coclustering.topic_table import LARGEST_TOPIC_FILE
 from core.coclustering.topics import LONGEST_TOPIC
@@ -41,7 +41,11 @@ def _lists(visit: Visit) -> Component:
         w=220,
     )
     mark = html.Div([html.Strong(id="mastery-label"), slider], className="mastery")
-    tools = [button("Print", **{"data-print": ""}), html.Div(id="reteach-downloads", className="contents")]
+    tools = [
+        link_button("Edit topics", "#topics"),
+        button("Print", **{"data-print": ""}),
+        html.Div(id="reteach-downloads", className="contents"),
+    ]
     return html.Section(
         [
             html.Div(
@@ -69,7 +73,7 @@ def _topics() -> Component:
     tools = [
         button("Undo", "subtle", id="topic-undo", display="none", **action("topic-wish", do="undo")),
         button("Add a topic", **action("topic-wish", do="change", topic="")),
-        html.Label(upload),  # the only way to name its file field
+        upload,
     ]
     editor = [
         dmc.TextInput(
