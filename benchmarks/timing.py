@@ -33,3 +33,17 @@ def simulated_marks(kind: str, students: int, items: int, seed: int) -> pd.DataF
         signal = generator.normal(size=(students, 3)) @ loadings
     marks = np.clip(62 + 12 * (signal + generator.normal(size=signal.shape)), 0, 100).round()
     return pd.DataFrame(marks, columns=[f"Q{item + 1}" for item in range(items)])
+
+
+def print_head(*columns: str) -> None:
+    """Begin a Markdown table."""
+    print("\n|", " | ".join(columns), "|\n" + "| --- " * len(columns) + "|")
+
+
+def print_row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def duration(seconds: float) -> str:
+    """With two or three digits."""
+    return f"{seconds:.1f} s" if seconds >= 1 else f"{seconds * 1000:.{int(seconds < 0.01)}f} ms"

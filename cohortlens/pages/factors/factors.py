@@ -25,7 +25,7 @@ from components.factors.notes import with_notes
 from components.factors.review import look_again_card
 from core.factors.exploratory.result import Factoring
 
-NAME_EDITS = _NAME_EDITS = "factor-name"
+NAME_EDITS = "factor-name"
 
 
 def shown_solution(opened: Opened, k: int | None) -> Shown:
