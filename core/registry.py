@@ -1,39 +1,59 @@
 """Every method, a line each."""
 
-from contextlib import suppress
-from pkgutil import resolve_name
-
-from core.clustering.result import Clustering
+from core.classroom.conversations import CONVERSATIONS
+from core.classroom.guided import GUIDED
+from core.classroom.teams import TEAMS
+from core.clustering.auto import AUTO
+from core.clustering.fuzzy import FUZZY
+from core.clustering.gmm import GMM
+from core.clustering.hierarchical import HIERARCHICAL
+from core.clustering.kmeans import KMEANS
+from core.clustering.kprototypes import KPROTOTYPES
+from core.clustering.lca import LCA
+from core.clustering.markov import MARKOV
+from core.clustering.sequences import SEQUENCES
+from core.clustering.spectral import SPECTRAL
+from core.coclustering.method import COCLUSTER
+from core.coclustering.reteach import RETEACH
 from core.errors import InputError
+from core.factors.confirmatory import CFA
+from core.factors.epca import EPCA
+from core.factors.exploratory import FACTORS
+from core.factors.items import ITEMS
+from core.factors.lcfa import LCFA
+from core.implication.method import SIA
 from core.method import Method
 
-METHODS: dict[str, Method] = {}
-for _declaration in (
-    "core.clustering.auto:AUTO",
-    "core.clustering.kmeans:KMEANS",
-    "core.clustering.gmm:GMM",
-    "core.clustering.lca:LCA",
-    "core.clustering.hierarchical:HIERARCHICAL",
-    "core.clustering.spectral:SPECTRAL",
-    "core.clustering.fuzzy:FUZZY",
-    "core.clustering.kprototypes:KPROTOTYPES",
-    "core.clustering.markov:MARKOV",
-    "core.clustering.sequences:SEQUENCES",
-    "core.factors.exploratory:FACTORS",
-    "core.factors.items:ITEMS",
-    "core.factors.confirmatory:CFA",
-    "core.factors.lcfa:LCFA",
-    "core.factors.epca:EPCA",
-    "core.coclustering.method:COCLUSTER",
-    "core.coclustering.reteach:RETEACH",
-    "core.implication.method:SIA",
-    "core.classroom.guided:GUIDED",
-    "core.classroom.teams:TEAMS",
-    "core.classroom.conversations:CONVERSATIONS",
-):
-    with suppress(ModuleNotFoundError):
-        _method = resolve_name(_declaration)
-        METHODS[_method.name] = _method
+# Those that look for kinds of learner by themselves, the default first.
+CLUSTERINGS: list[Method] = [
+    AUTO,
+    KMEANS,
+    GMM,
+    LCA,
+    HIERARCHICAL,
+    SPECTRAL,
+    FUZZY,
+    KPROTOTYPES,
+    MARKOV,
+    SEQUENCES,
+]
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in [
+        *CLUSTERINGS,
+        FACTORS,
+        ITEMS,
+        CFA,
+        LCFA,
+        EPCA,
+        COCLUSTER,
+        RETEACH,
+        SIA,
+        GUIDED,
+        TEAMS,
+        CONVERSATIONS,
+    ]
+}
 
 
 def find_method(name: str) -> Method:
@@ -41,12 +61,3 @@ def find_method(name: str) -> Method:
     if name not in METHODS:
         raise InputError(f"There is no method “{name}”. Choose from: {', '.join(METHODS)}.")
     return METHODS[name]
-
-
-def clusterings() -> list[Method]:
-    """The methods that look for kinds of learner by themselves, the default first."""
-    return [
-        method
-        for method in METHODS.values()
-        if issubclass(method.result, Clustering) and method.name != "guided"
-    ]

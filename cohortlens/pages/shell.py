@@ -1,8 +1,6 @@
 """The frame around every page: navigation, routing and errors."""
 
 import re
-from contextlib import suppress
-from pkgutil import resolve_name
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -12,6 +10,14 @@ from dash.development.base_component import Component
 from flask import g, has_request_context
 
 from cohortlens.pages import analysis, classes, downloads, header, running
+from cohortlens.pages.blocks import BLOCKS
+from cohortlens.pages.clusters import CLUSTERS
+from cohortlens.pages.compare import COMPARE
+from cohortlens.pages.data import DATA
+from cohortlens.pages.factors import FACTORS
+from cohortlens.pages.implications import IMPLICATIONS
+from cohortlens.pages.overview import OVERVIEW
+from cohortlens.pages.teams import TEAMS
 from cohortlens.pages.visit import Page, Visit, address, class_path, names_hidden, workspace
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
@@ -20,10 +26,9 @@ from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
 
-PAGES: dict[str, Page] = {}
-for _slug in ("overview", "data", "clusters", "factors", "blocks", "implications", "compare", "teams"):
-    with suppress(ModuleNotFoundError):
-        PAGES[_slug] = resolve_name(f"cohortlens.pages.{_slug}:{_slug.upper()}")
+PAGES = {
+    page.slug: page for page in [OVERVIEW, DATA, CLUSTERS, FACTORS, BLOCKS, IMPLICATIONS, COMPARE, TEAMS]
+}
 _OFFLINE = "Cohortlens is not answering. Your classes are kept: reload this page once it is running again."
 
 

@@ -144,6 +144,8 @@ def _sentence(view: View, picture: Picture, on_items: bool) -> str:
     parts = ["Each point is a student, and each shaded cell is the area nearest to one centre."]
     if outside:
         reason = "the other items count too" if on_items else "a flat picture cannot show every item"
+        if view.exploration.result.method != "kmeans":
+            reason += ", and this method does not go by the nearest centre alone"
         verb = "lies" if outside == 1 else "lie"
         parts.append(f"{counted(outside, 'ringed student')} {verb} outside their own cell, because {reason}.")
     else:

@@ -1,12 +1,15 @@
 """The automatic choice of a clustering method, from the kinds of column."""
 
 from dataclasses import dataclass, replace
-from pkgutil import resolve_name
 
 import numpy as np
 
+from core.clustering.kmeans import KMEANS
+from core.clustering.kprototypes import KPROTOTYPES
+from core.clustering.lca import LCA
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.clustering.result import Clustering
+from core.clustering.sequences import SEQUENCES
 from core.gradebook.model import Gradebook
 from core.method import Method
 from core.progress import Listener, Progress
@@ -28,8 +31,7 @@ class AutomaticMethod(Method):
     """Runs the method that fits. The result names it, and says why."""
 
     def run(self, book: Gradebook, options: AutoOptions, progress: Listener) -> Clustering:
-        name, reason = choose(book, options)
-        method: ClusteringMethod = resolve_name(f"core.clustering.{name}:{name.upper()}")
+        method, reason = choose(book, options)
         recipe = self.recipe(book, options)
 
         def signed(result: Clustering) -> Clustering:
@@ -48,18 +50,18 @@ def handed_on(values: dict[str, object]) -> dict[str, object]:
     return kept | {"attributes": []}
 
 
-def choose(book: Gradebook, options: ClusteringOptions) -> tuple[str, str]:
-    """A method's name, and the reason for it."""
+def choose(book: Gradebook, options: ClusteringOptions) -> tuple[ClusteringMethod, str]:
+    """A method, and the reason for it."""
     from core.gradebook.preparation import chosen_columns
 
     if options.factors:
-        return "kmeans", "Factor scores lie on a scale, which k-means compares directly."
+        return KMEANS, "Factor scores lie on a scale, which k-means compares directly."
     columns = chosen_columns(book.items, options.items)
     kinds = np.array([book.items[column].kind for column in columns])
     events = book.events if len(columns) > 1 and (kinds == "counts").all() else None
     if events and events.marks is None and len(events.students) >= _EVENTS_FOR_ORDER * len(book.students):
         return (
-            "sequences",
+            SEQUENCES,
             "This is an activity log, so students are grouped by the order of what they do.",
         )
     categories = kinds == "categories"
@@ -71,10 +73,10 @@ def choose(book: Gradebook, options: ClusteringOptions) -> tuple[str, str]:
     )
     if len(columns) > 2 and (two_valued or (categories | (kinds == "binary")).all()):
         what = "holds categories" if categories.any() else "has two outcomes, such as right and wrong"
-        return "lca", f"Every item {what}, which is what latent classes are made for."
+        return LCA, f"Every item {what}, which is what latent classes are made for."
     if categories.any():
-        return "kprototypes", "Some items hold categories, which k-prototypes can set beside marks."
-    return "kmeans", "The items are marks on a scale, which k-means compares directly."
+        return KPROTOTYPES, "Some items hold categories, which k-prototypes can set beside marks."
+    return KMEANS, "The items are marks on a scale, which k-means compares directly."
 
 
 AUTO = AutomaticMethod(
@@ -83,5 +85,5 @@ AUTO = AutomaticMethod(
     summary="Picks the clustering method that fits the kinds of column, and says why.",
     options=AutoOptions,
     result=Clustering,
-    version=1,
+    version=sum(method.version for method in (KMEANS, KPROTOTYPES, LCA, SEQUENCES)),
 )

@@ -13,7 +13,7 @@ from cohortlens.pages.visit import address, workspace
 from components.chart import chart_card
 from components.clustering.beside import curve_chart, label_chart
 from components.controls import card, link_button, named, notice
-from core.registry import clusterings, find_method
+from core.registry import CLUSTERINGS, find_method
 
 Data = dict[str, Any]
 
@@ -24,7 +24,7 @@ def beside_panel() -> list[Component]:
     """The picker, and the place of its charts."""
     picker = dmc.MultiSelect(
         id="beside",
-        data=[{"value": each.name, "label": each.title} for each in clusterings() if each.name != "auto"],
+        data=[{"value": each.name, "label": each.title} for each in CLUSTERINGS if each.name != "auto"],
         value=[],
         placeholder="Add a method",
         **named("Methods to set beside this one"),
@@ -65,7 +65,7 @@ def _start(names: Sequence[str], job: Data) -> list[str]:
     analyses = workspace().analyses
     own = analyses.open(job["id"])
     values = find_method(own.recipe.method).carried_over(own.recipe.options)
-    methods = [method for method in clusterings() if method.name in names]
+    methods = [method for method in CLUSTERINGS if method.name in names]
     return [
         analyses.submit(own.revision, each.name, each.parse_known(values), remember=False) for each in methods
     ]

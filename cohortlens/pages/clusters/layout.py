@@ -14,9 +14,7 @@ from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import card, named, search_box
 from components.grid import student_grid
-from core.registry import clusterings
-
-CLUSTERINGS = clusterings()
+from core.registry import CLUSTERINGS
 
 
 def layout(visit: Visit) -> list[Any]:

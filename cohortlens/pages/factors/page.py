@@ -1,14 +1,12 @@
 """What the page does for every method."""
 
 from collections.abc import Mapping
-from importlib.util import find_spec
-from pkgutil import resolve_name
 from typing import Any
 
 from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from cohortlens.pages.analysis import Data, analysis_page, download_links, show_address
-from cohortlens.pages.factors.view import View
+from cohortlens.pages.factors import cfa, epca, factors, items, lcfa
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.report.spreadsheets import Sheets
@@ -16,11 +14,7 @@ from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from core.registry import METHODS
 
-_VIEWS: dict[str, View] = {
-    name: resolve_name(f"{__package__}.{name}:VIEW")
-    for name in ("factors", "items", "cfa", "lcfa", "epca")
-    if name in METHODS and find_spec(f"{__package__}.{name}")
-}
+_VIEWS = {"factors": factors.VIEW, "items": items.VIEW, "cfa": cfa.VIEW, "lcfa": lcfa.VIEW, "epca": epca.VIEW}
 
 
 def layout(visit: Visit) -> list[Any]:

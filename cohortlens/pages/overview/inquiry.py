@@ -13,7 +13,7 @@ from cohortlens.report.document import Report
 from cohortlens.report.findings import QUESTIONS, Question
 from cohortlens.service.analyses import Opened
 from core.errors import InputError
-from core.registry import METHODS, clusterings
+from core.registry import CLUSTERINGS, METHODS
 
 
 def inquire(visit: Visit) -> dict[str, str]:
@@ -23,7 +23,7 @@ def inquire(visit: Visit) -> dict[str, str]:
     return {
         question.method: submit_usual(
             visit,
-            clusterings() if question.method == "auto" else [METHODS[question.method]],
+            CLUSTERINGS if question.method == "auto" else [METHODS[question.method]],
             for_reteach if question.method == "reteach" else None,
             remember=False,
         )

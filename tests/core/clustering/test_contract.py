@@ -8,10 +8,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import core
-from core.registry import clusterings
+from core.registry import CLUSTERINGS
 
 pytestmark = pytest.mark.parametrize(
-    "method", [method.name for method in clusterings() if method.name != "sequences"]
+    "method", [method.name for method in CLUSTERINGS if method.name != "sequences"]
 )
 
 
