@@ -5,7 +5,7 @@
 Sweeps have 3 restarts, and Cohortlens is timed from the DataFrame to the result. The objective is the
 log likelihood a student, ours minus the peer's, averaged over k. A k at which the peer's fit has a cluster
 too small to estimate is left out of that: its likelihood can be as high as the peer's ridge lets it.
-`own` times default settings, with and without blanks.
+The peers run on one thread. `own` times default settings, with and without blanks.
 """
 
 import argparse
@@ -19,11 +19,13 @@ import numpy as np
 import pandas as pd
 from sklearn.mixture import GaussianMixture
 from stepmix import StepMix
+from threadpoolctl import threadpool_limits
 
 import core
 from benchmarks.simulated_logs import as_log, walk
 from benchmarks.timing import median_seconds, simulated_marks
 from core.clustering.gmm.shapes import smallest_cluster
+from core.registry import METHODS
 
 RESTARTS = 3
 NO_WORSE = -1e-4  # log likelihood a student
@@ -51,7 +53,10 @@ def right_or_wrong(marks: pd.DataFrame) -> pd.DataFrame:
 def compare(title: str, table: pd.DataFrame, peer: Callable[[], Any], target: int, **options: Any) -> bool:
     ours = partial(core.analyse, table, restarts=RESTARTS, checks=False, **options)
     ours()
-    (seconds, result), (peer_seconds, theirs) = median_seconds(ours, 0.3), median_seconds(peer, 0.3)
+    seconds, result = median_seconds(ours, 0.3)
+    # Without this, a busy machine makes the peers many times slower.
+    with threadpool_limits(1):
+        peer_seconds, theirs = median_seconds(peer, 0.3)
     own = np.array([solution.log_likelihood for solution in result.solutions], float) / len(table)
     gaps = (own - theirs)[~np.isnan(theirs)]
     met = bool(peer_seconds / seconds >= target and np.nanmean(gaps) >= NO_WORSE)
@@ -111,7 +116,7 @@ def main() -> int:
     flags = parser.parse_args()
     warnings.simplefilter("ignore")  # the peers' notes on convergence
     for method in ("gmm", "lca", "sequences"):
-        core.registry.METHODS[method].rehearse()
+        METHODS[method].rehearse()
     if flags.part == "own":
         defaults(flags.seed)
         return 0

@@ -151,7 +151,7 @@ def _run(
             first, scores = tile * TILE, memberships[tile]
             students = min(features.students - first, TILE)
             if step < 0:
-                assign(scores, partitions[run], first, students)
+                assign(scores, partitions[run, first:], students, model.components, 0.0)
             else:
                 score(features.tiles[tile], weights, model.components, scores)
                 if by_student:

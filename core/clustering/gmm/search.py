@@ -25,7 +25,9 @@ from core.progress import Report
 from core.threads import spread
 
 _LEAST_VARIANCE = 1e-3  # of the item's own
-_TOLERANCE = 1e-7
+_TOLERANCE, _LOOSEST = 1e-7, 1e-3
+_FINE_WORK = 1e4  # multiplications a pass; a larger fit is finished less finely
+_FEWEST_STARTS = 5
 _STUDENTS_PER_ITEM = 3  # in a cluster; with fewer, a full matrix fits any random partition and keeps it
 # Multiplications that one shape may spend when it is only one of several: a pass of all starts, and its end.
 _HEAT_WORK, _FINAL_WORK = 1e8, 1e9
@@ -163,7 +165,7 @@ class _Search:
         self.inside = np.ones(len(rows), np.bool_)
         if options.outliers and len(rows) >= 2 * max(shapes):
             self.inside = ~suspects(points)
-        self.starts = Starts(points[self.inside], max(shapes), options.restarts, options.seed)
+        self.starts = Starts(points[self.inside], max(shapes), options.restarts, options.seed, _FEWEST_STARTS)
 
     def winners(self, k: int, shapes: Sequence[str]) -> dict[str, Winner]:
         students, items = self.matrix.shape
@@ -171,23 +173,24 @@ class _Search:
         mixed, found = self.starts.mixed(k, by_kmeans), {}
         for shape in shapes:
             crowded = shape == "full" and len(self.inside) < _STUDENTS_PER_ITEM * k * items
-            partitions = self._with_outliers(by_kmeans if crowded else mixed, k)
             race = self._race(k, shape)
+            partitions = self._with_outliers(_viable(by_kmeans, k, race.smallest) if crowded else mixed, k)
+            work = race.work * students
+            tolerance = min(_TOLERANCE * max(work / _FINE_WORK, 1) ** 2, _LOOSEST)
             if len(shapes) == 1:
-                found[shape] = race.best(partitions, _TOLERANCE)
-                continue
-            work = items * (4 * k + items * {"tied": 1, "full": (k + 1) / 2}.get(shape, 0))
-            runners = max(int(_HEAT_WORK / work / len(self.inside)), 1)
-            found[shape] = race.best(
-                partitions[:runners], _TOLERANCE, max(int(_FINAL_WORK / work / students), 2)
-            )
+                found[shape] = race.best(partitions, tolerance)
+            else:
+                runners = max(int(_HEAT_WORK / race.work / race.heat_students), 1)
+                found[shape] = race.best(partitions[:runners], tolerance, max(int(_FINAL_WORK / work), 2))
         return found
 
     def quick(self, k: int, shape: str) -> Labels:
-        partitions = self._with_outliers(self.starts.by_kmeans(k), k)
+        partitions = self._with_outliers(self.starts.few(k), k)
         return likeliest(self._race(k, shape).quick(partitions).memberships, k)
 
     def _with_outliers(self, partitions: Labels, k: int) -> Labels:
+        if not self.options.outliers:
+            return partitions
         everyone = np.full((len(partitions), len(self.inside)), k, np.int32)
         everyone[:, self.inside] = partitions
         return everyone
@@ -207,7 +210,14 @@ class _Search:
         )
         # Memberships are shared, so a cluster's size falls a little short of its count.
         smallest = min(smallest_cluster(shape, items), students) - 0.5
-        return Race(heat, final, len(self.inside), students, items, k, smallest, int(self.options.outliers))
+        work = items * (4 * k + items * {"tied": 0.5, "full": k}.get(shape, 0))
+        return Race(heat, final, len(self.inside), students, work, k, smallest, int(self.options.outliers))
+
+
+def _viable(partitions: Labels, k: int, smallest: float) -> Labels:
+    """A cluster too small for a full matrix never grows. If every start has one, one start is enough."""
+    roomy = [np.bincount(labels, minlength=k).min() >= smallest for labels in partitions]
+    return partitions[roomy] if any(roomy) else partitions[:1]
 
 
 def _guessed(matrix: Floats) -> Floats:

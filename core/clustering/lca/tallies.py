@@ -21,4 +21,4 @@ def as_tallies(codes: Floats, edges: Ints, nominal: Mask, largest_k: int, option
     points -= np.where(blank, 0, points).sum(axis=0) / np.maximum((~blank).sum(axis=0), 1)
     points[blank] = 0
     choices = Choices(edges, np.zeros(edges[-1]))
-    return Tallies(given, choices, rows, points, largest_k, options.restarts, options.seed)
+    return Tallies(given, choices, rows, points, largest_k, options)

@@ -41,10 +41,12 @@ def advance(
     """After pass `step`, which made `trail[FRESH]` from `sums`: move `sums` on, or return True at the end.
 
     `trail[FRESH]` is cleared for the next pass. Step -1 is the one that sums a starting partition.
-    With `counts`, no sum may go below zero.
+    A single pass only evaluates one run's sums. With `counts`, no sum may go below zero.
     """
     fresh, start, before = trail[FRESH], trail[_START], trail[_BEFORE_LEAP]
     if step == 0:
+        if effort.passes == 1:
+            return True
         state[_OBJECTIVE], state[_REACH] = objective, 4.0
     if step % 3 != 1:
         fell = step > 0 and step % 3 == 2 and not objective >= state[_OBJECTIVE] - _ROUNDING * students

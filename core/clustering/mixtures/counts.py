@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
-from core.clustering.method import Fit
+from core.clustering.method import ClusteringOptions, Fit
 from core.clustering.mixtures.ascent import FRESH, Effort, advance
 from core.clustering.mixtures.features import (
     DEEP,
@@ -23,7 +23,10 @@ from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner, lik
 from core.clustering.points import TILE
 from core.kernels import inner, kernel
 
-_TOLERANCE = 1e-8
+_TOLERANCE, _LOOSEST = 1e-8, 3e-4
+_FINELY_UP_TO = 2_000  # students
+_FEWEST_STARTS = 9
+_DOUBT = 0.05  # about a starting partition, since a chance that starts at zero stays there
 _LEAST_COUNT = 1e-7  # keeps every logarithm finite
 
 
@@ -47,26 +50,26 @@ class Tallies:
         rows: Ints,
         points: Floats,
         largest_k: int,
-        restarts: int,
-        seed: int,
+        options: ClusteringOptions,
     ) -> None:
         self._choices, self._everyone = choices, as_features(counts)
         self._sample = self._everyone if len(rows) == len(counts) else as_features(counts[rows])
-        self._starts = Starts(points, largest_k, restarts, seed)
+        self._starts = Starts(points, largest_k, options.restarts, options.seed, _FEWEST_STARTS)
 
     def best(self, k: int) -> Winner:
         """Its `parameters` are the log chances, a row a cluster, and the log likelihood."""
-        return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k)), _TOLERANCE)
+        tolerance = min(_TOLERANCE * max(self._everyone.students / _FINELY_UP_TO, 1) ** 3, _LOOSEST)
+        return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k)), tolerance)
 
     def partitions(self, ks: Sequence[int]) -> list[Fit]:
         """Labels and likelihoods alone, with the effort of a check."""
-        winners = {k: self._race(k).quick(self._starts.by_kmeans(k)) for k in ks}
+        winners = {k: self._race(k).quick(self._starts.few(k)) for k in ks}
         return [Fit(k, likeliest(won.memberships, k), None, won.parameters[1]) for k, won in winners.items()]
 
     def _race(self, k: int) -> Race:
         heat, final = (_climber(features, self._choices, k) for features in (self._sample, self._everyone))
         return Race(
-            heat, final, self._sample.students, self._everyone.students, len(self._choices.prior) // 2, k
+            heat, final, self._sample.students, self._everyone.students, len(self._choices.prior) * k / 2, k
         )
 
 
@@ -95,7 +98,7 @@ def _climb(
                 first, scores = tile * TILE, memberships[tile]
                 students = min(features.students - first, TILE)
                 if step < 0:
-                    assign(scores, partitions[run], first, students)
+                    assign(scores, partitions[run, first:], students, k, _DOUBT)
                 else:
                     score(features.tiles[tile], weights, k, scores)
                     fit += to_memberships(scores, k, students, spare)

@@ -99,11 +99,11 @@ def _exp(values: Any) -> Any:
 
 
 @inner
-def assign(memberships: Floats32, labels: Labels, first: int, students: int) -> None:
-    """Give the students from `first` on wholly to the clusters of a starting partition."""
-    for cluster in range(len(memberships)):
-        for student in range(TILE):
-            memberships[cluster, student] = student < students and labels[first + student] == cluster
+def assign(memberships: Floats32, labels: Labels, students: int, clusters: int, doubt: float) -> None:
+    """Give the first `students` to the clusters of a starting partition, but for a share of `doubt`."""
+    for cluster in range(clusters):
+        for student in range(students):
+            memberships[cluster, student] = doubt / clusters + (1 - doubt) * (labels[student] == cluster)
 
 
 @inner

@@ -16,15 +16,15 @@ from core.limits import MAX_K
 from core.sampling import sample_rows
 from core.threads import stop_flag
 
-_CLASS = 2_000  # students; up to here, no effort is spared
+_CLASS = 2_000  # students
 _HEAT_CELLS = 200_000
-_FEWEST_RUNNERS = 3
-_FIRST_PASSES, _HEAT_PASSES, _LAST_PASSES = 14, 100, 3_000
-_FIRST_WORK = 150_000  # cells times passes, up to which the first heat may go on
-_HEAT_TOLERANCE, _LOOSEST = 1e-4, 3e-4
+_FEWEST_RUNNERS = 2
+_FIRST_PASSES, _HEAT_PASSES, _LAST_PASSES = 5, 100, 3_000
+_FIRST_WORK = 3e5  # multiplications for each leader, up to which a start's first heat may go on
+_TIGHTEST_HEAT, _LOOSEST_HEAT = 1e-4, 2e-3
 _CLOSE = 5e-3  # log likelihood a student, within which a runner-up may yet win
 _QUICK_PASSES, _QUICK_TOLERANCE = 20, 2e-3
-_FEWEST_KMEANS = 3
+_FEWEST_KMEANS = 4
 _NO_HISTORY = np.empty((0, 0), np.int32)
 NO_PARTITIONS = np.empty((0, 0), np.int32)
 
@@ -61,44 +61,47 @@ class Race:
     """Among runs with `k` clusters of at least `smallest` students. `spare` counts further components.
 
     `heat` climbs on the `heat_students` who have starting partitions, and `final` on all `students`.
+    A pass takes about `work` multiplications a student.
     """
 
     heat: Climb
     final: Climb
     heat_students: int
     students: int
-    items: int
+    work: float
     k: int
     smallest: float = 0.0
     spare: int = 0
 
     def best(self, partitions: Labels, tolerance: float, passes: int = _LAST_PASSES) -> Winner:
-        """The winner, finished to `tolerance` in a class and less finely among many thousands."""
+        """The winner, finished to `tolerance` or for as many `passes`."""
         stop, leaders = stop_flag(), max(len(partitions) // 3, _FEWEST_RUNNERS)
-        effort = Effort(_HEAT_TOLERANCE, _HEAT_PASSES, stop)
+        effort = Effort(min(max(100 * tolerance, _TIGHTEST_HEAT), _LOOSEST_HEAT), _HEAT_PASSES, stop)
         if len(partitions) > leaders:
-            brief = min(max(_FIRST_WORK // (self.heat_students * self.items), _FIRST_PASSES), _HEAT_PASSES)
-            first = self.heat(partitions, None, effort._replace(passes=brief))
+            brief = int(_FIRST_WORK * leaders / self.heat_students / self.work)
+            first = self.heat(
+                partitions, None, effort._replace(passes=min(max(brief, _FIRST_PASSES), _HEAT_PASSES))
+            )
             runs = self.heat(NO_PARTITIONS, first.sums[self._ranking(first)[:leaders]], effort)
         else:
             runs = self.heat(partitions, None, effort)
-        order = self._ranking(runs)
-        # Runs that have all but met are one run.
-        ranked = runs.objectives[order] / self.heat_students
-        close = np.append(True, (ranked[1:] > ranked[0] - _CLOSE) & (np.diff(ranked) < -1e-6))
-        finalists = order[close][: max(len(partitions) // 6, 1) if self.students <= _CLASS else 1]
-        tolerance = min(tolerance * max(self.students / _CLASS, 1) ** 3, _LOOSEST)
-        winners = [self._finish(runs.sums[run], Effort(tolerance, passes, stop)) for run in finalists]
-        if not any(winner.sound for winner in winners) and self._sound(runs.sums)[order[0]]:
+        finalists, last = self._ranking(runs)[: max(leaders - 2, 1)], Effort(tolerance, passes, stop)
+        if len(finalists) > 1:
+            # A runner-up may yet win if it is close, but not if it has all but met the run ahead.
+            ranked = runs.objectives[finalists] / self.heat_students
+            close = (ranked[1:] > ranked[0] - _CLOSE) & (np.diff(ranked) < -1e-6)
+            finalists = finalists[np.append(True, close & (self.students <= _CLASS))]
+        winners = [self._finish(runs.sums[run], last) for run in finalists]
+        if not any(winner.sound for winner in winners) and self._sound(runs.sums)[finalists[0]]:
             # A cluster shrank away on the last stretch, so stop short of that.
-            winners.append(self._finish(runs.sums[order[0]], Effort(tolerance, 2, stop)))
+            winners.append(self._finish(runs.sums[finalists[0]], last._replace(passes=1)))
         return max(winners, key=lambda winner: (winner.sound, winner.objective))
 
     def quick(self, partitions: Labels) -> Winner:
         """For resampled and simulated classes, of which there are many."""
         effort = Effort(_QUICK_TOLERANCE, _QUICK_PASSES, stop_flag())
         runs = self.heat(partitions, None, effort)
-        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=2))
+        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=1))
 
     def _finish(self, sums: Floats32, effort: Effort) -> Winner:
         run = self.final(NO_PARTITIONS, sums[None] * np.float32(self.students / self.heat_students), effort)
@@ -121,23 +124,32 @@ def heat_rows(matrix: NDArray[Any], seed: int) -> Ints:
 
 
 class Starts:
-    """Starting partitions of a matrix with centred columns and no blanks, for each k up to `largest_k`."""
+    """Starting partitions of a matrix with centred columns and no blanks, for each k up to `largest_k`.
 
-    def __init__(self, matrix: Floats, largest_k: int, restarts: int, seed: int) -> None:
-        self._restarts, self._seed, self._points = restarts, seed, as_points(matrix)
-        draws = np.random.default_rng(seed).random((max(restarts, _FEWEST_KMEANS), MAX_K, TRIALS))
+    A start's first steps are cheap, so a full search tries at least `fewest`, however few the `restarts`.
+    """
+
+    def __init__(self, matrix: Floats, largest_k: int, restarts: int, seed: int, fewest: int = 1) -> None:
+        self._restarts, self._count, self._seed = restarts, max(restarts, fewest), seed
+        self._points = as_points(matrix)
+        draws = np.random.default_rng(seed).random((self._count, MAX_K, TRIALS))
         self._centres = choose_starts(self._points, largest_k, draws)
 
-    def by_kmeans(self, k: int) -> Labels:
+    def few(self, k: int) -> Labels:
+        """For a quick search."""
+        return self.by_kmeans(k, self._restarts + 1)[: self._restarts]
+
+    def by_kmeans(self, k: int, tries: int | None = None) -> Labels:
         """The optima of k-means that differ from each other, the best first."""
         students = len(self._points.rows)
         if k == 1:
             return np.zeros((1, students), np.int32)
-        runs = descend(self._points, self._centres, k, 1e-3, stop_flag(), _NO_HISTORY)
+        runs = descend(self._points, self._centres[:tries], k, 1e-3, stop_flag(), _NO_HISTORY)
         order = runs.distortions.argsort(kind="stable")
         ranked = runs.distortions[order]
-        order = order[np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5))][: self._restarts]
-        return np.ascontiguousarray(runs.labels[order, :students])
+        return np.ascontiguousarray(
+            runs.labels[order[np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5))], :students]
+        )
 
     def mixed(self, k: int, by_kmeans: Labels) -> Labels:
         """Some from k-means, and then by turns wholly at random and around k random students.
@@ -146,9 +158,12 @@ class Starts:
         """
         if k == 1:
             return by_kmeans
-        kept, generator = by_kmeans[: max(self._restarts // 3, 2)], np.random.default_rng([self._seed, k])
+        kept, generator = (
+            by_kmeans[: max(self._count // 3, _FEWEST_KMEANS)],
+            np.random.default_rng([self._seed, k]),
+        )
         students = kept.shape[1]
-        rest = np.tile(np.arange(students, dtype=np.int32) % k, (self._restarts - len(kept), 1))
+        rest = np.tile(np.arange(students, dtype=np.int32) % k, (self._count - len(kept), 1))
         rest = generator.permuted(rest, axis=1)
         if around := len(rest) // 2:
             centres = self._points.rows[generator.integers(students, size=around * k)]

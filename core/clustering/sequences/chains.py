@@ -35,7 +35,7 @@ class Chains:
         # Students who never meet in one state depart from the class in nothing, and differ in where they are.
         places = np.sqrt(self._leaving(sample)[:, self._edges[:-2]] / self.lengths(sample)[:, None])
         points = np.hstack([points, places - places.mean(axis=0)])
-        return Tallies(tallies, choices, rows, points, largest_k, options.restarts, options.seed)
+        return Tallies(tallies, choices, rows, points, largest_k, options)
 
     def lengths(self, tallies: Floats) -> Floats:
         """Each student's number of steps."""
