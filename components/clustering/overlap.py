@@ -43,15 +43,16 @@ def overlap_chart(view: View) -> Chart | None:
 def chance_bars(view: View, rows: Ints, series: dict[int, Floats], sentence: str) -> Chart:
     """A bar for each of the first `rows`. `series` has everyone's chances by cluster, or -1 for none."""
     drawn, names = rows[:_MOST_BARS].tolist(), [*view.names, "Outlier"]
+    signs = [*map(glyph, range(len(view.names))), ""]
     students = [literal(view.book.students[row], 30) for row in drawn]
     traces = [
         {
             "type": "bar",
             "orientation": "h",
-            "name": f"{glyph(cluster)} {literal(names[cluster], 24)}",
+            "name": f"{signs[cluster]} {literal(names[cluster], 24)}",
             "x": chances[drawn].astype(float).round(3).tolist(),
             "text": [
-                f"{glyph(cluster)} {percent(chance)}" * bool(chance >= 0.15) for chance in chances[drawn]
+                f"{signs[cluster]} {percent(chance)}" * bool(chance >= 0.15) for chance in chances[drawn]
             ],
             "textposition": "inside",
             "textfont": {"color": "#000000"},

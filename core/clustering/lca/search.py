@@ -17,7 +17,8 @@ from core.clustering.mixtures.counts import Tallies
 from core.clustering.mixtures.race import likeliest
 from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
-from core.clustering.verdict.decision import judge_by_kmeans
+from core.clustering.verdict.by_spread import kmeans_tester
+from core.clustering.verdict.decision import judge_with
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -45,7 +46,8 @@ def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
         found = two_valued and groups_by_likelihood(
             prepared.matrix, solutions, options, part_of(report, 0, 1, 2)
         )
-        return found or judge_by_kmeans(prepared.matrix, solutions, options, part_of(report, 1, 1, 2))
+        probe, rest = kmeans_tester(prepared.matrix, options.seed), part_of(report, 1, 1, 2)
+        return found or judge_with(probe, prepared.matrix, solutions, options, rest, prepared.rows)
 
     return Plan(answers.codes, sweep, judge, compact=False)
 

@@ -26,6 +26,7 @@ from core.kernels import inner, kernel
 _TOLERANCE, _LOOSEST = 1e-8, 3e-4
 _FINELY_UP_TO = 2_000  # students
 _FEWEST_STARTS = 9
+_FEW_OUTCOMES = 16
 _DOUBT = 0.05  # about a starting partition, since a chance that starts at zero stays there
 _LEAST_COUNT = 1e-7  # keeps every logarithm finite
 
@@ -59,7 +60,10 @@ class Tallies:
     def best(self, k: int) -> Winner:
         """Its `parameters` are the log chances, a row a cluster, and the log likelihood."""
         tolerance = min(_TOLERANCE * max(self._everyone.students / _FINELY_UP_TO, 1) ** 3, _LOOSEST)
-        return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k)), tolerance)
+        if len(self._choices.prior) <= _FEW_OUTCOMES:  # they leave the likelihood nearly flat
+            tolerance /= 1_000
+        tallies = self._sample.rows[: self._sample.students, 1:]
+        return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k), tallies), tolerance)
 
     def partitions(self, ks: Sequence[int]) -> list[Fit]:
         """Labels and likelihoods alone, with the effort of a check."""

@@ -151,10 +151,11 @@ class Starts:
             runs.labels[order[np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5))], :students]
         )
 
-    def mixed(self, k: int, by_kmeans: Labels) -> Labels:
+    def mixed(self, k: int, by_kmeans: Labels, tallies: Floats32 | None = None) -> Labels:
         """Some from k-means, and then by turns wholly at random and around k random students.
 
-        The random ones find the optima whose clusters overlap or differ much in size.
+        The random ones find the optima whose clusters overlap or differ much in size. With `tallies`, they
+        come from random chances of each outcome instead, which does that better.
         """
         if k == 1:
             return by_kmeans
@@ -162,8 +163,13 @@ class Starts:
             by_kmeans[: max(self._count // 3, _FEWEST_KMEANS)],
             np.random.default_rng([self._seed, k]),
         )
-        students = kept.shape[1]
-        rest = np.tile(np.arange(students, dtype=np.int32) % k, (self._count - len(kept), 1))
+        students, more = kept.shape[1], self._count - len(kept)
+        if tallies is not None:
+            logs = -generator.standard_exponential((more * k, tallies.shape[1]), np.float32)
+            noise = -np.log(generator.standard_exponential((more * k, students), np.float32) + 1e-30)
+            drawn = (logs @ tallies.T + noise).reshape(more, k, students).argmax(axis=1)
+            return np.vstack([kept, drawn.astype(np.int32)])
+        rest = np.tile(np.arange(students, dtype=np.int32) % k, (more, 1))
         rest = generator.permuted(rest, axis=1)
         if around := len(rest) // 2:
             centres = self._points.rows[generator.integers(students, size=around * k)]
@@ -181,7 +187,7 @@ def likeliest(memberships: Floats32, k: int) -> Labels:
     for cluster in np.flatnonzero(sizes[:k] == 0).tolist():
         for student in np.argsort(-memberships[:, cluster], kind="stable")[:_CLASS]:
             alike = (memberships == memberships[student]).all(axis=1)
-            if alike.sum() < (labels == labels[student]).sum():
+            if labels[student] == k or alike.sum() < (labels == labels[student]).sum():
                 labels[alike] = cluster
                 break
     labels[labels == k] = -1

@@ -40,7 +40,11 @@ def tilted(students=240, items=5, k=2, blanks=0.0, apart=1.5):
 
 def covariances(solution):
     parts = solution.by_cluster
-    return parts["covariances"] if "covariances" in parts else np.array([np.diag(d**2) for d in parts["deviations"]])
+    return (
+        parts["covariances"]
+        if "covariances" in parts
+        else np.array([np.diag(d**2) for d in parts["deviations"]])
+    )
 
 
 def naive_step(scores, weights, means, spreads):
@@ -54,7 +58,9 @@ def naive_step(scores, weights, means, spreads):
             slopes = spread[lacks][:, has] @ np.linalg.inv(spread[has][:, has])
             filled[cluster, student] = row
             filled[cluster, student, lacks] = mean[lacks] + slopes @ (row - mean)[has]
-            unknown[cluster, student][np.ix_(lacks, lacks)] = spread[lacks][:, lacks] - slopes @ spread[has][:, lacks]
+            unknown[cluster, student][np.ix_(lacks, lacks)] = (
+                spread[lacks][:, lacks] - slopes @ spread[has][:, lacks]
+            )
     logs += np.log(weights)
     shares = np.exp(logs - logsumexp(logs, axis=1, keepdims=True))
     centres = np.einsum("sc,csi->ci", shares, filled) / shares.sum(axis=0)[:, None]

@@ -22,7 +22,9 @@ def view_of(book, result):
     return View(exploration, book, exploration.default_names)
 
 
-@pytest.mark.parametrize("name", ["ability", "carcinoma", "cheating", "fraction_subtraction", "gss82", "math_exam"])
+@pytest.mark.parametrize(
+    "name", ["ability", "carcinoma", "cheating", "fraction_subtraction", "gss82", "math_exam"]
+)
 def test_agrees_with_polca(reference, name, monkeypatch):
     # poLCA keeps everyone who gave one answer, where we would ask for more to place them.
     monkeypatch.setattr(preparation, "_marks_needed", lambda *_: 1)
@@ -46,7 +48,10 @@ def test_agrees_with_polca(reference, name, monkeypatch):
 def test_the_fit_is_a_fixed_point_of_a_naive_em_that_skips_blanks():
     generator = np.random.default_rng(0)
     truth, sizes = np.arange(150) % 3, [2, 3, 4, 2, 5, 3]
-    columns = [[generator.choice(size, p=own) for own in generator.dirichlet([0.6] * size, 3)[truth]] for size in sizes]
+    columns = [
+        [generator.choice(size, p=own) for own in generator.dirichlet([0.6] * size, 3)[truth]]
+        for size in sizes
+    ]
     codes = np.array(columns, float).T
     codes[:, 2:][generator.random((150, 4)) < 0.2] = np.nan
     result = core.analyse(codes, "lca", k=3, checks=False, guards=False)
@@ -96,7 +101,9 @@ def test_rare_categories_are_pooled():
 
 
 def test_one_sharp_ability_is_seldom_called_groups():
-    classes = [simulate("sharp right/wrong", size, seed) for size in (25, 40, 100) for seed in range(3000, 3004)]
+    classes = [
+        simulate("sharp right/wrong", size, seed) for size in (25, 40, 100) for seed in range(3000, 3004)
+    ]
     assert sum(core.analyse(made.scores, "lca", k=2).distinct_groups for made in classes) <= 1
 
 
@@ -109,3 +116,10 @@ def test_finds_groups_in_a_small_quiz_more_often_than_k_means():
             result = core.analyse(answers, method, k="1..4")
             right[method] += result.distinct_groups and result.k == 3
     assert right["lca"] > right["kmeans"]
+
+
+def test_one_stray_student_does_not_make_a_group_count_twice():
+    marks = 40 + 12 * np.eye(4)[np.arange(90) % 3] + np.random.default_rng(0).normal(0, 2, (90, 4))
+    marks[0] = [25, 70, 22, 68]
+    result = core.analyse(marks.round(1), "lca")
+    assert (result.k, result.verdict.groups) == (3, 3)

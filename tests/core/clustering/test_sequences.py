@@ -48,14 +48,18 @@ def test_likelihood_and_memberships_agree_with_a_naive_twin():
     paths = walk(random, random.dirichlet([2] * 4, (2, 4))[np.arange(70) % 2], random.integers(5, 30, 70))
     one, two = clustered(as_log(paths), k=[1, 2], checks=False).solutions
     starts, chains, weights = (two.by_cluster[name] for name in ("starts", "transitions", "weights"))
-    logs = np.log([weights * starts[:, path[0]] * chains[:, path[:-1], path[1:]].prod(axis=1) for path in paths])
+    logs = np.log(
+        [weights * starts[:, path[0]] * chains[:, path[:-1], path[1:]].prod(axis=1) for path in paths]
+    )
     assert two.log_likelihood == pytest.approx(logsumexp(logs, axis=1).sum(), abs=0.01)
     assert two.memberships == pytest.approx(np.exp(logs - logsumexp(logs, axis=1, keepdims=True)), abs=1e-3)
     assert two.bic == pytest.approx(31 * np.log(70) - 2 * two.log_likelihood)
     steps = np.zeros((4, 4))
     for path in paths:
         np.add.at(steps, (path[:-1], path[1:]), 1)
-    assert one.by_cluster["transitions"][0] == pytest.approx(steps / steps.sum(axis=1, keepdims=True), abs=1e-5)
+    assert one.by_cluster["transitions"][0] == pytest.approx(
+        steps / steps.sum(axis=1, keepdims=True), abs=1e-5
+    )
 
 
 def test_groups_with_exactly_the_same_counts_are_found():
@@ -115,7 +119,10 @@ def test_students_with_hardly_any_activity_are_set_aside():
 
 def test_everyone_alike_is_one_cluster():
     result = clustered(as_log([[0, 1, 2, 1, 0]] * 20))
-    assert (result.k, result.verdict.headline) == (1, "Too few steps differ to tell whether there are groups.")
+    assert (result.k, result.verdict.headline) == (
+        1,
+        "Too few steps differ to tell whether there are groups.",
+    )
 
 
 def test_what_has_no_order_is_refused():
