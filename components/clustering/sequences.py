@@ -71,10 +71,11 @@ def transition_chart(view: View, cluster: int) -> Chart:
 
     curves = {step: _curve(places[step[0]], places[step[1]]) for step in likely[:_MOST_ARROWS]}
     traces = [_arrow(curve, chances[step], cluster) for step, curve in reversed(curves.items())]
-    middles = np.array([curve[len(curve) // 2] for curve in curves.values()]).reshape(-1, 2)
+    # Near an arrow's tail, since the middles of long ones meet at the centre.
+    spots = np.array([curve[len(curve) // (2 if a == b else 5)] for (a, b), curve in curves.items()])
     labels = [percent(chances[step]) * bool(chances[step] >= _LABELLED_CHANCE) for step in curves]
     hovers = [f"{literal(states[a])} → {literal(states[b])}: {percent(chances[a, b])}" for a, b in curves]
-    traces.append(_texts(middles, labels, hovers) | {"mode": "text"})
+    traces.append(_texts(spots.reshape(-1, 2), labels, hovers) | {"mode": "text"})
     visits = (steps.sum(axis=0) + steps.sum(axis=1))[shown] / max(2 * steps.sum(), 1)
     centres = np.array(list(places.values()))
     hovers = [
@@ -102,7 +103,7 @@ def transition_chart(view: View, cluster: int) -> Chart:
         [states[a], states[b], percent(chances[a, b]), number(steps[a, b], 0)]
         for a, b in commonest[:_MOST_LISTED]
     ]
-    return Chart(drawing, sentence, ["From", "To", "Chance", "Steps"], body, 340)
+    return Chart(drawing, sentence, ["From", "To", "Chance", "Steps"], body, 380)
 
 
 def _round_trip(steps: Floats) -> list[int]:
@@ -140,7 +141,8 @@ def _curve(start: Floats, end: Floats) -> Floats:
     way = end - start
     margin = _GAP / np.linalg.norm(way)
     along = margin + along * (1 - 2 * margin)
-    return np.asarray(start + along * way + 0.4 * along * (1 - along) * np.array([-way[1], way[0]]))
+    bow = 2.5 * margin * along * (1 - along)
+    return np.asarray(start + along * way + bow * np.array([-way[1], way[0]]))
 
 
 def _arrow(curve: Floats, chance: float, cluster: int) -> dict[str, Any]:
