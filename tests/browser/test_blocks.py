@@ -1,4 +1,5 @@
 import csv
+import re
 from pathlib import Path
 
 from axe_playwright_python.sync_playwright import Axe
@@ -98,6 +99,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     expect(page.locator("#blocks-groups")).to_contain_text(f"Group 2, {size}")
     click("criterion", 0.9, 0.3)
     expect(page.locator("#blocks-groups li")).to_have_count(3)
+    expect(page).to_have_url(re.compile("k=3&sets=6"))
     page.reload()
     expect(page.locator("#blocks-summary-card .xtick text")).to_have_count(6)
     rows = downloaded(page, "Download as CSV")
