@@ -68,7 +68,13 @@ def test_an_install_serves_its_pages_and_runs_an_analysis(source, shared, tmp_pa
         request = {
             "output": "..{}..".format("...".join("{id}.{property}".format(**output) for output in outputs)),
             "outputs": outputs,
-            "inputs": [{"id": "address", "property": "data", "value": {"address": address, "visit": 0}}],
+            "inputs": [
+                {
+                    "id": "address",
+                    "property": "data",
+                    "value": {"address": address.replace("overview", "clusters"), "visit": 0},
+                }
+            ],
             "changedPropIds": ["address.data"],
         }
         page = browser.post(f"{served.origin}/_dash-update-component", json=request).text

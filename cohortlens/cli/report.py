@@ -50,7 +50,5 @@ def report(arguments: list[str]) -> None:
             return str(error)
 
     outcomes = [(question, answer(question.method)) for question in QUESTIONS if question.applies(book)]
-    if all(isinstance(outcome, str) for _, outcome in outcomes):
-        raise InputError(outcomes[0][1])
     made = Report(flags.file[0].stem, book, where, outcomes, {}, flags.hide_names)
     write_file(flags.output, made.file(kind), flags.file)

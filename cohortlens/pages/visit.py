@@ -19,7 +19,7 @@ from core.gradebook.model import Gradebook
 
 Where = dict[str, list[str]]
 
-FIRST_PAGE = "clusters"  # where an upload, an example and "Open" lead
+FIRST_PAGE = "overview"  # where an upload, an example and "Open" lead
 
 
 @dataclass(frozen=True)

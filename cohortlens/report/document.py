@@ -45,6 +45,8 @@ class Report:
     def file(self, kind: str) -> bytes:
         """As `html` or as `xlsx`."""
         check_kind(kind)
+        if not self._findings:
+            raise InputError(str(self.outcomes[0][1]))
         if self.nameless and self._students < SMALLEST_GROUP:
             raise InputError(
                 f"A report without names needs at least {SMALLEST_GROUP} students, or its figures would give "

@@ -75,9 +75,12 @@ def drop():
 
 @pytest.fixture
 def finished():
-    """Waits until the Clusters page shows a checked result."""
+    """Goes on from the Overview to Clusters, and waits until that shows a checked result."""
 
     def finished(page):
+        expect(page.locator(".findings, #clusters-results")).to_be_attached()
+        if page.locator(".findings").count():
+            page.locator("nav a[href$='/clusters']").click()
         expect(page.locator("#silhouette-card .point").first).to_be_attached()
         expect(page.locator("#job-busy")).to_be_hidden()
         expect(page.locator("#roster .ag-row[row-id]").first).to_be_attached()

@@ -12,6 +12,8 @@ def test_a_first_start_is_usable_and_its_job_outlives_a_kill(
         page = open_page(served)
         expect(page.locator("#warming")).to_contain_text("getting ready")
         drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
+        expect(page.locator(".finding").first).to_contain_text("getting ready")
+        page.locator("nav a[href$='/clusters']").click()
         expect(page.locator("#job-stage")).to_contain_text("getting ready")
         page.get_by_role("button", name="Cancel").click()
         page.get_by_role("button", name="Run it again").click()

@@ -15,7 +15,7 @@ def upload(client, name, data):
 def test_an_upload_leads_to_its_clusters(client, space, canvas):
     address = upload(client, canvas.name, canvas.data)["address"]
     ((group, _),) = space.classes.listed()
-    assert address == f"/classes/{group.id}/clusters"
+    assert address == f"/classes/{group.id}/overview"
 
 
 @pytest.mark.parametrize(("data", "cause"), [(b"", "is empty"), (b"%PDF-1.7 x", "is a PDF")])

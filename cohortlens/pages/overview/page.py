@@ -11,11 +11,11 @@ from cohortlens.pages.classes import WARMING
 from cohortlens.pages.header import header
 from cohortlens.pages.overview.inquiry import asked, download, inquire, is_pending, renames_of, why_not
 from cohortlens.pages.visit import Visit, address, as_shown, class_path, workspace
-from cohortlens.report.findings import Question
+from cohortlens.report.findings import QUESTIONS, Question
 from cohortlens.report.findings.finding import Finding, Source
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import card, line, link_button, named
+from components.controls import card, line, link_button, named, notice
 from core.errors import InputError
 
 _ONWARD = {
@@ -108,6 +108,10 @@ def _answer(question: Question, opened: Opened) -> Component:
     own_page = question.method in ("conversations", "reteach")  # these are not what their pages run
     link = class_path(analysis.class_id, question.page, **({} if own_page else {"analysis": analysis.id}))
     if opened.result is None or analysis.state != "done":
+        if question is QUESTIONS[0]:  # it asks so little of a file that its reason is everyone's
+            return html.Div(
+                notice(why_not(opened), link_button("Open Clusters", link), tone="error"), className="failed"
+            )
         return html.P(
             [html.A(question.words, href=link), f" Not answered. {why_not(opened)}"],
             className="fine unanswered",
