@@ -43,7 +43,10 @@ def layout() -> list[Any]:
         )
         for name, example in EXAMPLES.items()
     ]
-    earlier = [_line(group, revision) for group, revision in space.classes.listed()]
+    listed = [
+        (group, revision, space.retention.announce(group)) for group, revision in space.classes.listed()
+    ]
+    earlier = [_line(*entry) for entry in listed]
     return [
         html.Div(
             [
@@ -56,6 +59,7 @@ def layout() -> list[Any]:
             ]
         ),
         html.Div(notice(f"{WARMING} You can add a class meanwhile."), id="warming", hidden=space.warm),
+        *(_last_warning(group, last) for group, _, last in listed if last and last - now() < _SOON),
         drop_zone(
             "Drop a gradebook here",
             "The export from Canvas, Moodle, Google Classroom or another LMS as it is, or your own "
@@ -115,15 +119,17 @@ def _retention_rule(days: int | None) -> Component | None:
     )
 
 
-def _line(group: Class, revision: Revision) -> Component:
+def _last_warning(group: Class, last_day: datetime) -> Component:
+    keep = link_button("Open it", class_path(group.id, FIRST_PAGE), **named(f"Open it: {group.name}"))
+    return notice(
+        f"“{group.name}” will be deleted after {day(last_day)}. To keep it, open it.", keep, tone="caution"
+    )
+
+
+def _line(group: Class, revision: Revision, last_day: datetime | None) -> Component:
     name = editable_name(group.id, group.name, "Name of the class", action("rename-class", id=group.id))
     kind = "Simulated" if group.example else f"Added {day(group.created_at)}"
-    details = [kind, revision.description]
-    if last_day := workspace().retention.announce(group):
-        soon = last_day - now() < _SOON
-        details.insert(
-            1, f"Will be deleted after {day(last_day)} unless you open it" if soon else kept_until(last_day)
-        )
+    details = [kind, *([kept_until(last_day)] if last_day else []), revision.description]
     question = f"Delete “{group.name}” with its files and results? This cannot be undone."
     tools = [
         link_button("Open", class_path(group.id, FIRST_PAGE), **named(f"Open {group.name}")),

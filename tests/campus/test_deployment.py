@@ -219,6 +219,17 @@ def test_a_backup_restores_whole_and_what_expires_or_is_removed_goes(
     )
 
 
+def test_a_teacher_is_warned_before_a_class_expires_and_opening_it_keeps_it(campus, teacher, gradebook):
+    client = teacher()
+    home = client.add_class("Old.csv", gradebook("Old"))
+    assert "Kept until" in client.open("/lens/").text
+    earlier = "used_at = used_at - interval '390 days', kept_until = kept_until - interval '390 days'"
+    campus.sql(f"UPDATE classes SET {earlier} WHERE id = :id", id=home.rsplit("/", 1)[1])
+    assert "will be deleted after" in client.open("/lens/").text
+    client.open(f"{home}/data")
+    assert "will be deleted after" not in client.open("/lens/").text
+
+
 def test_a_database_that_cannot_be_opened_is_explained_without_its_password(campus):
     url = campus.settings["COHORTLENS_DATABASE_URL"]
     for wrong, cause in (

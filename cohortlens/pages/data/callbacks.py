@@ -69,8 +69,9 @@ def _fill_table(wanted: Data | None, search: str, place: Data) -> Data:
 def _offer_to_leave_out(selected: list[Data] | None, place: Data) -> list[Component] | None:
     if not selected:
         return None
-    key = _books(place)[0].student_keys[int(selected[0]["id"])]
-    name = selected[0]["c0"]
+    # The name comes with the key: the browser's row may be from before a change in another tab.
+    (book, shown), row = _books(place), int(selected[0]["id"])
+    key, name = book.student_keys[row], shown.students[row]
     return [button(f"Leave out {name}", **action("leave-out", key=key)), erasing.erase_button(name, key)]
 
 
