@@ -14,13 +14,14 @@ import random
 import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 import core
 from benchmarks.timing import simulated_marks
-from tests.campus.client import Client
+from tests.campus.client import Client, as_text
 from tests.campus.deployment import Deployment
 from tests.campus.provider import Provider
 
@@ -31,51 +32,66 @@ POLL_SECONDS = 0.3  # as the page does
 CAMPUS, AT_WORK, EVERY_SECONDS, BUSY = 2000, 0.1, 15, 0.6
 
 
+@dataclass
+class Rush:
+    """Waits in seconds, and each service's CPU seconds for one analysis."""
+
+    name: str
+    alone: float
+    waits: list[float]
+    errors: list[str]
+    cost: dict[str, float]
+
+    @property
+    def slow(self) -> float:
+        return float(np.percentile(self.waits, 95))
+
+
 class Teacher:
     def __init__(self, url: str, number: int) -> None:
         marks = simulated_marks("groups", STUDENTS, ITEMS, seed=number)
         marks.index = [f"Pupil {row} of {number}" for row in range(STUDENTS)]
         self.number, self.file = number, marks.to_csv(index_label="Name").encode()
         self.client = Client(url, f"teacher{number}")
-        self.rosters: dict[int, str] = {}
+        self.rosters: dict[tuple[int, bool], str] = {}
 
     def upload(self) -> None:
         self.client.open(f"{self.client.add_class('class.csv', self.file)}/clusters?method=kmeans")
         assert self.client.finish(POLL_SECONDS) == ""
 
-    def analyse(self) -> float:
+    def analyse(self, checks: bool) -> float:
         client, seed, start = self.client, len(self.rosters) + 1, time.perf_counter()
         field = next(name for name in client.properties if name.startswith("{") and '"seed"' in name)
         client.properties[field]["value"] = seed
+        client.properties[as_text({"switch": "checks"})]["checked"] = checks
         client.call(client.callback_of("settings-error.children"), f"{field}.value")
-        assert client.finish(POLL_SECONDS) == ""
+        assert (notice := client.finish(POLL_SECONDS)) == "", notice
         roster = client.get(f"{client.url}/analyses/{client.analysis}/clusters.csv")
         roster.raise_for_status()
-        self.rosters[seed] = roster.content.decode("utf-8-sig")
+        self.rosters[seed, checks] = roster.content.decode("utf-8-sig")
         return time.perf_counter() - start
 
     def draw(self) -> None:
         """The callbacks with which a browser draws a new result."""
         for callback in self.client.callbacks:
-            inputs = [each["id"] for each in callback["inputs"]]
-            if "edition" in inputs and all(map(self.client.present, inputs)):
+            if self.client.belongs(callback) and any(each["id"] == "edition" for each in callback["inputs"]):
                 self.client.call(callback, "job.data")
 
-    def work(self, every: float, until: float) -> list[float]:
+    def work(self, checks: bool, every: float, until: float) -> list[float]:
         """At uneven intervals, and never waiting longer because the service is slow."""
         chance, waits = random.Random(self.number), []
         due = time.monotonic() + chance.uniform(0, every)
         while due < until:
             time.sleep(max(due - time.monotonic(), 0))
-            waits.append(self.analyse())
+            waits.append(self.analyse(checks))
             due += every * chance.uniform(0.5, 1.5)
         return waits
 
     def mixed_up(self) -> int:
         """How many rosters differ from what Python gives for this teacher's file and that seed."""
         book, wrong = core.read_gradebook(self.file), 0
-        for seed, roster in self.rosters.items():
-            labels = core.analyse(book, "kmeans", seed=seed).to_dict()["labels"]
+        for (seed, checks), roster in self.rosters.items():
+            labels = core.analyse(book, "kmeans", seed=seed, checks=checks).to_dict()["labels"]
             rows = csv.DictReader(io.StringIO(roster))
             shown = {row["Student"]: (row.get("Cluster") or row.get("Band", "")).split()[-1] for row in rows}
             wrong += any(
@@ -87,18 +103,17 @@ class Teacher:
 
 
 def usage(campus: Deployment) -> dict[str, tuple[float, float]]:
-    """CPU seconds and resident megabytes of each service, with its child processes."""
+    """CPU seconds and megabytes in memory of each service, with its child processes."""
     totals = {name.split()[0]: np.zeros(2) for name in campus.processes}
     for name, process in campus.processes.items():
         if process.poll() is None:
             children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
             for pid in (process.pid, *children):
                 fields = Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
-                ticks, pages = sum(map(int, fields[11:15])), int(fields[21])
-                totals[name.split()[0]] += (
-                    ticks / os.sysconf("SC_CLK_TCK"),
-                    pages * os.sysconf("SC_PAGESIZE") / 1e6,
-                )
+                # The proportional size, since PostgreSQL's processes share most of theirs.
+                kilobytes = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
+                seconds = sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")
+                totals[name.split()[0]] += seconds, int(kilobytes) / 1000
     return {name: (seconds, megabytes) for name, (seconds, megabytes) in totals.items() if megabytes}
 
 
@@ -110,14 +125,34 @@ def cost(
 
 def print_table(head: str, rows: list[list[object]]) -> None:
     lines = [head, " | ".join(["---"] * len(rows[0])), *(" | ".join(map(str, row)) for row in rows)]
-    print("".join(f"| {line} |\n" for line in lines))
+    print("".join(f"| {line} |\n" for line in lines), flush=True)
+
+
+def rush(campus: Deployment, teachers: list[Teacher], checks: bool, every: float, seconds: float) -> Rush:
+    """A few teachers one after another, and then all together."""
+    alone = statistics.median(teacher.analyse(checks) for teacher in teachers[:15])
+    before, until = usage(campus), time.monotonic() + seconds
+    with ThreadPoolExecutor(len(teachers)) as pool:
+        running = [pool.submit(teacher.work, checks, every, until) for teacher in teachers]
+    waits = [wait for each in running if not each.exception() for wait in each.result()]
+    errors = [repr(each.exception()) for each in running if each.exception()]
+    name = f"{'with' if checks else 'without'} checks, every {every:g} s"
+    return Rush(name, alone, waits, errors, cost(before, usage(campus), len(waits)))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--teachers", type=int, default=50, choices=range(1, 201), metavar="N")
-    parser.add_argument("--every", type=float, default=6, help="mean seconds between a teacher's analyses")
-    parser.add_argument("--seconds", type=int, default=20, choices=range(1, 301), metavar="N")
+    parser.add_argument(
+        "--seconds", type=int, default=12, choices=range(1, 301), metavar="N", help="of each rush"
+    )
+    parser.add_argument(
+        "--every",
+        type=float,
+        nargs=2,
+        default=[5, 12],
+        help="mean seconds between a teacher's analyses, without the checks against chance and with them",
+    )
     flags = parser.parse_args()
     with Provider() as provider, Deployment(provider, COHORTLENS_WARM_UP="false") as campus:
         campus.start("worker 2")
@@ -125,27 +160,30 @@ def main() -> int:
         with ThreadPoolExecutor(4) as pool:  # which also has every process load its kernels
             teachers = list(pool.map(lambda number: Teacher(campus.url, number), range(flags.teachers)))
             list(pool.map(Teacher.upload, teachers))
-            list(pool.map(lambda teacher: (teacher.analyse(), teacher.draw()), teachers[:8]))
-        lone = [teacher.analyse() for teacher in teachers[:20]]
+        rushes = [
+            rush(campus, teachers, checks, every, flags.seconds)
+            for checks, every in zip((False, True), flags.every, strict=True)
+        ]
+        for some in (teachers[:10], teachers[-10:]):  # the first round is for the imports
+            before = usage(campus)
+            for teacher in some:
+                teacher.draw()
+        drawing, analysing = cost(before, after := usage(campus), len(some)), rushes[-1].cost
+        logged = (line for name in ("web", "worker") for line in campus.log(name).splitlines())
+        errors = [line for line in logged if '"level": "error"' in line]
+    errors += [error for each in rushes for error in each.errors]
 
-        before = usage(campus)
-        for teacher in teachers[:10]:
-            teacher.draw()
-        drawing = cost(before, before := usage(campus), len(teachers[:10]))
-        until = time.monotonic() + flags.seconds
-        with ThreadPoolExecutor(len(teachers)) as pool:
-            running = [pool.submit(teacher.work, flags.every, until) for teacher in teachers]
-        waits = [wait for each in running if not each.exception() for wait in each.result()]
-        analysing = cost(before, after := usage(campus), len(waits))
-        errors = sum(bool(each.exception()) for each in running)
-        errors += sum(campus.log(name).count('"level": "error"') for name in ("web", "worker"))
-    mixed_up = sum(teacher.mixed_up() for teacher in teachers)
-
-    alone, slow = statistics.median(lone), float(np.percentile(waits, 95))
-    times = [f"{seconds * 1000:.0f} ms" for seconds in (alone, statistics.median(waits), slow)]
     print_table(
-        "Analyses | Errors | Mixed up | Alone, median | Together, median | 95th percentile | Against alone",
-        [[len(waits), errors, mixed_up, *times, f"{slow / alone:.1f}x"]],
+        "k-means | Analyses | Alone, median | Together, median | 95th percentile | Against alone",
+        [
+            [
+                each.name,
+                len(each.waits),
+                *(f"{wait * 1000:.0f} ms" for wait in (each.alone, statistics.median(each.waits), each.slow)),
+                f"{each.slow / each.alone:.1f}x",
+            ]
+            for each in rushes
+        ],
     )
     rate = CAMPUS * AT_WORK / EVERY_SECONDS
     print_table(
@@ -160,7 +198,9 @@ def main() -> int:
             for name in analysing
         ],
     )
-    return int(bool(errors or mixed_up or slow > MOST_TIMES_SLOWER * alone))
+    mixed_up = sum(teacher.mixed_up() for teacher in teachers)
+    print(f"Errors: {len(errors)}. Mixed-up results: {mixed_up}.", *dict.fromkeys(errors), sep="\n")
+    return int(bool(errors or mixed_up or any(each.slow > MOST_TIMES_SLOWER * each.alone for each in rushes)))
 
 
 if __name__ == "__main__":

@@ -112,6 +112,10 @@ class Client:
             "changedPropIds": [changed],
         }
 
+    def belongs(self, callback):
+        """Whether this page has what the callback draws."""
+        return all('["ALL"]' in name or self.present(name) for name, _ in outputs_of(callback))
+
     def present(self, name):
         """The ids on the page that fit one of a callback's, which may be a pattern."""
         if not name.startswith("{"):

@@ -13,7 +13,7 @@ import requests
 from cohortlens.pages.shell import PAGES
 from cohortlens.service.schema import Base
 from cohortlens.web.factory import create_server
-from tests.campus.client import Client, as_text, nodes, outputs_of
+from tests.campus.client import Client, as_text, nodes
 from tests.campus.deployment import eventually
 
 SECRET = "Zanzibar"
@@ -39,8 +39,11 @@ class Tour:
             client.finish()
         for _ in range(2):  # the first round draws parts that have callbacks of their own
             for callback in client.callbacks:
-                drawn = all('["ALL"]' in name or client.present(name) for name, _ in outputs_of(callback))
-                if drawn and not callback["prevent_initial_call"] and (changed := self._inputs(callback)):
+                if (
+                    client.belongs(callback)
+                    and not callback["prevent_initial_call"]
+                    and (changed := self._inputs(callback))
+                ):
                     self._note(client.call(callback, changed[0]), callback["output"])
         for properties in client.properties.values():
             properties |= {"getRowsRequest": ROWS, "selectedRows": [{"id": "0", "c0": "A student"}]}
