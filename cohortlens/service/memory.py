@@ -58,7 +58,8 @@ class Cache:
         """Drop all that an owner had here from before their last erasure, in whichever process that was."""
         with self._lock:
             keys = list(self._values)
-        counts = self.erasures(*{owner for owner, _, _ in keys}) if keys else {}
+        # Asked even for nobody: this is also how the pool learns that the database has restarted.
+        counts = self.erasures(*{owner for owner, _, _ in keys})
         with self._lock:
             for key in keys:
                 if key[1] < counts[key[0]]:

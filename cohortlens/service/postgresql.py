@@ -34,7 +34,6 @@ class ServerStore(Store):
                 pool_size=10,
                 max_overflow=0,
                 pool_timeout=10,
-                pool_pre_ping=True,
                 connect_args=connecting,
             )
         )

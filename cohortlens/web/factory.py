@@ -6,6 +6,9 @@ from pathlib import Path
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import dash
+
+# Plotly's JSON encoder would find pandas half imported while an upload's thread imports it through Arrow.
+import pandas  # noqa: F401
 from flask import Flask, Response, g, request
 from werkzeug.exceptions import HTTPException
 
