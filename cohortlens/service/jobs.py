@@ -4,7 +4,8 @@ import json
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from contextlib import suppress
+from typing import Any, Self, TypeVar
 
 from sqlalchemy import delete, update
 
@@ -22,8 +23,10 @@ from core.gradebook.model import Gradebook
 from core.progress import Progress
 from core.results import Result
 
+Outcome = TypeVar("Outcome")
+
 _BEAT_SECONDS = 0.2
-_PATIENCE_SECONDS = 3600  # for a database that is away when a result is ready
+_PATIENCE_SECONDS = 3600  # for a database that is away
 
 
 class _UnwantedError(Exception):
@@ -65,7 +68,7 @@ class Job:
         heart.start()
         try:
             try:
-                book = Classes(self._scope).contents(self._revision).book
+                book = self._insist(lambda: Classes(self._scope).contents(self._revision).book)
                 result = analyse(book, self._recipe.method, progress=self._listen, **self._recipe.options)
                 self._partial = None
                 self._insist(lambda: self._finish(book, result))
@@ -119,22 +122,22 @@ class Job:
                 trim_results(self._scope)
 
     def _fail(self, message: str) -> None:
-        with going_on():
+        with going_on(), suppress(_UnwantedError):
             self._insist(lambda: self._write(state="failed", message=message))
         self._log("failed")
 
-    def _insist(self, write: Callable[[], object]) -> None:
+    def _insist(self, attempt: Callable[[], Outcome]) -> Outcome:
         """Wait for a database that is away. A full disk seldom clears by itself, so that is reported."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while self._wanted:
             try:
-                write()
-                return
+                return attempt()
             except UnavailableError as error:
                 if str(error) == FULL or time.monotonic() > deadline:
                     raise
                 log_event("Waiting for the database", analysis=self.id)
                 time.sleep(1)
+        raise _UnwantedError
 
     def _write(self, result: Result | None = None, final: Gradebook | None = None, **values: Any) -> bool:
         """Update the row and store the result, if the job is still this one's. A `final` one has its book."""

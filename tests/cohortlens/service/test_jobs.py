@@ -9,6 +9,7 @@ import core
 from cohortlens.service import jobs
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, StoredResult, now
+from cohortlens.service.store import BUSY, UnavailableError
 from core.clustering.kmeans import KMEANS, KMeansOptions
 from core.progress import Progress
 from core.registry import METHODS
@@ -135,6 +136,20 @@ def test_a_running_job_cannot_bring_a_deleted_class_back(service, space, canvas,
     service.close()
     with service.store.session("local") as session:
         assert session.scalars(select(StoredResult)).all() == []
+
+
+def test_a_job_waits_for_a_database_that_is_away_when_it_begins(space, canvas, until, monkeypatch):
+    troubles = [UnavailableError(BUSY)]
+
+    class AwayOnce(jobs.Classes):
+        def contents(self, revision):
+            if troubles:
+                raise troubles.pop()
+            return super().contents(revision)
+
+    monkeypatch.setattr(jobs, "Classes", AwayOnce)
+    assert until(space, submit(space, canvas, checks=False)).analysis.attempts == 1
+    assert troubles == []
 
 
 def test_a_changed_method_redoes_the_result_with_a_notice(space, canvas, until, monkeypatch):
