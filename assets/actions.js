@@ -6,12 +6,17 @@
   // Figures for each k that came ahead of the click. They are painted before the server is asked for the rest.
   let ahead = {};
   function put(store, detail) {
-    const chart = store === "k" && ahead.figures?.[detail.k] && document.querySelector(`#${ahead.chart}-card .js-plotly-plot`);
+    if (store !== "k") return send(store, detail);
+    const buttons = [...document.querySelectorAll(".k-picker button")];
+    const picked = buttons.find((button) => button.textContent === String(detail.k));
+    if (picked) for (const button of buttons) button.ariaPressed = button === picked;
+    const chart = ahead.figures?.[detail.k] && document.querySelector(`#${ahead.chart}-card .js-plotly-plot`);
     if (!chart) return send(store, detail);
     const { data, layout } = structuredClone(ahead.figures[detail.k]);
     Plotly.react(chart, data, { ...layout, autosize: true }, chart._context);
-    for (const button of document.querySelectorAll(".k-picker button")) button.ariaPressed = button.textContent === String(detail.k);
-    requestAnimationFrame(() => setTimeout(send, 8, store, detail));
+    // With `painted`, the server can tell that this figure is still right, and need not send it again.
+    const painted = ahead.basis;
+    requestAnimationFrame(() => setTimeout(send, 8, store, { ...detail, painted }));
   }
   const act = ({ dataset }, extra) => put(dataset.store, { ...JSON.parse(dataset.detail), ...extra });
 

@@ -22,7 +22,7 @@
     return new Set(names).size < names.length ? "Give each factor a name of its own." : "";
   }
 
-  function ModelBuilder({ items, tested, starts }) {
+  function ModelBuilder({ items, tested, starts, store }) {
     const h = React.createElement;
     const inviting = !tested.model.length;
     const [draft, setDraft] = React.useState(() => draftOf(tested, items));
@@ -94,7 +94,7 @@
     function test() {
       if (problem) return;
       sent.current = JSON.stringify(options);
-      dash_clientside.set_props("other-options", { data: { ...options, at: Date.now() } });
+      dash_clientside.set_props(store, { data: { ...options, at: Date.now() } });
     }
 
     return h("div", { className: `model-builder ${inviting ? "inviting" : ""}` },

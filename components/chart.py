@@ -25,7 +25,9 @@ class Chart:
     height: int = 280
 
 
-def chart_card(name: str, title: str, *controls: Any, chart: Chart | None = None) -> Component:
+def chart_card(
+    name: str, title: str, *controls: Any, chart: Chart | None = None, hidden: bool = False
+) -> Component:
     """A card that is drawn with its chart, or else the frame that `chart_outputs(name)` fills."""
     drawn, style, sentence, numbers, _ = chart_values(chart)
     saves = [
@@ -44,6 +46,7 @@ def chart_card(name: str, title: str, *controls: Any, chart: Chart | None = None
         fold("Show the numbers", html.Div(numbers, id=f"{name}-numbers")),
         tools=saves,
         id=f"{name}-card",
+        hidden=hidden,
     )
 
 

@@ -18,6 +18,21 @@ class ScriptedComponent(Component):
         super().__init__(**properties)
 
 
+class _Table(ScriptedComponent):
+    _namespace = "cohortlensStatic"
+    _type = "Table"
+
+
+class _Static(ScriptedComponent):
+    _namespace = "cohortlensStatic"
+    _type = "Static"
+
+
+def static(content: Component | None) -> Component | None:
+    """HTML and scripted components that no callback names, as one component: it is drawn much sooner."""
+    return None if content is None else _Static(content=content.to_plotly_json())
+
+
 def action(store: str, **detail: Any) -> dict[str, Any]:
     """Properties that make an element put `detail` in a `dcc.Store` when it is clicked or its text changes.
 
@@ -124,5 +139,5 @@ def line(name: Any, detail: str, *tools: Any, **properties: Any) -> Component:
 
 def small_table(head: Sequence[str], body: Sequence[Sequence[Any]]) -> Component:
     """A table of plain values, drawn as one component."""
-    table = dmc.Table(data={"head": list(head), "body": [list(row) for row in body]}, tabularNums=True)
+    table = _Table(data={"head": list(head), "body": [list(row) for row in body]})
     return html.Div(table, className="small-table", tabIndex=0)

@@ -15,7 +15,7 @@ from core.method import Method
 from core.options import Options
 
 FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": ALL}, "checked")]
-_ITEMS = {"option": "items", "part": "items"}
+ITEM_PICKER = {"option": "items", "part": "items"}
 _TYPING_MS = 300
 _PROMINENT = ("items", "range", "prominent")
 _SET_BY_PAGE = ("hidden", "pairs")
@@ -64,16 +64,16 @@ def hidden_options(options: Options) -> dict[str, Any]:
 
 def register_form(app: Dash) -> None:
     """What the form does by itself, in the browser."""
-    every = State(_ITEMS, "options")
+    every = State(ITEM_PICKER, "options")
     app.clientside_callback(
         ClientsideFunction("cohortlens", "countItems"),
         Output("items-count", "children"),
-        Input(_ITEMS, "value"),
+        Input(ITEM_PICKER, "value"),
         every,
     )
     app.clientside_callback(
         ClientsideFunction("cohortlens", "setItems"),
-        Output(_ITEMS, "value"),
+        Output(ITEM_PICKER, "value"),
         Input("set-items", "data"),
         every,
         prevent_initial_call=True,
@@ -147,7 +147,10 @@ def _field(
 def _item_picker(items: Sequence[Item], chosen: Sequence[str] | None) -> Component:
     keys = [item.key for item in items if chosen is None or item.key in chosen]
     checklist = dcc.Checklist(
-        [{"value": item.key, "label": item.name} for item in items], keys, id=_ITEMS, className="item-list"
+        [{"value": item.key, "label": item.name} for item in items],
+        keys,
+        id=ITEM_PICKER,
+        className="item-list",
     )
     shortcuts = [
         button(label, "subtle", **action("set-items", all=label == "All")) for label in ("All", "None")

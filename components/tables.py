@@ -62,6 +62,11 @@ def number(value: float | None, decimals: int = 1) -> str:
     return "0" if text == "-0" else text
 
 
+def fixed(value: float | None, decimals: int = 2) -> str:
+    """With the same decimals all down a column, as coefficients are read."""
+    return "–" if value is None or np.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
+
+
 def percent(share: float | None) -> str:
     """A share from 0 to 1."""
     return "–" if share is None or np.isnan(share) else f"{share:.0%}"

@@ -7,9 +7,11 @@ from pkgutil import resolve_name
 from typing import Any
 
 import core
-from cohortlens.cli.files import add_file_flags, read_files, write_file
+from cohortlens.cli.files import add_file_flags, read_files, read_recipe, write_file
+from core.errors import InputError
 from core.method import Method
 from core.registry import METHODS, find_method
+from core.results import Recipe
 
 
 def inspect(arguments: list[str]) -> None:
@@ -29,26 +31,38 @@ def inspect(arguments: list[str]) -> None:
 
 def run(arguments: list[str]) -> None:
     """Run an analysis."""
-    chooser = argparse.ArgumentParser(
-        prog="cohortlens run",
-        usage="cohortlens run METHOD FILE [options]",
-        description="`cohortlens run METHOD --help` lists a method's options.",
+    sources = argparse.ArgumentParser(prog="cohortlens run", add_help=False, allow_abbrev=False)
+    sources.add_argument(
+        "--recipe",
+        type=Path,
+        help="repeat the analysis of a recipe file, or of a result of --json; other flags overrule it",
     )
-    chooser.add_argument("method", help=" ".join(f"{name}: {each.summary}" for name, each in METHODS.items()))
-    method = find_method(chooser.parse_args(arguments[:1]).method)
+    source, arguments = sources.parse_known_args(arguments)
+    recipe = (
+        read_recipe(source.recipe) if source.recipe else Recipe(_asked_method(arguments, sources), {}, [])
+    )
+    method = find_method(recipe.method)
+    if arguments[:1] == [method.name]:
+        del arguments[0]
+    elif arguments and arguments[0] in METHODS:
+        raise InputError(f"The recipe is for “{method.name}”, not “{arguments[0]}”. Leave the method out.")
 
-    parser = argparse.ArgumentParser(prog=f"cohortlens run {method.name}", description=method.summary)
+    parser = argparse.ArgumentParser(
+        prog=f"cohortlens run {method.name}", description=method.summary, parents=[sources]
+    )
     add_file_flags(parser)
     parser.add_argument("--json", action="store_true", help="print JSON alone")
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="also write the tables to a .csv or .xlsx file"
     )
     _add_option_flags(parser, method)
-    flags = parser.parse_args(arguments[1:])
+    flags = parser.parse_args(arguments)
     options = {name: value for name, value in vars(flags).items() if name in method.options.model_fields}
-    book = read_files(flags)
+    book = read_files(flags, recipe.reading)
     if method.name == "reteach":  # only the command line may take an option for the name of a file
         options = resolve_name("cohortlens.report.reteach:with_topic_file")(book, options)
+    options = recipe.options | options
+    method.options.parse(options)  # or a recipe could name a keyword of `analyse` itself
     result = core.analyse(book, method.name, **options)
     if flags.output or not flags.json:
         from cohortlens.report.presenting import present
@@ -57,6 +71,19 @@ def run(arguments: list[str]) -> None:
         if flags.output:
             write_file(flags.output, report.file(flags.output.suffix.lstrip(".").lower()), flags.file)
     print(json.dumps(result.to_dict()) if flags.json else report.text())
+
+
+def _asked_method(arguments: list[str], sources: argparse.ArgumentParser) -> str:
+    chooser = argparse.ArgumentParser(
+        prog="cohortlens run",
+        usage="cohortlens run METHOD FILE [options]\n       cohortlens run --recipe RECIPE FILE [options]",
+        description="`cohortlens run METHOD --help` lists a method's options.",
+        epilog="methods:\n" + "\n".join(f"  {name:<15}{each.title}" for name, each in METHODS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        parents=[sources],
+    )
+    chooser.add_argument("method", help="one of the methods below")
+    return str(chooser.parse_args(arguments[:1]).method)
 
 
 def _add_option_flags(parser: argparse.ArgumentParser, method: Method) -> None:

@@ -15,6 +15,7 @@ from cohortlens.service.store import NotFoundError
 from components.controls import link_button, named, notice
 from components.form import FORM_INPUTS, form_values, hidden_options, method_form
 from core.errors import InputError
+from core.factors.confirmatory import CFA
 from core.method import Method
 from core.registry import find_method
 
@@ -42,7 +43,7 @@ def analysis_page(
     method = find_method(opened.recipe.method)
     if opened.analysis.class_id != visit.group.id or method not in methods:
         raise NotFoundError
-    options, k = method.options.parse(opened.recipe.options), visit.query.get("k", "")
+    options, k = method.options.parse(opened.recipe.options), asked_k(visit.query)
     settings = [
         method_form(methods, method, options, opened.book.items, list(opened.book.attributes)),
         controls(opened) if controls else None,
@@ -61,9 +62,15 @@ def analysis_page(
         ),
         job_panel(opened.analysis),
         html.Div(results(opened), id=f"{slug}-results", className="page", hidden=True),
-        dcc.Store(id="k", data={"k": int(k)} if k.isdecimal() and len(k) < 4 else None),
+        dcc.Store(id="k", data={"k": k} if k else None),
         dcc.Store(id="other-options", data=hidden_options(options)),
     ]
+
+
+def asked_k(query: Mapping[str, str], name: str = "k") -> int | None:
+    """A number of clusters or factors in an address. Anything else is passed over."""
+    text = query.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 4 else None
 
 
 def unreadable(visit: Visit, slug: str) -> list[Any]:
@@ -139,6 +146,9 @@ def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, 
         options = method.parse_known(values)
     except InputError as error:
         return no_update, no_update, notice(str(error), tone="error")
+    if name != earlier.recipe.method and method is CFA:
+        go_to(class_path(place["class"], place["page"], method=name))  # nothing can run before it has a model
+        return no_update, no_update, None
     analysis_id = space.analyses.submit(earlier.revision, name, options)
     if name != earlier.recipe.method:
         go_to(class_path(place["class"], place["page"], analysis=analysis_id))  # it has a form of its own

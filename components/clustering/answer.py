@@ -3,9 +3,9 @@
 from dash import html
 from dash.development.base_component import Component
 
+from components.answer import answer_text, caution_notices, k_picker
 from components.clustering.view import View
-from components.controls import action, button, notice, pressed
-from components.set_aside import set_aside_summary
+from components.controls import action, button
 from components.tables import attribute_label
 from core.gradebook.model import counted
 
@@ -30,29 +30,16 @@ def answer(view: View) -> list[Component]:
         )
     if result.verdict and k != result.k:
         explanation += f" You are looking at k = {k}; the suggestion is {result.k}."
-    choices = [
-        html.Button(
-            str(each.k),
-            className="suggested" if each.k == result.k else None,
-            title="Suggested" if each.k == result.k else None,
-            **pressed(each.k == k),
-            **action("k", k=each.k),
-        )
-        for each in result.solutions
-    ]
-    picker = html.Fieldset(
-        [html.Legend(f"{exploration.noun}s shown"), html.Div(choices, className="k-picker")]
-    )
+    picker = k_picker([each.k for each in result.solutions], k, result.k, f"{exploration.noun}s shown")
     why = [html.P(f"Algorithm: {exploration.method.title}. {result.reason}", className="fine")] * bool(
         result.reason
     )
-    return [html.Div([html.H2(headline), html.P(explanation), *why], className="answer-text"), picker]
+    return [answer_text(headline, explanation, *why), picker]
 
 
 def cautions(view: View) -> list[Component]:
     """What the analysis wants the teacher to know, with a way into each section if they differ."""
     result = view.exploration.result
-    notes = [notice(set_aside_summary(result.set_aside))] if result.set_aside else []
     picks = []
     if heading := result.split_by:
         values = sorted(set(view.exploration.book.attributes[heading]) - {""})[:_MOST_SECTIONS]
@@ -62,6 +49,4 @@ def cautions(view: View) -> list[Component]:
             )
             for value in values
         ]
-    if result.cautions or picks:
-        notes.insert(0, notice(" ".join(result.cautions), *picks, tone="caution"))
-    return notes
+    return caution_notices(result.cautions, result.set_aside, *picks)

@@ -46,17 +46,15 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
     sentence = (
         "Distortion is how far students lie from their centre. It always falls as k grows: look for a bend."
     )
-    rows = [
-        [
-            each.k,
-            number(each.distortion),
-            number(each.baseline),
-            f"{sum(excess < 1e-4 for excess in each.restarts)} of {len(each.restarts)}",
-            percent(max(each.restarts, default=None)),
+    table = {"k": ks, "Distortion": list(map(number, distortions))}
+    if shown.baseline is not None:
+        table["Random centres"] = list(map(number, baselines))
+    if any(runs := _along(result, "restarts")):
+        table["Restarts at the best"] = [
+            f"{sum(excess < 1e-4 for excess in each)} of {len(each)}" if each else "–" for each in runs
         ]
-        for each in result.solutions
-    ]
-    head = ["k", "Distortion", "Random centres", "Restarts at the best", "Worst is higher by"]
+        table["Worst is higher by"] = [percent(max(each, default=None)) for each in runs]
+    head, rows = list(table), list(zip(*table.values(), strict=True))
     return Chart(over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
 
 
@@ -129,8 +127,7 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
     }
     sentence = (
         f"The same search was run on {result.verdict.look_alikes} simulated classes with marks like these "
-        "but no "
-        "groups. Real groups lift the line clearly above their grey band."
+        "but no groups. Real groups lift the line clearly above their grey band."
     )
     if result.verdict.criterion == "links":
         sentence += (

@@ -10,8 +10,9 @@ from dash.development.base_component import Component
 from components.chart import Chart, chart_card
 from components.controls import ScriptedComponent, action, button, card, fold, line, named, small_table
 from components.factors.loadings import loading_table
-from components.factors.model_tables import fit_rows, fixed, parameter_columns
+from components.factors.model_tables import fit_rows, parameter_columns
 from components.factors.path_diagram import path_diagram
+from components.tables import fixed
 from components.theme import colour, figure, literal
 from core.factors.confirmatory.result import Change, Confirmation
 from core.gradebook.model import Item, shortened
@@ -30,13 +31,15 @@ class ModelBuilder(ScriptedComponent):
     _type = "ModelBuilder"
 
 
-def model_builder(items: Sequence[Item], tested: Mapping[str, Any], starts: Mapping[str, Any]) -> Component:
+def model_builder(
+    items: Sequence[Item], tested: Mapping[str, Any], starts: Mapping[str, Any], **properties: str
+) -> Component:
     """`tested` and each of the named `starts` hold the options `model`, `linked` and `same_data`.
 
-    A model that is to be tested goes to the store `other-options`.
+    A model that is to be tested goes to the store that the property `store` names.
     """
     listed = [[item.key, item.name] for item in items]
-    return ModelBuilder(id="cfa-builder", items=listed, tested=dict(tested), starts=list(starts.items()))
+    return ModelBuilder(items=listed, tested=dict(tested), starts=list(starts.items()), **properties)
 
 
 def model_cards(result: Confirmation) -> list[Any]:

@@ -10,11 +10,10 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
+from components.answer import answer_text, k_picker
 from components.controls import action, card, editable_name, fold, line, small_table
-from components.factors.answer import answer_text, k_picker
 from components.factors.loadings import CUTOFF, loading_order, loading_table
-from components.factors.review import fixed
-from components.tables import percent
+from components.tables import fixed, percent
 from core.factors.exploratory import EXTRACTIONS
 from core.factors.exploratory.result import ChiSquare, Factoring, Scale, Solution
 from core.factors.words import listed
@@ -57,7 +56,7 @@ def answer(shown: Shown) -> list[Any]:
         explanation += f" You are looking at {counted(k, 'factor')}; the suggestion is {result.k}."
     return [
         answer_text(result.headline, explanation),
-        k_picker([each.k for each in result.solutions], k, result.k),
+        k_picker([each.k for each in result.solutions], k, result.k, "Factors shown"),
     ]
 
 

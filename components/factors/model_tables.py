@@ -4,13 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from components.tables import Column
+from components.tables import Column, fixed
 from core.factors.confirmatory.result import Change, Confirmation, Parameter
-
-
-def fixed(value: float | None, decimals: int = 2) -> str:
-    """With the same decimals all down a column."""
-    return "–" if value is None or np.isnan(value) else f"{value:z,.{decimals}f}".replace("-", "−")
 
 
 def p_text(value: float | None) -> str:

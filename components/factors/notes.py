@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from components.factors.review import caution_notices
+from components.answer import caution_notices
 from components.set_aside import set_aside_card
 from core.gradebook.model import Gradebook
 from core.results import Result, SetAside

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from components.chart import Chart
-from components.factors.model_tables import fixed
+from components.tables import fixed
 from components.theme import INK, NEUTRAL, colour, figure, literal
 from core.arrays import Floats, Ints
 from core.factors.confirmatory.result import Confirmation

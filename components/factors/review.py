@@ -8,29 +8,17 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.chart import Chart
-from components.controls import card, fold, line, notice, small_table
-from components.set_aside import set_aside_summary
+from components.controls import card, fold, line, small_table
 from components.tables import Column, attribute_label, percent
+from components.tables import fixed as fixed
 from components.theme import ACCENT, axis, colour, figure, literal
 from core.factors.items.result import Review
 from core.gradebook.model import shortened
-from core.results import SetAside
 
 _SHORT_LIST, _LONG_LIST = 5, 200
 _MOST_LABELS = 6
 _MOST_GAPS = 8
 _MOST_CELLS = 20_000
-
-
-def fixed(value: float | None) -> str:
-    """Two decimals, as coefficients are read."""
-    return "–" if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
-
-
-def caution_notices(cautions: Sequence[str], set_aside: Sequence[SetAside]) -> list[Component]:
-    """What stands between the answer and the cards."""
-    notes = [notice(" ".join(cautions), tone="caution")] if cautions else []
-    return notes + ([notice(set_aside_summary(set_aside))] if set_aside else [])
 
 
 def look_again_card(review: Review, *tools: Any) -> Component:

@@ -10,8 +10,7 @@ from components.chart import Chart
 from components.controls import card, fold, small_table
 from components.curves import line_over_k, over_k
 from components.factors.loadings import loading_table
-from components.factors.model_tables import fixed
-from components.tables import Column, percent
+from components.tables import Column, fixed, percent
 from components.theme import NEUTRAL, axis, colour
 from core.factors.epca.result import Components
 from core.factors.lcfa.result import LatentFactors

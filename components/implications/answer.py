@@ -5,6 +5,7 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from components.answer import answer_text, caution_notices
 from components.controls import notice
 from components.implications.view import View
 from components.set_aside import set_aside_summary
@@ -14,8 +15,7 @@ from core.implication.wording import advice, explanation, headline
 def answer(view: View) -> Component:
     """About all rules at the view's thresholds."""
     result, rules = view.result, view.all_rules
-    words = [html.H2(headline(result, view.sieve, rules)), html.P(explanation(result, view.sieve, rules))]
-    return html.Div(words, className="answer-text")
+    return answer_text(headline(result, view.sieve, rules), explanation(result, view.sieve, rules))
 
 
 def notes(view: View, data_page: str) -> list[Component]:
@@ -29,5 +29,4 @@ def notes(view: View, data_page: str) -> list[Component]:
             ". ",
         ]
     lines += filter(None, [advice(result)])
-    cautions = [notice(" ".join(result.cautions), tone="caution")] if result.cautions else []
-    return cautions + [notice(lines)] * bool(lines)
+    return caution_notices(result.cautions, ()) + [notice(lines)] * bool(lines)

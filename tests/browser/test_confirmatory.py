@@ -2,10 +2,10 @@ import io
 
 import numpy as np
 import pandas as pd
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import core
+from tests.browser.checks import wcag_faults
 
 TOPICS = {"Algebra": 4, "<b>Shape</b>": 4}
 
@@ -28,11 +28,6 @@ def open_factors(page, drop, query=""):
     page.goto(link.evaluate("link => link.href") + query)
 
 
-def assert_accessible(page):
-    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]})
-    assert not found.violations_count, found.generate_report()
-
-
 def choose(page, title):
     page.locator("#method").click()
     page.get_by_role("option", name=title).click()
@@ -41,8 +36,7 @@ def choose(page, title):
 def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     open_factors(page, drop, "?method=cfa")
     expect(page.get_by_role("heading", name="Which items do you think")).to_be_visible()
-    expect(page.locator("#job-busy")).to_be_hidden()
-    expect(page.locator("#job-outcome .notice-error")).to_be_hidden()
+    expect(page.locator("#job-outcome")).not_to_be_attached()  # nothing is run before there is a model
 
     test = page.get_by_role("button", name="Test this model")
     page.get_by_label("Algebra 1 measures Factor 1").click()
@@ -50,7 +44,10 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     test.click()
     expect(page.locator("#job-outcome .notice-error")).to_contain_text("not identified")
 
+    page.get_by_label("Algebra 3 measures Factor 1").click()
     page.get_by_label("Algebra 4 measures Factor 1").click(modifiers=["Shift"])
+    page.get_by_role("button", name="Add a factor").click()
+    page.get_by_label("Algebra 4 measures Factor 1").focus()
     page.keyboard.press("ArrowRight")
     for _ in range(4):
         page.keyboard.press("ArrowDown")
@@ -63,7 +60,7 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     expected = core.analyse(book, "cfa", model={"one": keys[:4], "two": keys[4:]})
     expect(page.locator("#cfa-fit")).to_contain_text(f"{expected.fit.chi_square:.3f} on 19 df")
     expect(page.locator("#cfa-path-card .annotation-text").last).to_have_text("<i>Shape</i>")
-    assert_accessible(page)
+    assert wcag_faults(page) == []
 
     page.get_by_role("button", name="Try it: Link “Algebra 1” and “<b>Shape</b> 1”").click()
     expect(page.locator("#factors-answer")).to_contain_text("fits these marks well")
@@ -92,8 +89,12 @@ def test_from_exploratory_factors_to_the_other_models(page, drop):
         scores = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
         assert scores["Student ID"][0] == "S1000" and scores[f"{noun} 1"].notna().all()
         assert scores.columns[-1] == f"{noun} 1"
-    assert_accessible(page)
+    assert wcag_faults(page) == []
 
     choose(page, "Confirmatory factor analysis")
+    expect(page.locator("#cfa-fit")).to_contain_text("on 19 df")  # the last model comes back
+    page.get_by_role("button", name="Change the model").click()
+    page.get_by_role("button", name="The class's topics").click()
+    expect(page.get_by_label("Name of factor 1")).to_have_value("Algebra")
     page.get_by_role("button", name="The 2 factors found in these marks").click()
     expect(page.locator(".model-table input:checked")).to_have_count(8)

@@ -4,10 +4,10 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import core
+from tests.browser.checks import wcag_faults
 
 
 @pytest.fixture
@@ -22,13 +22,6 @@ def export():
     table.insert(0, "Student ID", [f"S{number:04}" for number in range(80)])
     table.insert(0, "Student", [f"Pupil {number}" for number in range(80)])
     return table.assign(**{"Gift /5": 5, "Section": ["A", "B"] * 40}).to_csv(index=False).encode()
-
-
-def violations(page):
-    found = Axe().run(page, options={"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]})
-    return [
-        (each["id"], node["html"][:200]) for each in found.response["violations"] for node in each["nodes"]
-    ]
 
 
 def downloaded(page, name):
@@ -46,7 +39,7 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
     expect(page.locator("#scales")).to_contain_text("<b>Ratio</b> (reversed)")
     expect(page.locator(".loadings .shaded")).to_have_count(8)
     expect(page.locator("#factors-scree-card .scatterlayer .js-line")).to_have_count(2)
-    assert violations(page) == []
+    assert wcag_faults(page) == []
 
     page.get_by_label("Shade loadings from").press("Home")
     expect(page.locator(".loadings .shaded")).to_have_count(16)
@@ -70,10 +63,10 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
 
     page.emulate_media(color_scheme="dark")
     expect(page.locator("html")).to_have_attribute("data-mantine-color-scheme", "dark")
-    assert violations(page) == []
+    assert wcag_faults(page) == []
     page.get_by_role("link", name="Item analysis").click()
     expect(page.locator("#factors-answer h2")).to_contain_text("3 items are worth another look")
     expect(page.locator("#gaps li strong")).to_have_text(["Q7"])
     expect(page.locator("#items-map-card .scatterlayer .point")).to_have_count(8)
-    assert violations(page) == []
+    assert wcag_faults(page) == []
     assert downloaded(page, "Download as CSV")[-1]["Difficulty"] == "1"

@@ -118,3 +118,41 @@ def test_app_py_holds_a_wsgi_server(tmp_path, monkeypatch):
     monkeypatch.setenv("COHORTLENS_DATA_DIR", str(tmp_path))
     script = "from app import server; print(server.test_client().get('/').status_code)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "401"
+
+
+@pytest.mark.parametrize("method", ["kmeans", "factors", "sia", "teams", "reteach"])
+def test_a_recipe_gives_its_result_again(run, gradebook, tmp_path, method):
+    _, first, _ = run("run", method, gradebook, "--seed", 3, "--choose", "blanks=zero", "--json")
+    (tmp_path / "result.json").write_text(first, "utf-16")
+    (tmp_path / "recipe.json").write_text(json.dumps(json.loads(first)["recipe"]))
+    assert run("run", "--recipe", tmp_path / "result.json", gradebook, "--json") == (0, first, "")
+    assert run("run", method, gradebook, "--json", "--recipe", tmp_path / "recipe.json") == (0, first, "")
+
+
+def test_flags_overrule_a_recipe(run, gradebook, tmp_path):
+    recipe = {"method": "kmeans", "options": {"k": [2], "seed": 3}, "reading": [{"blanks": "zero"}]}
+    (tmp_path / "recipe.json").write_text(json.dumps(recipe))
+    flags = ["--k", 4, "--choose", "blanks=not_assessed", "--no-checks", "--json"]
+    used = json.loads(run("run", "--recipe", tmp_path / "recipe.json", gradebook, *flags)[1])["recipe"]
+    assert (used["options"]["k"], used["options"]["seed"], used["reading"]) == ([4], 3, [{}])
+
+
+@pytest.mark.parametrize(
+    ("content", "method", "cause"),
+    [
+        (None, [], "cannot be read"),
+        ("Name,Quiz", [], "is not a recipe"),
+        ("[1]", [], "is not a recipe"),
+        ('{"recipe": 1}', [], "is not a recipe"),
+        ('{"method": "magic"}', [], "no method “magic”"),
+        ('{"method": "sia"}', ["kmeans"], "is for “sia”, not “kmeans”"),
+        ('{"method": "sia", "options": {"progress": 1}}', [], "no option “progress”"),
+        ('{"method": "sia", "reading": [{"self": 1}]}', [], "reading choice “self”"),
+        ('{"method": "sia", "reading": [{"blanks": "zero"}, {}]}', [], "how to read 2 files"),
+    ],
+)
+def test_a_faulty_recipe_is_explained(run, gradebook, tmp_path, content, method, cause):
+    if content:
+        (tmp_path / "recipe.json").write_text(content)
+    code, text, errors = run("run", *method, "--recipe", tmp_path / "recipe.json", gradebook)
+    assert (code, text) == (2, "") and cause in errors

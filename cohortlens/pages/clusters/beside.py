@@ -7,6 +7,7 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
+from cohortlens.pages.analysis import Data
 from cohortlens.pages.clusters.views import open_view, results_beside
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address, workspace
@@ -14,8 +15,6 @@ from components.chart import chart_card
 from components.clustering.beside import curve_chart, label_chart
 from components.controls import card, link_button, named, notice
 from core.registry import CLUSTERINGS, find_method
-
-Data = dict[str, Any]
 
 _CURVES = {"silhouette": "Silhouette by method", "distortion": "Distortion by method", "bic": "BIC by method"}
 

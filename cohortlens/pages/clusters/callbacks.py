@@ -7,7 +7,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, ctx, no_update,
 from dash.exceptions import PreventUpdate
 from plotly.io.json import to_json_plotly
 
-from cohortlens.pages.analysis import download_links, show_address
+from cohortlens.pages.analysis import Data, download_links, show_address
 from cohortlens.pages.clusters import beside
 from cohortlens.pages.clusters.views import NAME_EDITS, open_view
 from cohortlens.pages.running import JOB_INPUTS
@@ -22,8 +22,6 @@ from components.clustering.view import View
 from components.clustering.voronoi import stepper, voronoi_chart
 from components.grid import grid_rows
 from components.set_aside import set_aside_card
-
-Data = dict[str, Any]
 
 _CURVES = {
     "look-alikes": curves.look_alike_chart,
@@ -150,7 +148,7 @@ def _draw_map(
     _edition: Any,
     k: Data | None,
     cluster: Data | None,
-    _renamed: Any,
+    renamed: Any,
     student: Data | None,
     across: str,
     up: str,
@@ -160,14 +158,14 @@ def _draw_map(
         raise PreventUpdate
     run = f"{job['id']}/{view.exploration.solution.k}"
     number = step["step"] if step and step["run"] == run else None
-    return [
-        cards.student_card(view),
-        stepper(view, run, number),
-        *chart_values(voronoi_chart(view, view.exploration.axes(across, up), number)),
-    ]
+    figure, *rest = chart_values(voronoi_chart(view, view.exploration.axes(across, up), number))
+    painted = k and list(ctx.triggered_prop_ids) == ["k.data"] and k.get("painted") == [across, up, renamed]
+    if painted and view.cluster is view.student is number is None:
+        figure = no_update
+    return [cards.student_card(view), stepper(view, run, number), figure, *rest]
 
 
-def _send_maps_ahead(_cautions: Any, _renamed: Any, across: str, up: str, job: Data) -> str | None:
+def _send_maps_ahead(_cautions: Any, renamed: Any, across: str, up: str, job: Data) -> str | None:
     """The map for every k, where that is cheap. As text, which Dash passes on without looking into it."""
     view = _view(job, None)
     solutions = view.exploration.result.solutions if view else ()
@@ -178,7 +176,8 @@ def _send_maps_ahead(_cautions: Any, _renamed: Any, across: str, up: str, job: D
         for solution in solutions
         if (each := _view(job, {"k": solution.k}))
     }
-    return str(to_json_plotly({"job": job["id"], "chart": "voronoi", "figures": figures}))
+    basis = [across, up, renamed]
+    return str(to_json_plotly({"job": job["id"], "chart": "voronoi", "figures": figures, "basis": basis}))
 
 
 def _fill_roster(wanted: Data | None, job: Data, k: Data | None, cluster: Data | None, search: str) -> Data:

@@ -6,6 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, dcc, html
 from dash.exceptions import PreventUpdate
 
+from cohortlens.pages.analysis import Data, asked_k
 from cohortlens.pages.clusters import views
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address
@@ -19,8 +20,6 @@ from components.controls import hidden_from_readers, link_button, named
 from components.theme import colour, glyph
 from core.clustering.hierarchical import HIERARCHICAL
 from core.limits import MAX_K
-
-Data = dict[str, Any]
 
 
 def frames(opened: Opened) -> list[Any]:
@@ -60,11 +59,11 @@ def register(app: Dash) -> None:
 
 def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
     """The page's downloads. `item_k` cuts the tree of items, and `only=items` leaves out all else."""
-    item_k = query.get("item_k", "")
-    if opened.recipe.method != HIERARCHICAL.name or not item_k.isdecimal() or len(item_k) > 3:
+    item_k = asked_k(query, "item_k")
+    if opened.recipe.method != HIERARCHICAL.name or item_k is None:
         return views.tables(opened, query)
     view = views.open_view(opened.analysis.id, None, for_page=False)
-    if view is None or not (groups := hierarchical.sheets(view, int(item_k))):
+    if view is None or not (groups := hierarchical.sheets(view, item_k)):
         raise NotFoundError
     return groups if query.get("only") == "items" else {**views.tables(opened, query), **groups}
 

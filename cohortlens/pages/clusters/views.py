@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.visit import as_shown, workspace
 from cohortlens.report.clusters import sheets
 from cohortlens.report.spreadsheets import Sheets
@@ -52,8 +53,7 @@ def open_view(
 
 def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
     """What the page downloads."""
-    k = query.get("k", "")
-    view = open_view(opened.analysis.id, int(k) if k.isdecimal() and len(k) < 4 else None, for_page=False)
+    view = open_view(opened.analysis.id, asked_k(query), for_page=False)
     if view is None:
         raise NotFoundError
     tables, others = dict(sheets(view)), query.get("beside")

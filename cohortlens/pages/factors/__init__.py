@@ -9,6 +9,7 @@ The page offers several methods. Each has a module here, named after the method,
 - `register(app)`: its own callbacks. Their ids begin with the method's name, and they take `JOB_INPUTS`.
 - `sheets(opened, query)`: the tables to download.
 - `given(visit)`: options that the address implies. Asked only of the view that `method=` names.
+- `invitation(visit)`: what to ask for in place of an analysis, if there is nothing to run yet. Likewise.
 """
 
 from cohortlens.pages.factors.page import layout, register, sheets

@@ -3,24 +3,27 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import Dash, Output
+from dash import Dash, Output, State, dcc, html
 
-from cohortlens.pages.analysis import Data
+from cohortlens.pages.analysis import Data, asked_k
 from cohortlens.pages.factors.factors import factor_names
-from cohortlens.pages.factors.view import Drawing, View, asked_k
+from cohortlens.pages.factors.view import Drawing, View
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.topics import class_topics
-from cohortlens.pages.visit import Visit, as_shown, workspace
+from cohortlens.pages.visit import Visit, as_shown, class_path, go_to, on_action, workspace
 from cohortlens.report.confirmatory import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
-from components.factors.answer import answer_text
+from components.answer import answer_text
 from components.factors.confirmatory import model_builder, model_cards
 from components.factors.notes import with_notes
+from core.factors.confirmatory import CFA
 from core.factors.confirmatory.result import Confirmation
 from core.factors.exploratory.result import Factoring
-from core.gradebook.model import counted, unique_keys
+from core.gradebook.model import Gradebook, counted, unique_keys
+
+_FIRST_MODEL = "cfa-first-model"
 
 
 def _draw(opened: Opened, _k: int | None) -> Drawing:
@@ -57,30 +60,41 @@ def _from_exploration(explored: Opened, k: int | None) -> Data:
     return {"model": model, "linked": [], "same_data": True}
 
 
+def _invitation(visit: Visit) -> Any:
+    """The builder alone, until there is a model to test."""
+    last = workspace().analyses.last_recipe(visit.group.id, [CFA.name])
+    if _given(visit).get("model") or (last and last.options["model"]):
+        return None
+    book = visit.contents.book
+    builder = model_builder(book.items, {"model": []}, _starts(visit.group.id, book), store=_FIRST_MODEL)
+    explore = html.A(
+        "Or let the marks suggest factors", href=class_path(visit.group.id, "factors", method="factors")
+    )
+    return html.Section(
+        [builder, html.P(explore, className="fine"), dcc.Store(id=_FIRST_MODEL)], className="card"
+    )
+
+
 def _controls(opened: Opened) -> Any:
-    analyses, class_id = workspace().analyses, opened.analysis.class_id
-    earlier = [pair for pair in analyses.listed(class_id) if pair[0].state == "done"]
-    starts: dict[str, Data] = {}
-    explored = next((analysis for analysis, recipe in earlier if recipe.method == "factors"), None)
+    starts = _starts(opened.analysis.class_id, opened.book)
+    return model_builder(opened.book.items, _tested(opened), starts, id="cfa-builder", store="other-options")
+
+
+def _starts(class_id: str, book: Gradebook) -> dict[str, Data]:
+    analyses, starts = workspace().analyses, {}
+    done = (pair for pair in analyses.listed(class_id) if pair[0].state == "done")
+    explored = next((analysis for analysis, recipe in done if recipe.method == "factors"), None)
     if explored and (found := _from_exploration(analyses.open(explored.id), None)).get("model"):
         starts[f"The {counted(len(found['model']), 'factor')} found in these marks"] = found
-    if topics := class_topics(class_id, opened.book):
+    if topics := class_topics(class_id, book):
         starts["The class's topics"] = {"model": list(topics.items())}
-    starts["One factor for all items"] = {"model": [["All", [item.key for item in opened.book.items]]]}
-    tested = next((recipe for _, recipe in earlier if recipe.method == "cfa"), None)
-    if tested and not opened.recipe.options["model"]:
-        starts["The last model tested"] = _model(tested.options)
-    return model_builder(opened.book.items, _tested(opened), starts)
-
-
-def _model(options: Data) -> Data:
-    return {name: options[name] for name in ("model", "linked", "same_data")}
+    return starts | {"One factor for all items": {"model": [["All", [item.key for item in book.items]]]}}
 
 
 def _tested(opened: Opened) -> Data:
     """The builder opens by itself when the model needs attention."""
-    unsettled = opened.analysis.state == "failed" or not opened.recipe.options["model"]
-    return _model(opened.recipe.options) | {"unsettled": unsettled}
+    model = {name: opened.recipe.options[name] for name in ("model", "linked", "same_data")}
+    return model | {"unsettled": opened.analysis.state == "failed"}
 
 
 def _register(app: Dash) -> None:
@@ -88,5 +102,13 @@ def _register(app: Dash) -> None:
     def follow(job: Data, _edition: Any) -> Data:
         return _tested(workspace().analyses.open(job["id"]))
 
+    @on_action(app, _FIRST_MODEL, State("place", "data"))
+    def start(model: Data, place: Data) -> None:
+        space, options = workspace(), CFA.parse_known(model | {"where": place["where"]})
+        analysis_id = space.analyses.submit(space.classes.get(place["class"])[1], CFA.name, options)
+        go_to(class_path(place["class"], "factors", analysis=analysis_id))
 
-VIEW = View(draw=_draw, sheets=_sheets, controls=_controls, register=_register, given=_given)
+
+VIEW = View(
+    draw=_draw, sheets=_sheets, controls=_controls, register=_register, given=_given, invitation=_invitation
+)

@@ -8,8 +8,8 @@ from typing import Any, cast
 from dash import Dash, State, dcc, html, set_props
 from dash.exceptions import PreventUpdate
 
-from cohortlens.pages.analysis import Data
-from cohortlens.pages.factors.view import Drawing, View, asked_k
+from cohortlens.pages.analysis import Data, asked_k
+from cohortlens.pages.factors.view import Drawing, View
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address, as_shown, class_path, on_action, workspace
 from cohortlens.report.factors import loadings, sheets
@@ -17,7 +17,7 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.classes import LONGEST_NAME
 from components.chart import chart_card, chart_outputs, chart_values
-from components.controls import link_button, named
+from components.controls import link_button, named, static
 from components.factors import exploratory
 from components.factors.curves import r_squared_chart, scree_chart
 from components.factors.exploratory import RENAME_STORE, Shown
@@ -61,17 +61,18 @@ def _draw(opened: Opened, k: int | None) -> Drawing:
     ]
     if result.review:
         every_item = link_button("Item analysis", class_path(class_id, "factors", method="items"))
-        cards.append(look_again_card(result.review, every_item))
+        cards.append(static(look_again_card(result.review, every_item)))
     confirm = link_button(
         "Test as a model", class_path(class_id, "factors", method="cfa", start=analysis_id, k=k)
     )
+    as_csv = download("CSV", "Download the loadings as CSV", table="loadings")
     content = with_notes(
         as_shown(opened.book, opened.revision),
         replace(result, cautions=result.cautions_for(shown.solution)),
         result.set_aside,
         html.Div(cards, className="side-by-side"),
-        exploratory.loadings_card(shown, download("CSV", "Download the loadings as CSV", table="loadings")),
-        exploratory.scales_card(shown, confirm),
+        static(exploratory.loadings_card(shown, as_csv)),
+        static(exploratory.scales_card(shown, confirm)),
     )
     return Drawing(exploratory.answer(shown), content, k)
 

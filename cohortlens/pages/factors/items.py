@@ -10,9 +10,9 @@ from cohortlens.pages.visit import as_shown, class_path
 from cohortlens.report.items import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
+from components.answer import answer_text
 from components.chart import chart_card
 from components.controls import link_button
-from components.factors.answer import answer_text
 from components.factors.notes import with_notes
 from components.factors.review import gaps_card, item_chart, items_card, look_again_card
 from core.factors.items.result import ItemAnalysis

@@ -7,11 +7,13 @@ from dash import Dash, Input, Output, State, dcc, html, no_update
 
 from cohortlens.pages.analysis import Data, analysis_page, download_links, show_address
 from cohortlens.pages.factors import cfa, epca, factors, items, lcfa
+from cohortlens.pages.header import header
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
+from core.gradebook.model import Gradebook
 from core.registry import METHODS
 
 _VIEWS = {"factors": factors.VIEW, "items": items.VIEW, "cfa": cfa.VIEW, "lcfa": lcfa.VIEW, "epca": epca.VIEW}
@@ -19,6 +21,8 @@ _VIEWS = {"factors": factors.VIEW, "items": items.VIEW, "cfa": cfa.VIEW, "lcfa":
 
 def layout(visit: Visit) -> list[Any]:
     view = None if "analysis" in visit.query else _VIEWS.get(visit.query.get("method", ""))
+    if view and isinstance(visit.contents.outcome, Gradebook) and (invitation := view.invitation(visit)):
+        return [header(visit, "factors", visit.where()), invitation]
     methods = [METHODS[name] for name in _VIEWS]
     page = analysis_page(visit, "factors", methods, _results, view.given(visit) if view else None, _controls)
     return [*page, dcc.Store(id="factors-redraw")]

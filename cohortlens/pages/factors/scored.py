@@ -5,13 +5,15 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from cohortlens.pages.factors.view import Drawing, View, asked_k
+from cohortlens.pages.analysis import asked_k
+from cohortlens.pages.factors.view import Drawing, View
 from cohortlens.pages.visit import as_shown
 from cohortlens.report.presenting import Presentation
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
+from components.answer import answer_text, k_picker
 from components.chart import Chart, chart_card
-from components.factors.answer import answer_text, k_picker
+from components.controls import static
 from components.factors.notes import with_notes
 from core.factors.scored import ScoredResult
 
@@ -35,7 +37,7 @@ def scored_view(
             f"{result.recipe.method}-curve", f"How many {noun.lower()}s?", chart=curve(result, k)
         )
         book = as_shown(opened.book, opened.revision)
-        content = with_notes(book, result, result.set_aside, loadings(result, k), chart)
+        content = with_notes(book, result, result.set_aside, static(loadings(result, k)), chart)
         return Drawing([answer_text(result.finding, explanation), picker], content, k)
 
     def sheets(opened: Opened, query: Mapping[str, str]) -> Sheets:

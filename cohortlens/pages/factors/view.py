@@ -30,9 +30,4 @@ class View:
     controls: Callable[[Opened], Any] = lambda _: None
     register: Callable[[Dash], None] = lambda _: None
     given: Callable[[Visit], Mapping[str, Any]] = lambda _: {}
-
-
-def asked_k(query: Mapping[str, str]) -> int | None:
-    """The k in an address."""
-    k = query.get("k", "")
-    return int(k) if k.isdecimal() and len(k) < 4 else None
+    invitation: Callable[[Visit], Any] = lambda _: None

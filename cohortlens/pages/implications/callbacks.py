@@ -6,13 +6,14 @@ from typing import Any
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, ctx, no_update, set_props
 from dash.exceptions import PreventUpdate
 
-from cohortlens.pages.analysis import download_links, show_address
+from cohortlens.pages.analysis import Data, download_links, show_address
 from cohortlens.pages.implications import comparing
 from cohortlens.pages.implications.views import view_of
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address, class_path, on_action, workspace
 from components.chart import chart_outputs, chart_values
 from components.controls import action, button, link_button
+from components.form import ITEM_PICKER
 from components.implications import table
 from components.implications.answer import answer, notes
 from components.implications.behind import Picked, behind_card
@@ -21,10 +22,6 @@ from components.implications.trees import PICK, tree_chart
 from components.implications.view import View
 from components.set_aside import set_aside_card
 from core.implication.result import TREES, Implications
-
-Data = dict[str, Any]
-
-_ITEMS = {"option": "items", "part": "items"}
 
 
 def register(app: Dash) -> None:
@@ -110,7 +107,7 @@ def register(app: Dash) -> None:
         State(*settings),
         prevent_initial_call=True,
     )(_draw_behind)
-    on_action(app, "implications-off", State(_ITEMS, "value"))(_switch_off)
+    on_action(app, "implications-off", State(ITEM_PICKER, "value"))(_switch_off)
     comparing.register(app)
 
 
@@ -199,4 +196,4 @@ def _draw_behind(pick: Data | None, job: Data, settings: Data | None) -> Any:
 
 
 def _switch_off(detail: Data, items: list[str]) -> None:
-    set_props(_ITEMS, {"value": [key for key in items if key != detail["item"]]})
+    set_props(ITEM_PICKER, {"value": [key for key in items if key != detail["item"]]})

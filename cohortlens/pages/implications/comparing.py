@@ -28,7 +28,10 @@ def frame() -> list[Component]:
     return [
         html.Div(offer, id=f"{_NAME}-status"),
         chart_card(
-            _NAME, "Dendrogram, factors and cohesion tree", html.Div(id=f"{_NAME}-link", className="row")
+            _NAME,
+            "Dendrogram, factors and cohesion tree",
+            html.Div(id=f"{_NAME}-link", className="row"),
+            hidden=True,
         ),
         dcc.Store(id=f"{_NAME}-wanted"),
         dcc.Interval(id=f"{_NAME}-poll", interval=500, disabled=True),

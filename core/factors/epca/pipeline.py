@@ -58,7 +58,7 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
         above_noise = int((starts.sizes > edge).sum())
         k, beyond_chance = max([ks[0], *(k for k in ks if k <= above_noise)]), None
     if len(ks) > 1 and k == options.k[-1]:
-        cautions.append("The most components that were tried did best, so more might do better still.")
+        cautions.append("The most components that were tried did best. Widen the range to try more.")
     return Components(
         recipe=recipe,
         k=k,
@@ -102,7 +102,7 @@ def _possible(wanted: Sequence[int], students: int, items: int) -> tuple[list[in
     stop = f"The number of components stops at {most}: {why}."
     if wanted[0] > most:
         raise InputError(f"{stop} Choose a smaller k.")
-    return [k for k in wanted if k <= most], [stop] * (wanted[-1] > most)
+    return [k for k in wanted if k <= most], [stop] * (wanted[-1] > most and wanted != EPCAOptions().k)
 
 
 def _try_hidden(cells: Cells, ks: list[int], options: EPCAOptions, progress: Listener) -> dict[int, Trial]:

@@ -66,5 +66,5 @@ FACTORS = _Factors(
     summary="Finds the sets of items whose marks rise and fall together, and builds a scale from each.",
     options=FactorOptions,
     result=Factoring,
-    version=1,
+    version=2,
 )

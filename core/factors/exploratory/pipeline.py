@@ -13,7 +13,7 @@ from core.factors.exploratory.scales import ScaleBuilder
 from core.factors.exploratory.scores import MOST_ITEMS, feasible_ks, nearest, scores_in_book
 from core.factors.extraction import best_extraction, extract
 from core.factors.items.pipeline import review_items
-from core.factors.items.result import Review
+from core.factors.items.result import Flag, Review
 from core.factors.marks import Marks, gather
 from core.factors.prediction import cross_validated_r_squared, score_weights
 from core.factors.reliability import pairwise_covariances
@@ -22,6 +22,9 @@ from core.gradebook.model import Gradebook, counted
 from core.progress import Listener, Progress, stage
 from core.results import Recipe
 from core.threads import spread
+
+_OUT_OF_STEP = ("backwards", "unrelated")
+_CLEAR_LOADING = 0.3
 
 
 def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, progress: Listener) -> Factoring:
@@ -150,14 +153,16 @@ def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int, pro
         for key, loading in zip(scale.items, scale.loadings, strict=True)
         if key not in scale.weak
     }
-    flags = []
-    for flag in review.flags:
-        if flag.fault not in ("backwards", "unrelated") or flag.key not in loadings:
-            flags.append(flag)
-        elif loadings[flag.key] < 0:
-            flags.append(
-                replace(flag, fault="backwards", reason=wording.against_its_scale(loadings[flag.key]))
-            )
+    doubted = {flag.key for flag in review.flags if flag.fault in _OUT_OF_STEP}
+    # Beside other factors' items, a reversed one can look ordinary. It is listed if its loading is clear.
+    clear = -_CLEAR_LOADING - 3 / len(marks.values) ** 0.5
+    names = {item.key: item.name for item in marks.items}
+    flags = [
+        Flag(key, names[key], "backwards", wording.against_its_scale(loading))
+        for key, loading in sorted(loadings.items(), key=lambda pair: pair[1])
+        if loading < (0 if key in doubted else clear)
+    ]
+    flags += [flag for flag in review.flags if flag.fault not in _OUT_OF_STEP or flag.key not in loadings]
     return replace(review, flags=tuple(sorted(flags, key=lambda flag: flag.fault != "backwards")))
 
 

@@ -43,7 +43,8 @@ def verdict(count: Count, correlations: Correlations, general: Floats, students:
         )
         salient = int((np.abs(general) >= _SALIENT).sum())
         if 2 * salient > len(general):
-            explanation = f"Marks on {salient:,} of the {len(general):,} items move together. {rest}."
+            which = "all" if salient == len(general) else f"{salient:,} of the"
+            explanation = f"Marks on {which} {len(general):,} items move together. {rest}."
             headline = "The items measure one general factor" + ", as far as this class can show" * small
             return Verdict("general", 1, parallel, headline, explanation)
         explanation = f"It links only {salient:,} of the {len(general):,} items. {rest}."

@@ -126,7 +126,7 @@ def _cautions(options: LCFAOptions, coding: Coding, ks: list[int], best: Levels)
         why = "that is the limit" if ks[-1] == MAX_FACTORS else "these marks cannot pin down more"
         found.append(f"The number of factors stops at {ks[-1]}: {why}.")
     elif len(ks) > 1 and best.k == ks[-1] < MAX_FACTORS:
-        found.append("The most factors that were tried did best, so more might do better still.")
+        found.append("The most factors that were tried did best. Widen the range to try more.")
     if banded := coding.treated_as.count("bands"):
         found.append(
             f"Marks with more than {MOST_STEPS} different values were cut into up to {BANDS} bands of about "
