@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -52,3 +53,14 @@ class Method(ABC):
         """Run on a small made-up class, so that the kernels are ready when a real one comes."""
         marks = np.random.default_rng(0).integers(0, 11, (24, 6)).astype(float)
         self.run(from_frame(marks), self.options(), ignore)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PipelineMethod(Method):
+    """`pipeline` names, as "module:function", a function of (book, options, recipe, progress)."""
+
+    pipeline: str
+
+    def run(self, book: Gradebook, options: Any, progress: Listener) -> Result:
+        result: Result = resolve_name(self.pipeline)(book, options, self.recipe(book, options), progress)
+        return result

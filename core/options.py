@@ -52,6 +52,7 @@ def _parse_filter(value: Any) -> dict[str, list[str]]:
     return allowed
 
 
+Weighting = Literal["zscore", "percent", "none"]
 Ks = Annotated[tuple[int, ...], BeforeValidator(lambda value: parse_ks(value))]
 Names = Annotated[tuple[str, ...], BeforeValidator(_parse_names)]
 Filter = Annotated[dict[str, tuple[str, ...]], BeforeValidator(_parse_filter)]
@@ -77,7 +78,7 @@ class Options(BaseModel):
     where: Filter = option(
         {}, "Students", "Only the students with these attributes, as in Section=Morning.", control="filter"
     )
-    scale: Literal["zscore", "percent", "none"] = option(
+    scale: Weighting = option(
         "zscore",
         "Weighting",
         "How marks on different scales are made comparable.",
@@ -113,3 +114,14 @@ class Options(BaseModel):
             raise InputError(f"There is no option “{name}”. Choose from: {', '.join(cls.model_fields)}.")
         remedy = fault["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         raise InputError(f"The option “{name}” cannot be used: {remedy}.")
+
+
+def unused_weighting(recorded: Weighting = "zscore") -> Any:
+    """The option `scale`, for a method that it does not affect. Recipes still record it."""
+    return option(recorded, "Weighting", "Has no effect on this method.", control="hidden")
+
+
+class UnweightedOptions(Options):
+    """For a method that the scale of the marks does not affect."""
+
+    scale: Weighting = unused_weighting()

@@ -5,7 +5,7 @@ from dash.development.base_component import Component
 
 from components.answer import answer_text, caution_notices, k_picker
 from components.clustering.view import View
-from components.controls import action, button
+from components.controls import action, button, link_button, notice
 from components.tables import attribute_label
 from core.gradebook.model import counted
 
@@ -37,8 +37,11 @@ def answer(view: View) -> list[Component]:
     return [answer_text(headline, explanation, *why), picker]
 
 
-def cautions(view: View) -> list[Component]:
-    """What the analysis wants the teacher to know, with a way into each section if they differ."""
+def cautions(view: View, on_marks: str) -> list[Component]:
+    """What the analysis wants the teacher to know, with a way into each section if they differ.
+
+    `on_marks` is the address of the same analysis without factor scores.
+    """
     result = view.exploration.result
     picks = []
     if heading := result.split_by:
@@ -49,4 +52,9 @@ def cautions(view: View) -> list[Component]:
             )
             for value in values
         ]
-    return caution_notices(result.cautions, result.set_aside, *picks)
+    notes = caution_notices(result.cautions, result.set_aside, *picks)
+    if view.exploration.prepared.marks is not None:
+        scores = counted(result.recipe.options["factors"], "factor")
+        text = f"Students are compared by their scores on {scores}, not by their marks."
+        notes.insert(0, notice(text, link_button("Use the marks", on_marks)))
+    return notes

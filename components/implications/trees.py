@@ -11,7 +11,7 @@ from components.implications.view import strength_text
 from components.theme import NEUTRAL, axis, colour, figure, literal
 from core.arrays import Ints
 from core.gradebook.model import counted
-from core.implication.result import Implications, middle_cut
+from core.implication.result import Implications
 from core.implication.tree import Level, Tree
 
 PICK = "implications-pick"
@@ -76,7 +76,7 @@ def item_axis(result: Implications, order: Sequence[int], letters: int) -> dict[
     return {
         "range": [len(order) - 0.4, -0.6],
         "tickvals": list(range(len(order))),
-        "ticktext": [literal(middle_cut(result.variables[variable].label, letters)) for variable in order],
+        "ticktext": [literal(result.variables[variable].label, letters) for variable in order],
         "showgrid": False,
         "ticklabelstandoff": 4,
         # Either would make Plotly measure every name, which takes seconds for hundreds.

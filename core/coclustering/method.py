@@ -1,16 +1,13 @@
 """Co-clustering."""
 
-from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, WithJsonSchema
 
 from core.coclustering.result import Coclustering
-from core.gradebook.model import Gradebook
-from core.method import Method
-from core.options import Ks, Options, option, parse_ks
-from core.progress import Listener
+from core.method import PipelineMethod
+from core.options import Ks, Options, Weighting, option, parse_ks, unused_weighting
 
 MOST_COLUMN_CLUSTERS = 500
 
@@ -24,9 +21,7 @@ _ColumnKs = Annotated[
 class CoclusterOptions(Options):
     """Both numbers of clusters, and what the table holds."""
 
-    scale: Literal["zscore", "percent", "none"] = option(
-        "percent", "Weighting", "Not used: scores are always shares of full marks.", control="hidden"
-    )
+    scale: Weighting = unused_weighting("percent")
     k: Ks = option(
         tuple(range(2, 7)),
         "Groups of students",
@@ -45,19 +40,12 @@ class CoclusterOptions(Options):
     restarts: int = option(10, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Cocluster(Method):
-    def run(self, book: Gradebook, options: Any, progress: Listener) -> Coclustering:
-        from core.coclustering.pipeline import cocluster
-
-        return cocluster(book, options, self.recipe(book, options), progress)
-
-
-COCLUSTER = _Cocluster(
+COCLUSTER = PipelineMethod(
     name="cocluster",
     title="Co-clustering",
     summary="Groups students and items together, into the blocks that keep the most information.",
     options=CoclusterOptions,
     result=Coclustering,
+    pipeline="core.coclustering.pipeline:cocluster",
     version=1,
 )

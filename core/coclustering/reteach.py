@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
@@ -11,7 +11,7 @@ from core.coclustering.topics import MOST_TOPICS, topic_name
 from core.gradebook.model import Gradebook
 from core.gradebook.numbers import parse_number
 from core.method import Method
-from core.options import Options, option
+from core.options import Options, Weighting, option, unused_weighting
 from core.progress import Listener
 
 
@@ -50,9 +50,7 @@ def _parse_mastery(value: Any) -> float:
 class ReteachOptions(Options):
     """The topics and the mastery mark. Topics are stored as pairs, which keep their order in any database."""
 
-    scale: Literal["zscore", "percent", "none"] = option(
-        "none", "Weighting", "Not used: points always count as they are.", control="hidden"
-    )
+    scale: Weighting = unused_weighting("none")
     checks: bool = option(
         True, "Suggest topics", "Look for topics in the marks, if the class is large enough."
     )

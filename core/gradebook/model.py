@@ -248,8 +248,11 @@ def counted(number: int, noun: str) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    """A name cut to fit, as when a quiz names an item by its whole question."""
-    return text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+    """A name cut to fit. Long names often differ only at their end, so it is their middle that goes."""
+    if len(text) <= longest:
+        return text
+    ending = longest // 3
+    return text[: longest - ending - 1].rstrip() + "…" + text[len(text) - ending :]
 
 
 def unique_keys(labels: Sequence[str]) -> list[str]:

@@ -1,16 +1,12 @@
 """The declaration of Statistical Implicative Analysis."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
-from core.factors.options import UnweightedOptions
-from core.gradebook.model import Gradebook
 from core.implication.pairs import MEASURES, Law, Measure
 from core.implication.result import Implications
 from core.implication.rules import CONFIDENCE, THRESHOLDS
-from core.method import Method
-from core.options import option
-from core.progress import Listener
+from core.method import PipelineMethod
+from core.options import UnweightedOptions, option
 
 
 class ImplicationOptions(UnweightedOptions):
@@ -63,19 +59,12 @@ class ImplicationOptions(UnweightedOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _ImplicationMethod(Method):
-    def run(self, book: Gradebook, options: Any, progress: Listener) -> Implications:
-        from core.implication.pipeline import find_implications
-
-        return find_implications(book, options, self.recipe(book, options), progress)
-
-
-SIA = _ImplicationMethod(
+SIA = PipelineMethod(
     name="sia",
     title="Statistical Implicative Analysis",
     summary="Finds one-way rules: students who succeed at one item nearly always succeed at another.",
     options=ImplicationOptions,
     result=Implications,
+    pipeline="core.implication.pipeline:find_implications",
     version=1,
 )

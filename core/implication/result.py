@@ -7,7 +7,6 @@ from typing import Any, Literal
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.gradebook.model import shortened
 from core.implication.pairs import Measure, Pairs
 from core.implication.rules import Rules, Sieve, sift
 from core.implication.tree import Level, Tree
@@ -16,12 +15,6 @@ from core.results import Array, Result, SetAside, plain
 
 Kind = Literal["binary", "pass", "graded", "band", "fuzzy", "category"]
 TREES = ("cohesion", "similarity")
-
-
-def middle_cut(text: str, longest: int) -> str:
-    """Long names often differ only at their end, so it is their middle that is left out."""
-    ending = longest // 3
-    return text if len(text) <= longest else shortened(text, longest - ending) + text[-ending:]
 
 
 @dataclass(frozen=True)

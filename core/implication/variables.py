@@ -7,10 +7,10 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
-from core.gradebook.model import Gradebook, Item, unique_keys
+from core.gradebook.model import Gradebook, Item, shortened, unique_keys
 from core.gradebook.preparation import prepare
 from core.implication.method import ImplicationOptions
-from core.implication.result import Kind, Variable, middle_cut
+from core.implication.result import Kind, Variable
 from core.results import SetAside
 from core.sampling import sample_rows
 
@@ -222,7 +222,7 @@ def _right_wrong(item: Item) -> Variable:
 
 
 def _variable(item: Item, kind: Kind, words: str, suffix: str = "", label: str = "") -> Variable:
-    short = middle_cut(item.name, _LONGEST_NAME)
+    short = shortened(item.name, _LONGEST_NAME)
     return Variable(item.name + suffix, short + label, item.key, kind, f"{words} “{short}”")
 
 

@@ -11,7 +11,7 @@ from cohortlens.pages.analysis import Data, download_links, show_address
 from cohortlens.pages.clusters import beside
 from cohortlens.pages.clusters.views import NAME_EDITS, open_view
 from cohortlens.pages.running import JOB_INPUTS
-from cohortlens.pages.visit import names_hidden, on_action, workspace
+from cohortlens.pages.visit import class_path, names_hidden, on_action, workspace
 from cohortlens.report.clusters import roster
 from cohortlens.service.classes import LONGEST_NAME
 from components.chart import chart_outputs, chart_values
@@ -41,6 +41,7 @@ def register(app: Dash) -> None:
         *(output for name in _CURVES for output in chart_outputs(name)),
         *JOB_INPUTS,
         State("k", "data"),
+        State("place", "data"),
     )(_draw_result)
     # Drawing the curves again for another k would take as long as all the rest.
     app.clientside_callback(
@@ -106,14 +107,14 @@ def _view(job: Data, k: Data | None, cluster: Data | None = None, student: Data 
     return open_view(job["id"], (k or {}).get("k"), (cluster or {}).get("key"), (student or {}).get("row"))
 
 
-def _draw_result(job: Data, _edition: Any, k: Data | None) -> list[Any]:
+def _draw_result(job: Data, _edition: Any, k: Data | None, place: Data) -> list[Any]:
     if (view := _view(job, k)) is None:
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
     result, shown = view.exploration.result, view.exploration.solution.k
     items = [{"value": item.key, "label": item.name} for item in view.exploration.profiles.items]
     return [
         *[False] * 3,
-        answer.cautions(view),
+        answer.cautions(view, class_path(place["class"], "clusters", factors=0)),
         set_aside_card(view.book, result.set_aside, result.recipe.options["put_back"]),
         items,
         items,

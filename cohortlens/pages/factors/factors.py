@@ -52,7 +52,7 @@ def _draw(opened: Opened, k: int | None) -> Drawing:
         link = address(f"/analyses/{analysis_id}/factors.csv", k=k, **query)
         return link_button(label, link, download="", **named(name))
 
-    cards = [
+    cards: list[Any] = [
         exploratory.factors_card(
             shown,
             download("Download students' scores", "Download students' scores"),

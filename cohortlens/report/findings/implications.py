@@ -7,8 +7,9 @@ from cohortlens.report.spreadsheets import Sheets
 from components.bars import bar_chart
 from components.tables import Column, percent
 from components.theme import ACCENT, NEUTRAL
+from core.gradebook.model import shortened
 from core.implication.pairs import MEASURES
-from core.implication.result import Implications, middle_cut
+from core.implication.result import Implications
 from core.implication.wording import explanation, headline, rule_sentence, standing
 
 _MOST_BARS, _MOST_LINES, _MOST_LISTED = 5, 2, 25
@@ -31,7 +32,7 @@ def find(source: Source, result: Implications) -> Finding:
         return rule_sentence(result, premise, conclusion)
 
     def arrow(rule: tuple[int, int], longest: int) -> str:
-        return " → ".join(middle_cut(result.variables[end].label, longest) for end in rule)
+        return " → ".join(shortened(result.variables[end].label, longest) for end in rule)
 
     def tables() -> Sheets:
         return {

@@ -1,16 +1,13 @@
 """Alike or mixed teams, under keep-apart and keep-together rules."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
 from core.classroom.teams.result import Teams
-from core.gradebook.model import Gradebook
-from core.method import Method
+from core.method import PipelineMethod
 from core.options import Names, Options, option
-from core.progress import Listener
 
 LARGEST_TEAM = 500
 
@@ -61,19 +58,12 @@ class TeamsOptions(Options):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _TeamsMethod(Method):
-    def run(self, book: Gradebook, options: Any, progress: Listener) -> Teams:
-        from core.classroom.teams.forming import form_teams
-
-        return form_teams(book, options, self.recipe(book, options), progress)
-
-
-TEAMS = _TeamsMethod(
+TEAMS = PipelineMethod(
     name="teams",
     title="Teams",
     summary="Puts every student in a team, so that the teams are evenly mixed or their members are alike.",
     options=TeamsOptions,
     result=Teams,
+    pipeline="core.classroom.teams.forming:form_teams",
     version=1,
 )

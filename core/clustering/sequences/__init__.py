@@ -8,7 +8,8 @@ import numpy as np
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.gradebook.frames import from_frame
 from core.gradebook.model import Events, Gradebook
-from core.options import option
+from core.limits import MAX_K
+from core.options import Weighting, option, unused_weighting
 from core.progress import ignore
 
 if TYPE_CHECKING:
@@ -27,9 +28,8 @@ class SequencesOptions(ClusteringOptions):
         labels={"auto": "Whichever suits the log", "activities": "Activities", "kinds": "Kinds of activity"},
     )
     restarts: int = restarts_option(20)
-    scale: Literal["zscore", "percent", "none"] = option(
-        "zscore", "Weighting", "No effect on a log.", "hidden"
-    )
+    scale: Weighting = unused_weighting()
+    factors: int = option(0, "Cluster on factors", "No effect on a log.", "hidden", ge=0, le=MAX_K)
     guards: bool = option(True, "Guard against gradebook accidents", "No effect on a log.", "hidden")
 
     def for_checks(self, seed: int) -> Self:

@@ -10,10 +10,9 @@ from pydantic import BeforeValidator
 
 from core.factors.confirmatory.result import Confirmation
 from core.gradebook.frames import from_frame
-from core.gradebook.model import Gradebook
-from core.method import Method
-from core.options import Names, Options, option
-from core.progress import Listener, ignore
+from core.method import PipelineMethod
+from core.options import Names, UnweightedOptions, option
+from core.progress import ignore
 
 
 def _listed(items: Any) -> list[str]:
@@ -52,7 +51,7 @@ def _parse_pairs(value: Any) -> list[list[str]]:
     return pairs
 
 
-class CFAOptions(Options):
+class CFAOptions(UnweightedOptions):
     """The model is kept as pairs, since a stored mapping would lose the order of its factors."""
 
     model: Annotated[tuple[tuple[str, tuple[str, ...]], ...], BeforeValidator(_parse_model)] = option(
@@ -75,18 +74,10 @@ class CFAOptions(Options):
     )
     checks: bool = option(True, "Check the result", "Compare the model with one general factor.")
     items: Names | None = option(None, "Items", "Not used: the model names its items.", control="hidden")
-    scale: Literal["zscore", "percent", "none"] = option(
-        "zscore", "Weighting", "Not used: the fit is the same on any scale.", control="hidden"
-    )
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Confirmatory(Method):
-    def run(self, book: Gradebook, options: CFAOptions, progress: Listener) -> Confirmation:
-        from core.factors.confirmatory.pipeline import confirm
-
-        return confirm(book, options, self.recipe(book, options), progress)
-
+class _Confirmatory(PipelineMethod):
     def rehearse(self) -> None:
         generator = np.random.default_rng(0)
         book = from_frame(generator.normal(size=(40, 4)) + generator.normal(size=(40, 1)))
@@ -99,5 +90,6 @@ CFA = _Confirmatory(
     summary="Tests whether the marks bear out your own idea of which items measure the same thing.",
     options=CFAOptions,
     result=Confirmation,
+    pipeline="core.factors.confirmatory.pipeline:confirm",
     version=1,
 )

@@ -1,18 +1,13 @@
 """Exponential-family PCA (Collins, Dasgupta and Schapire 2001)."""
 
-from dataclasses import dataclass
-from typing import Literal
-
 from core.factors.epca.result import Components
-from core.gradebook.model import Gradebook
-from core.method import Method
-from core.options import Ks, Names, Options, option
-from core.progress import Listener
+from core.method import PipelineMethod
+from core.options import Ks, Names, UnweightedOptions, option
 
 MAX_COMPONENTS = 12
 
 
-class EPCAOptions(Options):
+class EPCAOptions(UnweightedOptions):
     """Fits are not nested, so each k is fitted afresh."""
 
     k: Ks = option(
@@ -31,24 +26,14 @@ class EPCAOptions(Options):
     counts: Names | None = option(
         None, "Counts", "The items that hold counts, by name or key. Recognised by default.", control="hidden"
     )
-    scale: Literal["zscore", "percent", "none"] = option(
-        "zscore", "Weighting", "Not used: each kind of item has its own scale.", control="hidden"
-    )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _ExponentialFamily(Method):
-    def run(self, book: Gradebook, options: EPCAOptions, progress: Listener) -> Components:
-        from core.factors.epca.pipeline import find_components
-
-        return find_components(book, options, self.recipe(book, options), progress)
-
-
-EPCA = _ExponentialFamily(
+EPCA = PipelineMethod(
     name="epca",
     title="PCA for mixed items",
     summary="Sums up marks, right/wrong items and counts together, taking each kind for what it is.",
     options=EPCAOptions,
     result=Components,
+    pipeline="core.factors.epca.pipeline:find_components",
     version=1,
 )

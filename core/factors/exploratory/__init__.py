@@ -6,12 +6,10 @@ from typing import Literal
 import numpy as np
 
 from core.factors.exploratory.result import Factoring
-from core.factors.options import UnweightedOptions
 from core.gradebook.frames import from_frame
-from core.gradebook.model import Gradebook
-from core.method import Method
-from core.options import Ks, option
-from core.progress import Listener, ignore
+from core.method import PipelineMethod
+from core.options import Ks, UnweightedOptions, option
+from core.progress import ignore
 
 EXTRACTIONS = {"paf": "Principal axis factoring", "pca": "Principal components", "ml": "Maximum likelihood"}
 
@@ -49,12 +47,7 @@ class FactorOptions(UnweightedOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Factors(Method):
-    def run(self, book: Gradebook, options: FactorOptions, progress: Listener) -> Factoring:
-        from core.factors.exploratory.pipeline import analyse_factors
-
-        return analyse_factors(book, options, self.recipe(book, options), progress)
-
+class _Factors(PipelineMethod):
     def rehearse(self) -> None:
         ratings = np.random.default_rng(0).integers(0, 5, (24, 6)).astype(float)
         self.run(from_frame(ratings), FactorOptions(), ignore)
@@ -66,5 +59,6 @@ FACTORS = _Factors(
     summary="Finds the sets of items whose marks rise and fall together, and builds a scale from each.",
     options=FactorOptions,
     result=Factoring,
+    pipeline="core.factors.exploratory.pipeline:analyse_factors",
     version=2,
 )

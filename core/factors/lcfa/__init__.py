@@ -1,18 +1,15 @@
 """Latent class factor analysis (Magidson and Vermunt 2001)."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from core.factors.lcfa.result import LatentFactors
-from core.gradebook.model import Gradebook
-from core.method import Method
-from core.options import Ks, Options, option
-from core.progress import Listener
+from core.method import PipelineMethod
+from core.options import Ks, UnweightedOptions, option
 
 MAX_FACTORS = 6
 
 
-class LCFAOptions(Options):
+class LCFAOptions(UnweightedOptions):
     """Each factor doubles the number of classes, so k stays small."""
 
     k: Ks = option(
@@ -32,24 +29,14 @@ class LCFAOptions(Options):
         le=100,
     )
     restarts: int = option(64, "Restarts", "How many random starts to try. The best is kept.", ge=1, le=1000)
-    scale: Literal["zscore", "percent", "none"] = option(
-        "zscore", "Weighting", "Not used: answers are taken as categories.", control="hidden"
-    )
 
 
-@dataclass(frozen=True, kw_only=True)
-class _LatentClassFactors(Method):
-    def run(self, book: Gradebook, options: LCFAOptions, progress: Listener) -> LatentFactors:
-        from core.factors.lcfa.pipeline import find_factors
-
-        return find_factors(book, options, self.recipe(book, options), progress)
-
-
-LCFA = _LatentClassFactors(
+LCFA = PipelineMethod(
     name="lcfa",
     title="Latent class factors",
     summary="Looks for skills that a student has or has not yet got, in right/wrong items or choices.",
     options=LCFAOptions,
     result=LatentFactors,
+    pipeline="core.factors.lcfa.pipeline:find_factors",
     version=1,
 )
