@@ -41,7 +41,8 @@ def report(arguments: list[str]) -> None:
     filter_rows(book, where)
 
     def answer(name: str) -> Result | str:
-        options = METHODS[name].parse_known(values)
+        # As on the overview, topics are not guessed from the marks.
+        options = METHODS[name].parse_known(values | {"checks": name != "reteach"})
         try:
             return METHODS[name].run(book, options, ignore)
         except InputError as error:

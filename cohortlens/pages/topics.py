@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from cohortlens.pages.visit import Visit, workspace
-from core.coclustering.topics import MOST_TOPICS, Topics, from_categories, gathered
+from cohortlens.pages.visit import workspace
+from core.coclustering.topics import MOST_TOPICS, Topics, gathered, stated_topics
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 
@@ -12,14 +12,8 @@ from core.gradebook.model import Gradebook
 _EDITS, _NOW, _BEFORE = "topics", "", "before"
 
 
-def topics_of(visit: Visit) -> Topics:
-    """A topic's name -> the keys of its items. Empty if there are none, or if the class cannot be read."""
-    book = visit.contents.outcome
-    return class_topics(visit.group.id, book) if isinstance(book, Gradebook) else {}
-
-
 def class_topics(class_id: str, book: Gradebook) -> Topics:
-    """`topics_of` for a callback. Items that the gradebook lacks are passed over, but not forgotten."""
+    """It may have none. Items that the gradebook lacks are passed over, but not forgotten."""
     present = {item.key for item in book.items}
     topics = _with_new_items(_stored(class_id).get(_NOW, {}), book)
     return gathered((name, key) for name, keys in topics.items() for key in keys if key in present)
@@ -56,7 +50,8 @@ def _store(class_id: str, now: dict[str, Any], before: dict[str, Any] | None) ->
 
 
 def _with_new_items(edit: dict[str, Any], book: Gradebook) -> Topics:
-    """Items that came after the edit, as with a second file, bring their own categories."""
+    """Items that came after the edit, as with a second file, bring their own topics."""
     known = set(edit.get("items", ()))
-    new = from_categories([item for item in book.items if item.key not in known])
+    stated, _ = stated_topics(book.items)
+    new = {name: [key for key in keys if key not in known] for name, keys in stated.items()}
     return gathered((name, key) for name, keys in (*edit.get("topics", ()), *new.items()) for key in keys)

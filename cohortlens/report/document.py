@@ -19,8 +19,9 @@ from cohortlens.report.spreadsheets import as_xlsx
 from components.chart import Chart
 from components.factors.review import fixed
 from components.glossary import terms_in
+from components.names import filter_label, with_names_apart
 from components.static_figure import as_svg
-from components.tables import Column, attribute_label
+from components.tables import Column
 from core.errors import InputError
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import filter_rows
@@ -28,6 +29,7 @@ from core.results import Recipe, Result
 from core.version import __version__
 
 _MOST_ROWS = 300
+_TEXT = re.compile(r"(?<=>)[^<]+")
 _SMALL_COUNT = re.compile(rf"\b([1-{SMALLEST_GROUP - 1}]|one) students?\b", re.IGNORECASE)
 
 
@@ -47,11 +49,8 @@ class Report:
         check_kind(kind)
         if not self._findings:
             raise InputError(str(self.outcomes[0][1]))
-        if self.nameless and self._students < SMALLEST_GROUP:
-            raise InputError(
-                f"A report without names needs at least {SMALLEST_GROUP} students, or its figures would give "
-                "them away. Choose more students."
-            )
+        if self.nameless and (reason := why_not_nameless(self.book, self.where)):
+            raise InputError(reason)
         return self._html().encode() if kind == "html" else self._workbook()
 
     @cached_property
@@ -61,7 +60,7 @@ class Report:
     @cached_property
     def _findings(self) -> list[tuple[Question, Finding, Recipe]]:
         # A teacher's name for a cluster may well be that of a student in it.
-        source = Source(self.book, {} if self.nameless else self.renames, self.nameless)
+        source = Source(with_names_apart(self.book), {} if self.nameless else self.renames, self.nameless)
         return [
             (question, question.find(source, outcome), outcome.recipe)
             for question, outcome in self.outcomes
@@ -70,13 +69,14 @@ class Report:
 
     @cached_property
     def _redact(self) -> Redactor:
-        return Redactor(self.book if self.nameless else None)
+        items = (f"{item.name} {item.category or ''}" for item in self.book.items)
+        topics = (name for *_, recipe in self._findings for name, _ in recipe.options.get("topics", ()))
+        return Redactor(self.book, [self.title, filter_label(self.where), *items, *topics])
 
     def _about(self) -> str:
         book = self.book
-        values = [attribute_label(heading, value) for heading in self.where for value in self.where[heading]]
         text = f"{book.source}: {counted(self._students, 'student')}, {counted(len(book.items), 'item')}."
-        text += f" Only {', '.join(values)}." * bool(values)
+        text += f" Only {filter_label(self.where)}." * bool(self.where)
         if self.nameless:
             text += f" This report names nobody, and describes no group of fewer than {SMALLEST_GROUP}."
         return text
@@ -102,7 +102,8 @@ class Report:
                 {name: value for name, value in choices.items() if name != "students"}
                 for choices in recipe.reading
             ]
-        return json.dumps(values, ensure_ascii=False)
+        text = json.dumps(values, ensure_ascii=False)
+        return self._redact.in_any_spelling(text) if self.nameless else text
 
     def _html(self) -> str:
         summary = "".join(
@@ -118,7 +119,8 @@ class Report:
         entries = "".join(f"<dt>{escape(term.name)}</dt><dd>{escape(term.meaning)}</dd>" for term in terms)
         parts.append(f"</section><section><h2>Terms</h2><dl>{entries}</dl></section>")
         page = f"<title>{escape(self.title)}</title></head><body><main>{''.join(parts)}</main></body></html>"
-        page = re.sub(r"(?<=>)[^<]+", lambda text: escape(self._redact(unescape(text[0])), quote=False), page)
+        if self.nameless:
+            page = _TEXT.sub(lambda text: escape(self._redact(unescape(text[0])), quote=False), page)
         style = files(__package__).joinpath("document.css").read_text("utf-8")
         return (
             '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">'
@@ -156,7 +158,25 @@ class Report:
                     sheets[title] = [Column(head, list(map(str, rest))) for head, *rest in cells]
             sheets |= {title: table for title, table in finding.tables().items() if len(table[0].values)}
         sheets["About"] = [Column("About", list(about)), Column("Value", list(about.values()))]
-        return as_xlsx({title: list(map(self._redact.column, columns)) for title, columns in sheets.items()})
+        if self.nameless:
+            sheets = {title: list(map(self._redact.column, columns)) for title, columns in sheets.items()}
+        return as_xlsx(sheets)
+
+
+def why_not_nameless(book: Gradebook, where: Mapping[str, Sequence[str]]) -> str:
+    """Empty if these students can have a report without names."""
+    students = len(filter_rows(book, where))
+    if students < SMALLEST_GROUP:
+        return (
+            f"A report without names needs at least {SMALLEST_GROUP} students, or its figures would give "
+            "them away. Choose more students."
+        )
+    if 0 < len(book.students) - students < SMALLEST_GROUP:
+        return (
+            f"The filter leaves out fewer than {SMALLEST_GROUP} students, whose marks could be worked out "
+            "from a report without names and the whole class's. Clear the filter, or narrow it."
+        )
+    return ""
 
 
 def check_kind(kind: str) -> None:

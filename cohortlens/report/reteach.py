@@ -9,7 +9,7 @@ import numpy as np
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
-from components.blocks.wording import list_columns, needs_text, origin_text, topic_sentence
+from components.blocks.wording import ORIGINS, list_columns, needs_text, topic_sentence
 from components.set_aside import set_aside_columns
 from components.tables import Column
 from core.coclustering.reteach_result import Reteach
@@ -60,7 +60,7 @@ def sheets(book: Gradebook, result: Reteach) -> Sheets:
     topics = np.concatenate([np.full(len(places), at) for at, places in lists])
     places = np.concatenate([places for _, places in lists])
     names = np.array([topic.name for topic in result.topics], dtype=object)
-    found = {"Finding": result.headline, "Mastery mark": result.mark, "Topics": origin_text(result)}
+    found = {"Finding": result.headline, "Mastery mark": result.mark, "Topics": ORIGINS[result.origin]}
     return {
         "Students": [
             Column("Student", result.students),
@@ -89,7 +89,7 @@ def sheets(book: Gradebook, result: Reteach) -> Sheets:
 
 def as_text(book: Gradebook, result: Reteach) -> str:
     """For the terminal."""
-    parts = [book.describe(), f"{result.headline}\n{result.explanation} {origin_text(result)}"]
+    parts = [book.describe(), f"{result.headline}\n{result.explanation} {ORIGINS[result.origin]}"]
     for at in result.by_need:
         topic, places = result.topics[at], result.listed(at)
         lines = [f"{topic.name}: {topic_sentence(result, at)}", f"Items: {quoted(list(topic.items), 10)}"]

@@ -11,11 +11,11 @@ import numpy as np
 
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets, as_csv
+from components.names import told_apart
 from components.set_aside import set_aside_columns
 from components.tables import Column
 from components.teams.answer import explanation
-from components.teams.balance import averages_sentence, balance_columns
-from components.teams.names import told_apart
+from components.teams.balance import balance_columns
 from core.arrays import Ints
 from core.classroom.teams.arrangement import Arrangement
 from core.classroom.teams.result import Teams
@@ -73,7 +73,8 @@ def as_text(teams: Arrangement) -> str:
     ]
     if teams.count > _MOST_PRINTED:
         lines.append(f"… and {teams.count - _MOST_PRINTED:,} more. The flag -o writes them all to a file.")
-    answer = [teams.finding(), explanation(teams), averages_sentence(teams) if teams.balance else ""]
+    balance = teams.balance.sentence(teams.options.mode) if teams.balance else ""
+    answer = [teams.finding(), explanation(teams), balance]
     parts = [book.describe(), "\n".join(filter(None, answer)), "\n".join(lines)]
     broken = [rule.sentence() for rule in teams.result.broken_rules]
     return "\n\n".join([*parts, *book.cautions, *teams.result.cautions, *broken])

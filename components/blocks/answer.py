@@ -6,8 +6,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.blocks.heatmap import mean_text
-from components.blocks.topics import some_of
 from components.controls import action, line, notice, pressed
+from components.names import some_of
 from components.set_aside import set_aside_summary
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering

@@ -1,4 +1,4 @@
-"""Reteach lists: by topic, by what each student needs, and as a chart."""
+"""Reteach lists: by topic, and by what each student needs."""
 
 from typing import Any
 
@@ -7,27 +7,26 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.blocks.wording import list_columns, needs_text, points_text, share_text, topic_sentence
-from components.chart import Chart
 from components.controls import small_table
-from components.theme import ACCENT, axis, figure, literal
+from components.names import some_students
 from core.arrays import Ints
 from core.coclustering.reteach_result import Reteach
 from core.gradebook.model import Gradebook, counted, shortened
 
 _MOST_LINES = 2_000  # of all lists together
 _MOST_LISTS = 40
+_MOST_ITEM_LISTS = 12  # any more would bury the card on which items are put into topics
 _MOST_COMBINATIONS = 12
 _MOST_NAMES = 60
 _MOST_CELLS = 4_000
-_MOST_BARS = 12
 
 
 def topic_lists(book: Gradebook, result: Reteach) -> list[Component]:
     """A list for each topic, the most needed first. `book` may have its names hidden."""
-    shown = result.by_need[:_MOST_LISTS]
+    shown = result.by_need[: _MOST_ITEM_LISTS if result.origin == "items" else _MOST_LISTS]
     lists = [_topic_list(book, result, topic, _MOST_LINES // len(shown)) for topic in shown]
     if rest := len(result.topics) - len(shown):
-        lists.append(html.P(f"The download has {counted(rest, 'more topic')}.", className="sentence"))
+        lists.append(html.P(f"The download has {counted(rest, 'more list')}.", className="sentence"))
     return lists
 
 
@@ -69,7 +68,7 @@ def by_combination(book: Gradebook, result: Reteach) -> Component:
     for kind in order[~np.isin(order, rest)].tolist():
         text = shortened(needs_text(result, result.needs[marked[firsts[kind]]]), 160)
         if lengths[kind] == len(result.topics) > 2:
-            text = "Every topic"
+            text = f"Every {result.noun}"
         rows.append((f"Only {text}" if lengths[kind] == 1 else text or "Nothing", marked[kinds == kind]))
     rows.append(("Other combinations", marked[np.isin(kinds, rest)]))
     rows.append(("No marks yet", np.flatnonzero(~result.possible.any(axis=1))))
@@ -96,35 +95,5 @@ def students_by_topics(book: Gradebook, result: Reteach) -> list[Component]:
     return [html.P(key, className="sentence"), small_table(head, body)]
 
 
-def reteach_chart(result: Reteach) -> Chart:
-    """How many students need each topic, for an overview."""
-    shown = result.by_need[:_MOST_BARS]
-    names, counts = [result.topics[topic].name for topic in shown], result.needing[shown].tolist()
-    places = list(range(len(shown)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": counts,
-        "y": places,
-        "marker": {"color": ACCENT},
-        "hovertemplate": "%{x:,}<extra></extra>",
-    }
-    ticks = {"tickvals": places, "ticktext": [literal(name, 28) for name in names], "ticklabelstandoff": 6}
-    drawn = figure(
-        [bars],
-        xaxis=axis(f"Students below {result.mark}", range=[0, len(result.rows)]),
-        yaxis={"autorange": "reversed", "showgrid": False, **ticks},
-    )
-    body = list(zip(names, counts, result.assessed[shown].tolist(), strict=True))
-    return Chart(
-        drawn,
-        f"{result.headline}.",
-        ["Topic", f"Below {result.mark}", "With marks"],
-        body,
-        70 + 28 * len(shown),
-    )
-
-
 def _names(book: Gradebook, result: Reteach, places: Ints, most: int) -> str:
-    names = sorted(book.students[row] for row in result.rows[places[:most]].tolist())
-    return " · ".join(names) + (f" and {len(places) - most:,} more" if len(places) > most else "")
+    return some_students(book, result.rows[places].tolist(), most)

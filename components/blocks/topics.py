@@ -7,10 +7,9 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import action, button, line, named
+from components.names import some_of
 from core.coclustering.topics import Topics
 from core.gradebook.model import Gradebook, counted, shortened
-
-_MOST_NAMED = 8
 
 
 def topic_lines(book: Gradebook, topics: Topics) -> list[Component]:
@@ -54,9 +53,3 @@ def offer(title: str, source: str, topics: Mapping[str, Sequence[str]], detail: 
         **action("topic-wish", do="use", source=source),
     )
     return line(title, detail or some_of(sizes), use)
-
-
-def some_of(names: Sequence[str], most: int = _MOST_NAMED) -> str:
-    """The first few, and how many more there are."""
-    shown = " · ".join(shortened(name, 50) for name in names[:most])
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -9,18 +9,13 @@ from core.arrays import Ints, Mask
 from core.coclustering.reteach_result import Reteach
 from core.gradebook.model import Gradebook, counted
 
-_ORIGINS = {
-    "given": "The topics were given.",
+ORIGINS = {
+    "given": "The topics are your own.",
     "categories": "The topics are the file's categories.",
     "suggested": "The topics were found in the marks.",
     "names": "The topics are taken from the items' names.",
-    "items": "No topics were given, so each item is its own.",
+    "items": "No topics are set, so each item has its own list.",
 }
-
-
-def origin_text(result: Reteach) -> str:
-    """Where the topics came from."""
-    return _ORIGINS[result.origin]
 
 
 def topic_sentence(result: Reteach, topic: int) -> str:
@@ -59,7 +54,7 @@ def list_columns(book: Gradebook, result: Reteach, topic: int, places: Ints) -> 
 
     def note(place: int) -> str:
         notes = {
-            "only this topic": result.needs_one[place] and len(result.topics) > 1,
+            f"only this {result.noun}": result.needs_one[place] and len(result.topics) > 1,
             f"{result.marked[place, topic]} of {items} marked": result.marked[place, topic] < items,
             "missing work?": result.doubtful[place],
         }

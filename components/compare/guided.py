@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from components.bars import bar_chart
 from components.chart import Chart
 from components.tables import Column, as_table, number, percent
 from components.theme import ACCENT, axis, colour, figure, literal, shape
@@ -88,25 +89,6 @@ def weights_chart(book: Gradebook, result: Guided) -> Chart | None:
         return None
     columns = weight_columns(book, result)
     names, shares = list(columns[0].values[:_MOST_ITEMS]), np.asarray(columns[1].values[:_MOST_ITEMS])
-    places = list(range(len(names)))
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": shares.tolist(),
-        "y": places,
-        "marker": {"color": ACCENT},
-        "hovertext": [
-            f"{literal(name)}: {number(share)}%" for name, share in zip(names, shares, strict=True)
-        ],
-        "hoverinfo": "text",
-    }
-    up = axis(
-        "",
-        tickvals=places,
-        ticktext=[literal(name, 28) for name in names],
-        autorange="reversed",
-        showgrid=False,
-    )
     leading = [
         shortened(name, 36) for name, share in zip(names[:2], shares, strict=False) if 3 * share >= shares[0]
     ]
@@ -117,8 +99,9 @@ def weights_chart(book: Gradebook, result: Guided) -> Chart | None:
         sentence += f" The {_MOST_ITEMS} weightiest of {len(result.item_keys):,} items are drawn."
     if result.outcome != "helped":
         sentence += f" {_ANYWAY}"
-    drawn = figure([bars], xaxis=axis("Share of the stretch", ticksuffix="%"), yaxis=up)
-    return Chart(drawn, sentence, *as_table(columns), max(280, 22 * len(names) + 60))
+    texts = [f"{number(share)}%" for share in shares]
+    bars = bar_chart(names, shares.tolist(), texts, "Share of the stretch", "Item", shares[0])
+    return Chart(bars.figure, sentence, *as_table(columns), max(280, bars.height))
 
 
 def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bool) -> Chart:
@@ -148,7 +131,15 @@ def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bo
                 "hoverinfo": "text",
             }
         )
-    across, up = ({"range": span.tolist(), "visible": False} for span in picture.box.T)
+    across, up = (
+        axis(
+            f"{'Higher' if rises else 'Lower'} on {literal(book.items[column].name, 28)} →",
+            range=span.tolist(),
+            showticklabels=False,
+            showgrid=False,
+        )
+        for span, (column, rises) in zip(picture.box.T, pictures.leading(picture), strict=True)
+    )
     sentence = (
         "The same students after the stretch, which was fitted to these labels and so flatters them."
         if after

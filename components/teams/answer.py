@@ -5,7 +5,8 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import action, button, line, named
-from components.teams.names import told_apart
+from components.names import told_apart
+from components.teams.balance import averages_sentence
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
 
@@ -14,7 +15,7 @@ _MOST_RULES = 100
 
 def explanation(teams: Arrangement) -> str:
     """The balance and the rules."""
-    parts = [teams.balance.sentence(teams.options.mode)] if teams.balance else []
+    parts = [averages_sentence(teams)] if teams.balance else []
     if rules := len(teams.rules):
         broken = sum(bool(reason) for _, reason in teams.rules)
         parts.append(

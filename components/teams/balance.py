@@ -54,7 +54,7 @@ def balance_chart(teams: Arrangement) -> Chart | None:
     }
     step = len(drawn) // _MOST_TICKS + 1
     across = axis("Team", tickvals=places[::step], ticktext=(drawn[::step] + 1).tolist(), showgrid=False)
-    sentence = averages_sentence(teams)
+    sentence = teams.balance.sentence(teams.options.mode)
     if teams.count > _MOST_TEAMS:
         sentence += (
             f" The chart shows a random {_MOST_TEAMS} of the teams, and the XLSX download has them all."

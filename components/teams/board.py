@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from components.controls import ScriptedComponent
-from components.teams.names import told_apart
+from components.names import told_apart
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
 

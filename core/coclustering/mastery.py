@@ -7,11 +7,12 @@ from core.coclustering.discovery import suggest_topics
 from core.coclustering.reteach import ReteachOptions
 from core.coclustering.reteach_result import Origin, Reteach, Suggestion, Topic
 from core.coclustering.source import full_marks
-from core.coclustering.topics import MOST_TOPICS, Topics, from_categories, from_names, one_for_each
+from core.coclustering.topics import MOST_TOPICS, Topics, one_for_each, stated_topics
 from core.errors import InputError
-from core.gradebook.model import Gradebook, counted
+from core.gradebook.model import Gradebook, counted, unique_keys
 from core.gradebook.preparation import chosen_columns, filter_rows, prepare
 from core.gradebook.sizes import check_limit
+from core.gradebook.text import quoted
 from core.progress import Listener, stage
 from core.results import Recipe, SetAside
 
@@ -24,7 +25,7 @@ def reteach(book: Gradebook, options: ReteachOptions, recipe: Recipe, progress: 
     report = stage(progress, "Looking for topics", 0, 1)
     suggestion = suggest_topics(book, options, report) if options.checks else None
     named, origin = _topics(book, options, chosen, suggestion)
-    check_limit(len(named), MOST_TOPICS, "topics", "Give fewer, or choose fewer items.")
+    check_limit(len(named), MOST_TOPICS, "topics", "Put the items into fewer topics.")
 
     places = {item.key: column for column, item in enumerate(book.items)}
     member = np.zeros((len(book.items), len(named)), np.bool_)
@@ -56,6 +57,9 @@ def reteach(book: Gradebook, options: ReteachOptions, recipe: Recipe, progress: 
             f"Some zeros of {counted(int(doubtful.sum()), 'student')} may be missing work. They count as "
             "zeros here."
         )
+    loose = [book.items[column] for column in chosen[~member[chosen].any(axis=1)].tolist()]
+    if names := [item.name for item in loose if item.kind not in _NOT_MARKS]:
+        cautions.append(f"In no topic, and so in no list: {quoted(names)}.")
     members = ([book.items[at] for at in columns[inside].tolist()] for inside in member[columns].T)
     return Reteach(
         recipe=recipe,
@@ -88,11 +92,17 @@ def _topics(
         columns = {name: chosen_columns(book.items, wanted).tolist() for name, wanted in options.topics}
         return {name: [book.items[at].key for at in places] for name, places in columns.items()}, "given"
     items = [book.items[column] for column in chosen.tolist()]
-    if topics := from_categories(items):
-        return topics, "categories"
-    if suggestion and suggestion.topics:
+    topics, origin = stated_topics(items)
+    if origin == "names" and suggestion and suggestion.topics:
         return suggestion.topics, "suggested"
-    return (topics, "names") if (topics := from_names(items)) else (one_for_each(items), "items")
+    if not topics:
+        return one_for_each(items), "items"
+    # Nobody chose to leave the other items out, so each gets a list of its own.
+    placed = {key for keys in topics.values() for key in keys}
+    own = one_for_each([item for item in items if item.key not in placed and item.kind not in _NOT_MARKS])
+    if len(topics) + len(own) > MOST_TOPICS:
+        return topics, origin
+    return dict(zip(unique_keys([*topics, *own]), [*topics.values(), *own.values()], strict=True)), origin
 
 
 def _suspect_zeros(book: Gradebook, options: ReteachOptions, rows: Ints) -> tuple[list[SetAside], Mask]:

@@ -6,6 +6,8 @@ from typing import Any, Literal
 from core.gradebook.model import counted
 from core.results import Array, Result, SetAside, plain
 
+_FEW_STUDENTS = 60  # below this, even plain differences in strengths often go unconfirmed
+
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
@@ -69,6 +71,8 @@ class Coclustering(Result):
         if self.chance.patterned:
             what = "have different strengths" if self.table == "scores" else "favour different items"
             return f"{k} groups of students {what}"
+        if self.table == "scores" and self.chance.students < _FEW_STUDENTS:
+            return "No different strengths stand out, but there are too few students to rule them out"
         if self.table == "scores":
             return "The blocks show level and difficulty, not topics"
         return "The blocks are no clearer than chance would make them"
@@ -91,10 +95,14 @@ class Coclustering(Result):
                 "One group is ahead of another on one set of items and behind it on a second, more clearly "
                 f"than in any of {alike} level."
             )
-        few = " With so few students, only large differences would show." if chance.students < 60 else ""
+        if chance.students < _FEW_STUDENTS:
+            return (
+                "A group may be ahead on some items and behind on others, but no more clearly than happens "
+                f"in {alike} level. In a class this small, the reteach lists are the better guide."
+            )
         return (
             "No group is ahead of another on some items and behind it on others, beyond what happens in "
-            f"{alike} level. Read the groups as bands, and the sets of items as easier and harder ones.{few}"
+            f"{alike} level. Read the groups as bands, and the sets of items as easier and harder ones."
         )
 
     def findings(self) -> dict[str, Any]:

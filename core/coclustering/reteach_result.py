@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
+from core.factors.words import listed
 from core.gradebook.model import counted
-from core.gradebook.text import quoted
 from core.results import Array, Keys, Result, SetAside, plain
 
 Origin = Literal["given", "categories", "suggested", "names", "items"]
@@ -108,27 +108,37 @@ class Reteach(Result):
         return f"{100 * self.mastery:g}%"
 
     @property
+    def noun(self) -> str:
+        """What a list is about."""
+        return "item" if self.origin == "items" else "topic"
+
+    @property
     def headline(self) -> str:
         """The finding, in one sentence."""
         names = [self.topics[topic].name for topic in self.by_need if self.whole_class[topic]]
         if not self.assessed.any():
-            return "Nobody has a mark in these topics yet"
-        if names:
-            return f"Most of the class needs {quoted(names, 3)} again"
+            return f"Nobody has a mark in these {self.noun}s yet"
         if not self.needing.any():
-            return f"Everyone with marks has reached {self.mark} in every topic"
+            return f"Everyone with marks has reached {self.mark} in every {self.noun}"
         first = self.by_need[0]
-        verb = "needs" if self.needing[first] == 1 else "need"
-        return f"{counted(self.needing[first], 'student')} {verb} {quoted([self.topics[first].name])} again"
+        who = "Most of the class" if names else counted(self.needing[first], "student")
+        one = bool(names) or self.needing[first] == 1
+        which = listed(names or [self.topics[first].name], 3 if len("".join(names[:3])) < 60 else 1)
+        if self.origin == "items":  # nobody needs a midterm again
+            return f"{who} {'is' if one else 'are'} below {self.mark} on {which}"
+        return f"{who} {'needs' if one else 'need'} {which} again"
 
     @property
     def explanation(self) -> str:
         """The class in numbers."""
         some, one = int(self.needs.any(axis=1).sum()), int(self.needs_one.sum())
-        text = f"Below {self.mark} in at least one topic: {some:,} of {counted(len(self.rows), 'student')}."
-        if some and len(self.topics) > 1:
-            text += f" In one topic only: {one:,}."
-        return text + " Blanks are left out, not counted as zero."
+        text = (
+            f"{some:,} of {counted(len(self.rows), 'student')} {'is' if some == 1 else 'are'} below "
+            f"{self.mark} in at least one {self.noun}"
+        )
+        if one and len(self.topics) > 1:
+            text += f", {one:,} of them in only one"
+        return text + ". Blanks are left out, not counted as zero."
 
     def findings(self) -> dict[str, Any]:
         def names(places: Any) -> list[str]:

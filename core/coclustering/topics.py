@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Literal
 
 from core.gradebook.model import Item, shortened, unique_keys
 from core.gradebook.text import tidy
@@ -14,13 +16,29 @@ MOST_TOPICS = 200
 # Not a comma, which belongs in `Ratio, proportion and rates`. DataShop joins skills with `~~`.
 _BETWEEN_TOPICS = re.compile(r";|\||~~")
 _FIRST_WORD = re.compile(r"[^\W\d_]{3,}")
-_COUNTED = re.compile(r"(unit|chapter|week|module|topic|lesson|section|part)[ _.]?\d+", re.IGNORECASE)
+_COUNTED = re.compile(
+    r"(unit|chapter|week|module|topic|lesson|section|part|"
+    r"chapitre|semaine|thème|unidad|semana|tema|kapitel|woche|thema)[ _.]?\d+",
+    re.IGNORECASE,
+)
 # Words that open many names without saying what the items are about.
 _EMPTY_WORD = re.compile(
     "item|question|problem|task|exercise|column|the|what|which|who|why|how|when|where|does|select|choose|"
     "name|find|write|give|explain|describe|calculate",
     re.IGNORECASE,
 )
+# Words for a kind of work, in the languages whose exports are read. They say nothing of what it is about.
+_KIND_OF_WORK = re.compile(
+    r"\b(?:quiz(?:zes)?|(?:home|class|course)work|hw|participation|attendance|bonus|extra credit|practice|"
+    r"(?:assignment|assessment|test|exam|midterm|final|lab|project|essay|worksheet|workshop|forum|"
+    r"discussion|presentation|report|problem set|exit ticket|external tool|scorm package|h5p|"
+    r"devoir|contrôle|interro(?:gation)?|évaluation|exercice|projet|atelier|rapport|"
+    r"tarea|cuestionario|prueba|práctica|proyecto|informe|foro)s?|"
+    r"lesson(?![ _.]?\d)|taller|ex[aá]men(?:e?s)?|"
+    r"(?:haus)?aufgaben?|klausur(?:en)?|klassenarbeit(?:en)?|übung(?:en)?|projekte?|protokolle?)(?![^\W\d_])",
+    re.IGNORECASE,
+)
+_LEADING_WORK = re.compile(rf"(?:(?:{_KIND_OF_WORK.pattern})[\W\d_]*)*", re.IGNORECASE)
 
 
 def topic_name(text: str) -> str:
@@ -54,6 +72,14 @@ def from_names(items: Sequence[Item]) -> Topics:
     return shared if len(shared) > 1 and 2 * sum(map(len, shared.values())) >= len(items) else {}
 
 
+def stated_topics(items: Sequence[Item]) -> tuple[Topics, Literal["categories", "names"]]:
+    """What the items are about, by their categories or else their names. `Homework` is no topic."""
+    categories = from_categories(items)
+    if subjects := {name: keys for name, keys in categories.items() if _subject(name)}:
+        return subjects, "categories"
+    return from_names([replace(item, name=_subject(item.name)) for item in items]), "names"
+
+
 def one_for_each(items: Sequence[Item]) -> Topics:
     """Every item as a topic of its own."""
     names = unique_keys([topic_name(item.name) for item in items])
@@ -64,6 +90,11 @@ def shared_opening(items: Sequence[Item]) -> str:
     """The word that opens every one of these items' names, if there is one."""
     openings = [_opening(item.name) for item in items]
     return openings[0] if len({opening.casefold() for opening in openings}) == 1 else ""
+
+
+def _subject(name: str) -> str:
+    """`Fractions` of `Quiz 2: Fractions`."""
+    return _LEADING_WORK.sub("", name, count=1)
 
 
 def _opening(name: str) -> str:

@@ -1,11 +1,10 @@
 import csv
 import re
-from pathlib import Path
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
+from tests.browser.checks import fetched, wcag_faults
 
 
 def to_blocks(page, drop, name, data):
@@ -15,23 +14,13 @@ def to_blocks(page, drop, name, data):
     expect(page.locator("#job-busy")).to_be_hidden()
 
 
-def violations(page):
-    tags = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-    found = Axe().run(page, options=tags).response["violations"]
-    return [(each["id"], node["html"][:200]) for each in found for node in each["nodes"]]
+def downloaded(page, link):
+    return list(csv.DictReader(fetched(page, link).decode("utf-8-sig").splitlines()))
 
 
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("link", name=name, exact=True).click()
-    return list(csv.DictReader(Path(download.value.path()).read_text("utf-8-sig").splitlines()))
-
-
-def test_from_no_topics_to_printed_lists(page, drop):
+def test_from_the_items_names_to_printed_lists(page, drop):
     to_blocks(page, drop, "groups.csv", EXAMPLES["groups"].make())
     lists, titles = page.locator("#reteach"), page.locator(".topic-list h3")
-    expect(lists).to_be_hidden()
-    page.get_by_role("button", name="From the items' names").click()
     expect(titles).to_have_text(["Equations", "Shapes", "Fractions"])
     expect(lists).to_contain_text("15 students need “Equations” again")
     page.get_by_role("slider", name="Mastery mark").press("ArrowRight")
@@ -43,11 +32,12 @@ def test_from_no_topics_to_printed_lists(page, drop):
     name.fill("fractions")
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#topic-error")).to_contain_text("already")
-    assert violations(page) == []
+    assert wcag_faults(page) == []
     name.fill("<b>Space</b>")
     page.locator("#topic-items").get_by_text("Shapes project").click()
     page.get_by_role("button", name="Save").click()
     expect(page.locator("#topic-lines")).to_contain_text("In no topicShapes project")
+    expect(lists).to_contain_text("in no list: “Shapes project”")
     expect(titles.filter(has_text="<b>Space</b>")).to_be_visible()
 
     table = b"skill,Fractions 1,Shapes 1,Essay\nSums,1,0,1\nSpace,0,1,0\n"
@@ -58,7 +48,7 @@ def test_from_no_topics_to_printed_lists(page, drop):
     expect(titles).to_have_count(2)
     page.get_by_role("button", name="Undo").click()
     expect(titles).to_have_count(3)
-    first = downloaded(page, "Download the reteach lists as CSV")[6]
+    first = downloaded(page, "#reteach-downloads a:text('CSV')")[6]
     assert (first["Student"], first["Equations points"], first["Equations out of"]) == (
         "Example 07",
         "13.5",
@@ -102,7 +92,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     expect(page).to_have_url(re.compile("k=3&sets=6"))
     page.reload()
     expect(page.locator("#blocks-summary-card .xtick text")).to_have_count(6)
-    rows = downloaded(page, "Download as CSV")
+    rows = downloaded(page, "#download-csv")
     assert {row["Group"] for row in rows} - {"Not placed"} == {"Group 1", "Group 2", "Group 3"}
     assert "Algebra %" in rows[0]
-    assert violations(page) == []
+    assert wcag_faults(page) == []

@@ -1,6 +1,7 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
+
+from tests.browser.checks import wcag_faults
 
 
 @pytest.mark.parametrize(
@@ -45,17 +46,12 @@ def test_a_class_is_renamed_and_deleted(canvas_page):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_every_page_meets_wcag(open_page, served, drop, samples, finished, scheme):
-    def violations():
-        tags = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]}
-        found = Axe().run(page, options=tags).response["violations"]
-        return [(each["id"], node["html"][:200]) for each in found for node in each["nodes"]]
-
     page = open_page(served, color_scheme=scheme)
-    assert violations() == []
+    assert wcag_faults(page) == []
     drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
     finished(page)
     page.get_by_text("More settings").click()
-    assert violations() == []
+    assert wcag_faults(page) == []
     page.get_by_role("link", name="Was my file read correctly?").click()
     expect(page.locator("#table .ag-row[row-id]").first).to_be_attached()
-    assert violations() == []
+    assert wcag_faults(page) == []

@@ -73,7 +73,7 @@ def test_the_page_is_self_contained_and_keeps_text_as_text(with_a_trio, tmp_path
     page = report(with_a_trio, tmp_path / "r.html").decode()
     assert not re.search(r"<script|<link|<img|<b>|src=|href=|url\(", page)
     assert "&lt;b&gt;Essay&lt;/b&gt;" in page
-    assert "This class has 3 distinct groups." in page
+    assert "<h2>This class has 3 distinct groups</h2>" in page
     assert '"method": "auto"' in page
     assert len([ElementTree.fromstring(svg) for svg in re.findall(r"<svg.*?</svg>", page)]) >= 5
 
@@ -97,7 +97,51 @@ def test_what_cannot_be_done_is_named(tmp_path, monkeypatch, capsys, flags, caus
 def test_names_are_blotted_out_in_any_order_but_ordinary_words_stay(samples):
     book = core.read_gradebook(samples / "canvas_gradebook.csv")
     last, first = book.students[0].split(", ")
-    assert Redactor(book)(f"Quiz 1 for {first.upper()}_{last} and {last}, {first}!") == "Quiz 1 for … and …!"
+    text = f"Quiz 1 for {first.upper()}_{last} and {last}, {first}!"
+    assert Redactor(book, [])(text) == "Quiz 1 for … and …!"
+
+
+@pytest.mark.parametrize("kind", ["html", "xlsx"])
+def test_part_of_a_name_goes_from_files_items_and_topics_even_when_cut_short(tmp_path, kind):
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 11, (12, 4)))
+    table.columns = [
+        "Essay (Mark)",
+        "The long second attempt of Lefevrier",
+        "Ask mum@home.example",
+        "ZoeKim2",
+    ]
+    others = [f"Pupil Family{letter}" for letter in "abcdefghi"]
+    table.insert(0, "Student", ["Mark Olsen", "Hugo Lefèvrier", "Zoé Kim", *others])
+    table.to_csv(file := tmp_path / "about_olsen.csv", index=False)
+    text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names", "--topics", "Hugo's=Essay (Mark)"))
+    assert re.findall(r"\(Mark|[oO]lsen|Hugo|Lef(?!t)|evrier|Zoe|Kim|mum@", text) == []
+    assert "mastery mark" in text
+
+
+def test_the_class_average_gives_away_no_few_marks(tmp_path):
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame(
+        np.repeat([[80.0] * 8, [30.0] * 8], [16, 6], axis=0) + generator.normal(0, 3, (22, 8))
+    )
+    table.iloc[16:20, 7] = np.nan
+    table.round().add_prefix("Task ").to_csv(file := tmp_path / "marks.csv", index=False)
+    data = report(file, tmp_path / "r.xlsx", "--hide-names")
+    *_, whole, thin = openpyxl.load_workbook(io.BytesIO(data))["Profiles"].values
+    assert "–" not in whole
+    assert thin[2:] == ("–", "–")
+
+
+def test_a_filter_that_leaves_out_only_a_few_is_refused(tmp_path, capsys):
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 11, (12, 4))).add_prefix("Task ")
+    table.assign(Section=["A"] * 10 + ["B"] * 2).to_csv(file := tmp_path / "marks.csv", index=False)
+    flags = ["-o", str(tmp_path / "r.html"), "--hide-names", "--where", "Section=A"]
+    assert main(["report", str(file), *flags]) == 2
+    assert "leaves out fewer than 5" in capsys.readouterr().err
+
+
+def test_students_who_are_called_the_same_are_told_apart(samples, tmp_path):
+    text = all_text(report(samples / "canvas_gradebook.csv", tmp_path / "r.html"))
+    assert set(re.findall(r"Iverundry, Thea( \(\w+\))?", text)) == {" (tiverundry)", " (tiverundry2)"}
 
 
 def test_drawn_bars_are_as_long_as_their_values():

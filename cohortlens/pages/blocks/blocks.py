@@ -13,6 +13,7 @@ from components.blocks.answer import answer, block_details, cautions, group_line
 from components.blocks.heatmap import block_at, heatmap_chart
 from components.blocks.summaries import criterion_chart, summary_chart
 from components.chart import chart_outputs, chart_values
+from components.names import with_names_apart
 from components.set_aside import set_aside_card
 from core.coclustering.exploration import Exploration
 from core.gradebook.model import Gradebook
@@ -53,9 +54,8 @@ def register(app: Dash) -> None:
 
 def _open(job: Data, k: Data | None, first_sets: int | None) -> tuple[Exploration | None, Gradebook]:
     opened, pair = workspace().analyses.open(job["id"]), k or {}
-    return open_blocks(opened, pair.get("k"), pair.get("sets", first_sets)), as_shown(
-        opened.book, opened.revision
-    )
+    book = with_names_apart(as_shown(opened.book, opened.revision))
+    return open_blocks(opened, pair.get("k"), pair.get("sets", first_sets)), book
 
 
 def _draw(

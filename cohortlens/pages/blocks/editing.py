@@ -11,8 +11,10 @@ from cohortlens.pages.blocks.views import suggestion_for
 from cohortlens.pages.topics import can_undo_topics, change_topics, class_topics, undo_topics
 from cohortlens.pages.visit import on_action, workspace
 from cohortlens.service.analyses import Opened
-from components.blocks.topics import item_boxes, offer, some_of, topic_lines
+from components.blocks.topics import item_boxes, offer, topic_lines
+from components.blocks.wording import ORIGINS
 from components.controls import line, notice
+from components.names import some_of
 from core.coclustering.topic_table import read_topics, summary_of
 from core.coclustering.topics import (
     MOST_TOPICS,
@@ -20,6 +22,7 @@ from core.coclustering.topics import (
     from_categories,
     from_names,
     one_for_each,
+    stated_topics,
     topic_name,
 )
 from core.errors import InputError
@@ -66,12 +69,11 @@ def _draw(_changed: Any, job: Data) -> list[Any]:
         for source, (title, make) in _READY_MADE.items()
         if (made := make(book.items)) and made != topics and len(made) <= MOST_TOPICS
     ]
+    stated, origin = stated_topics(book.items)
     if not topics:
-        opening = (
-            "With topics, this page lists who needs each one again. Take ready-made ones, or add your own."
-        )
-    elif topics == from_categories(book.items):
-        opening = "These are the categories in your file. An item may be in several topics."
+        opening = "Put items that test the same thing into a topic, and each topic gets one list."
+    elif topics == stated:
+        opening = f"{ORIGINS[origin]} An item may be in several."
     else:
         opening = "An item may be in several topics."
     return [

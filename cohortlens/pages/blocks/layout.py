@@ -11,7 +11,7 @@ from cohortlens.pages.blocks.views import mastery_of, whole_number
 from cohortlens.pages.visit import Visit
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import action, button, card, fold, link_button, named, notice
+from components.controls import action, button, card, fold, named, notice
 from core.coclustering.method import COCLUSTER
 from core.coclustering.topic_table import LARGEST_TOPIC_FILE
 from core.coclustering.topics import LONGEST_TOPIC
@@ -42,7 +42,6 @@ def _lists(visit: Visit) -> Component:
     )
     mark = html.Div([html.Strong(id="mastery-label"), slider], className="mastery")
     tools = [
-        link_button("Edit topics", "#topics"),
         button("Print", **{"data-print": ""}),
         html.Div(id="reteach-downloads", className="contents"),
     ]
@@ -58,7 +57,7 @@ def _lists(visit: Visit) -> Component:
             html.Div(
                 [html.H2("Who needs what"), html.Div(id="reteach-combinations")], className="combinations"
             ),
-            fold("Every student in every topic", html.Div(id="reteach-table")),
+            fold("Every student's points", html.Div(id="reteach-table")),
         ],
         id="reteach",
         className="card",

@@ -14,9 +14,10 @@ from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from components.blocks.reteach import by_combination, students_by_topics, topic_lists
+from components.blocks.wording import ORIGINS
 from components.controls import action, button, link_button, named, notice
+from components.names import filter_label, with_names_apart
 from components.set_aside import namer
-from components.tables import attribute_label
 from core.coclustering.method import COCLUSTER
 from core.coclustering.reteach import ReteachOptions
 from core.coclustering.reteach_result import Reteach
@@ -48,9 +49,8 @@ def _draw(job: dict[str, Any], percent: float, _changed: Any) -> list[Any]:
         return [False, "Mastery mark", html.P(str(error)), *[None] * (len(_PARTS) - 1)]
     if result is None:
         return [True, *[no_update] * (len(_PARTS) + 1)]
-    book = as_shown(opened.book, opened.revision)
-    where = opened.recipe.options["where"]
-    within = ", ".join(attribute_label(heading, value) for heading in where for value in where[heading])
+    book = with_names_apart(as_shown(opened.book, opened.revision))
+    within = filter_label(opened.recipe.options["where"])
     links = [
         link_button(
             kind.upper(),
@@ -60,10 +60,12 @@ def _draw(job: dict[str, Any], percent: float, _changed: Any) -> list[Any]:
         )
         for kind in WRITERS
     ]
+    onward = html.A("Put items into topics" if result.origin == "items" else "Edit topics", href="#topics")
+    words = f"Only {within}. " * bool(within) + f"{result.explanation} {ORIGINS[result.origin]} "
     return [
         False,
         f"Mastery mark: {result.mark}",
-        [html.H2(result.headline), html.P(f"Only {within}. " * bool(within) + result.explanation)],
+        [html.H2(result.headline), html.P([words, onward])],
         _cautions(opened, result),
         links,
         topic_lists(book, result),

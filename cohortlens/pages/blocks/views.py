@@ -16,7 +16,9 @@ from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
 from core.coclustering.reteach import RETEACH, ReteachOptions
 from core.coclustering.reteach_result import Reteach, Suggestion
+from core.coclustering.topics import MOST_TOPICS, one_for_each, stated_topics
 from core.errors import InputError
+from core.gradebook.model import Gradebook
 from core.progress import ignore
 
 MASTERY_EDIT = "mastery"
@@ -27,15 +29,23 @@ def mastery_of(class_id: str) -> float:
     return float(workspace().classes.edits(class_id, MASTERY_EDIT).get("", ReteachOptions().mastery))
 
 
+def list_options(class_id: str, book: Gradebook, blocks: Mapping[str, Any]) -> dict[str, Any]:
+    """For the reteach lists, here and on the overview. `blocks` has the co-clustering's options."""
+    topics = class_topics(class_id, book)
+    # The method finds the file's own topics by itself, and can then say where they came from.
+    given = {} if topics == stated_topics(book.items)[0] else topics or one_for_each(book.items[:MOST_TOPICS])
+    return _shared(blocks) | {"topics": given, "checks": False}
+
+
 def open_lists(opened: Opened, mastery: float) -> Reteach | None:
-    """None if the class has no topics."""
-    topics = class_topics(opened.analysis.class_id, opened.book)
-    if not topics:
+    """None for ratings without topics: a mastery mark would mean nothing there."""
+    class_id, book = opened.analysis.class_id, opened.book
+    if not any(item.kind in ("marks", "binary") for item in book.items) and not class_topics(class_id, book):
         return None
-    values = _shared(opened) | {"topics": topics, "checks": False}
+    values = list_options(class_id, book, opened.recipe.options)
     lists: Reteach = workspace().memory.get(
         ("reteach", opened.revision.id, json.dumps(values)),
-        lambda: RETEACH.run(opened.book, ReteachOptions.parse(values), ignore),
+        lambda: RETEACH.run(book, ReteachOptions.parse(values), ignore),
     )
     return lists.at(mastery)
 
@@ -44,7 +54,7 @@ def suggestion_for(opened: Opened) -> Suggestion:
     """The topics that the marks support."""
     from core.coclustering.discovery import suggest_topics
 
-    values = _shared(opened) | {"items": opened.recipe.options["items"]}
+    values = _shared(opened.recipe.options) | {"items": opened.recipe.options["items"]}
     return workspace().memory.get(
         ("suggested topics", opened.revision.id, json.dumps(values)),
         lambda: suggest_topics(opened.book, ReteachOptions.parse(values)),
@@ -83,5 +93,5 @@ def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
     return sheets
 
 
-def _shared(opened: Opened) -> dict[str, Any]:
-    return {name: opened.recipe.options[name] for name in ("where", "guards", "put_back")}
+def _shared(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: options[name] for name in ("where", "guards", "put_back") if name in options}

@@ -42,7 +42,8 @@ def layout(visit: Visit) -> list[Any]:
         words = [
             html.H2("Which labels should guide the clusters?"),
             html.P(
-                f"{GUIDED.summary} Choose a column, or give some students one of two or more labels below."
+                "Tell it what you know of some students, and it sorts the whole class by the items that "
+                "tell those apart. Choose a column, or give some students one of two or more labels below."
             ),
         ]
         summary = [html.Div(html.Div(words), className="answer"), source_picker(visit, source)]

@@ -22,6 +22,7 @@ from components.compare import agreement
 from components.compare.grid import stretchy_grid
 from components.controls import action, button, card, named, notice, search_box, small_table
 from components.grid import grid_rows
+from components.names import with_names_apart
 from components.tables import as_table
 from core.arrays import Ints
 from core.classroom.comparison import Comparison, compare
@@ -215,7 +216,10 @@ def _listed(comparison: Comparison, flow: Data) -> tuple[Ints, str]:
     if flow.get("everyone"):
         return comparison.rows, f"All {len(comparison.rows):,} students."
     rows = np.flatnonzero(comparison.moved)
-    return rows, f"Outside their group's match: {counted(len(rows), 'student')}. Or click a flow."
+    return (
+        rows,
+        f"Outside their group's match: {counted(len(rows), 'student')}. Click a flow to list its students.",
+    )
 
 
 def _ready(place: Data, picks: Any) -> tuple[Visit, Comparison | None]:
@@ -242,5 +246,6 @@ def _fill_grid(wanted: Data | None, search: str | None, flow: Data | None, place
     visit, comparison = _ready(place, picks)
     if comparison is None:
         return {"rowData": [], "rowCount": 0}
-    columns = agreement.student_columns(as_shown(visit.contents.book, visit.revision), comparison)
+    shown = with_names_apart(as_shown(visit.contents.book, visit.revision))
+    columns = agreement.student_columns(shown, comparison)
     return grid_rows(columns, _listed(comparison, flow or {})[0], search, wanted, by_name=names_hidden())

@@ -19,13 +19,12 @@ from core.arrays import Ints
 from core.classroom.groupings import Grouping, from_column, places_in
 from core.classroom.guided.result import Guided
 from core.classroom.recipes import described, fitted
-from core.clustering.method import ClusteringMethod
 from core.clustering.result import Clustering
 from core.errors import InputError
 from core.gradebook.model import Gradebook
-from core.registry import METHODS, find_method
+from core.registry import CLUSTERINGS, find_method
 
-_CLUSTERINGS = {name: method for name, method in METHODS.items() if isinstance(method, ClusteringMethod)}
+_CLUSTERINGS = {method.name: method for method in CLUSTERINGS}
 _MOST_EARLIER = 30
 _CLASSES_LOOKED_AT = 3  # for the same students: each has to be read
 
@@ -142,17 +141,15 @@ def _start(revision: Revision, method: str, options: dict[str, Any]) -> str:
 
 def _clusters(visit: Visit, opened: Opened, k: int | None) -> Grouping | None:
     """Under the names that the teacher gave them, for the students of the class that is visited."""
+    title = find_method(opened.recipe.method).title
     if isinstance(opened.result, Guided):
         solution, names = opened.result.solution(), opened.result.cluster_names
     elif view := open_view(opened.analysis.id, k, for_page=False):
-        solution, names = view.exploration.solution, view.names
+        solution, names, title = view.exploration.solution, view.names, view.exploration.method.title
         if k and solution.k != k:
-            raise InputError(
-                f"{find_method(opened.recipe.method).title} cannot make {k} clusters here. Choose another k."
-            )
+            raise InputError(f"{title} cannot make {k} clusters here. Choose another number of groups.")
     else:
         return None
-    title = find_method(opened.recipe.method).title
     grouping = Grouping(title, solution.labels.astype(np.int64), names)
     if opened.revision.id == visit.revision.id:
         return grouping

@@ -3,23 +3,26 @@
 from flask import Response, request
 
 from cohortlens.pages.analysis import submit_usual
-from cohortlens.pages.blocks.views import mastery_of
+from cohortlens.pages.blocks.views import list_options, mastery_of
 from cohortlens.pages.clusters.views import NAME_EDITS as CLUSTER_NAMES
 from cohortlens.pages.downloads import attachment
 from cohortlens.pages.factors.factors import NAME_EDITS as FACTOR_NAMES
-from cohortlens.pages.topics import topics_of
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.report.document import Report
 from cohortlens.report.findings import QUESTIONS, Question
 from cohortlens.service.analyses import Opened
+from core.classroom.recipes import fitted
+from core.coclustering.method import COCLUSTER
 from core.errors import InputError
 from core.registry import CLUSTERINGS, METHODS
 
 
 def inquire(visit: Visit) -> dict[str, str]:
     """By question's method, an analysis with the settings that the teacher last used for it."""
-    topics = topics_of(visit)
-    for_reteach = {"topics": topics, "mastery": mastery_of(visit.group.id), "checks": not topics}
+    class_id, book = visit.group.id, visit.contents.book
+    blocks = workspace().analyses.last_recipe(class_id, [COCLUSTER.name])
+    for_reteach = list_options(class_id, book, fitted(blocks.options, book)[0] if blocks else {})
+    for_reteach |= {"mastery": mastery_of(class_id), "where": visit.where()}
     return {
         question.method: submit_usual(
             visit,
@@ -28,7 +31,7 @@ def inquire(visit: Visit) -> dict[str, str]:
             remember=False,
         )
         for question in QUESTIONS
-        if question.applies(visit.contents.book)
+        if question.applies(book)
     }
 
 
@@ -66,4 +69,7 @@ def download(class_id: str, kind: str) -> Response:
     ]
     book = visit.contents.book
     report = Report(group.name, book, visit.where(), outcomes, renames_of(class_id), nameless)
-    return attachment(class_id, f"report{' without names' * nameless}.{kind}", report.file(kind))
+    response = attachment(class_id, f"report.{kind}", report.file(kind))
+    if nameless:  # the class's name may hold a student's
+        response.headers.set("Content-Disposition", "attachment", filename=f"Report without names.{kind}")
+    return response

@@ -10,17 +10,19 @@ from cohortlens.pages.analysis import Data, unreadable
 from cohortlens.pages.classes import WARMING
 from cohortlens.pages.header import header
 from cohortlens.pages.overview.inquiry import asked, download, inquire, is_pending, renames_of, why_not
-from cohortlens.pages.visit import Visit, address, as_shown, class_path, workspace
+from cohortlens.pages.visit import Visit, address, as_shown, class_path, go_to, on_action, workspace
+from cohortlens.report.document import why_not_nameless
 from cohortlens.report.findings import QUESTIONS, Question
 from cohortlens.report.findings.finding import Finding, Source
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import card, line, link_button, named, notice
+from components.controls import action, button, card, fold, line, link_button, named, notice, small_table
+from components.names import with_names_apart
+from components.tables import as_table
 from core.errors import InputError
 
 _ONWARD = {
     "auto": "See the clusters",
-    "conversations": "See their marks",
     "reteach": "See the reteach lists",
     "items": "See every item",
     "factors": "See the factors",
@@ -42,11 +44,12 @@ def layout(visit: Visit) -> list[Any]:
                     html.Div(slot, id={"finding": question.method}, className="contents")
                     for (question, _), slot in zip(asked(analyses), slots, strict=True)
                 ),
-                _framed("What can I print or share?", _report_card(visit.group.id, busy)),
+                _framed("What can I print or share?", _report_card(visit, busy)),
             ],
             className="findings",
         ),
         dcc.Store(id="overview-state", data={"analyses": analyses, "shown": shown}),
+        dcc.Store(id="overview-retry"),
         dcc.Interval(id="overview-poll", interval=250, disabled=not busy),
     ]
 
@@ -67,6 +70,11 @@ def register(app: Dash) -> None:
     def follow(_: int, state: Data) -> tuple[Any, ...]:
         slots, shown, busy = _slots(state["analyses"], state["shown"])
         return slots, state | {"shown": shown}, not busy, busy
+
+    @on_action(app, "overview-retry")
+    def retry(wish: Data) -> None:
+        workspace().analyses.retry(wish["analysis"])
+        go_to()
 
     app.server.add_url_rule("/reports/<class_id>.<any(html,xlsx):kind>", "report", download)
 
@@ -108,25 +116,30 @@ def _answer(question: Question, opened: Opened) -> Component:
     own_page = question.method in ("conversations", "reteach")  # these are not what their pages run
     link = class_path(analysis.class_id, question.page, **({} if own_page else {"analysis": analysis.id}))
     if opened.result is None or analysis.state != "done":
-        if question is QUESTIONS[0]:  # it asks so little of a file that its reason is everyone's
-            return html.Div(
-                notice(why_not(opened), link_button("Open Clusters", link), tone="error"), className="failed"
-            )
-        return html.P(
-            [html.A(question.words, href=link), f" Not answered. {why_not(opened)}"],
-            className="fine unanswered",
-        )
-    source = Source(as_shown(opened.book, opened.revision), renames_of(analysis.class_id))
-    onward = html.A(f"{_ONWARD[question.method]} →", href=link, className="onward")
+        return _unanswered(question, opened, link)
+    source = Source(with_names_apart(as_shown(opened.book, opened.revision)), renames_of(analysis.class_id))
+    words = _ONWARD.get(question.method)
+    onward = html.A(f"{words} →", href=link, className="onward") if words else None
     return _framed(question.words, _card(question, question.find(source, opened.result), onward))
 
 
-def _card(question: Question, finding: Finding, onward: Component) -> Component:
-    content: list[Any] = [onward]
-    if finding.lines:
-        content.insert(0, html.Ul([line(*entry) for entry in finding.lines], className="lines"))
-    if finding.cautions:
-        content.insert(-1, html.P(" ".join(finding.cautions), className="fine caveat"))
+def _unanswered(question: Question, opened: Opened, link: str) -> Component:
+    again = named(f"Try again: {question.words}") | action("overview-retry", analysis=opened.analysis.id)
+    if question is QUESTIONS[0]:  # it asks so little of a file that its reason is everyone's
+        ways = button("Try again", **again), link_button("Open Clusters", link)
+        tone: Any = "error" if opened.analysis.state == "failed" else "info"
+        return html.Div(notice(f"{question.words} {why_not(opened)}", *ways, tone=tone), className="failed")
+    words = html.P([html.A(question.words, href=link), f" Not answered. {why_not(opened)}"], className="fine")
+    return html.Div([words, button("Try again", "subtle", **again)], className="row unanswered")
+
+
+def _card(question: Question, finding: Finding, onward: Component | None) -> Component:
+    content = [
+        html.Ul([line(*entry) for entry in finding.lines], className="lines") if finding.lines else None,
+        html.P(" ".join(finding.cautions), className="fine caveat") if finding.cautions else None,
+        *(fold(title, small_table(*as_table(columns))) for title, columns in finding.details.items()),
+        onward,
+    ]
     if finding.chart is None:
         return card(finding.title, html.P(finding.explanation, className="sentence"), *content)
     # Nothing on this page answers a click on a point.
@@ -141,18 +154,19 @@ def _framed(question: str, content: Component) -> Component:
     return html.Div([html.P(question, className="question"), content], className="finding")
 
 
-def _report_card(class_id: str, busy: bool) -> Component:
+def _report_card(visit: Visit, busy: bool) -> Component:
     def links(version: str, **query: str) -> list[Component]:
         return [
             link_button(
                 label,
-                address(f"/reports/{class_id}.{kind}", **query),
+                address(f"/reports/{visit.group.id}.{kind}", **query),
                 download="",
                 **named(f"{label} {version}"),
             )
             for kind, label in (("html", "Report"), ("xlsx", "Workbook"))
         ]
 
+    refusal = why_not_nameless(visit.contents.book, visit.where())
     versions = [
         line(
             "With names",
@@ -161,11 +175,13 @@ def _report_card(class_id: str, busy: bool) -> Component:
         ),
         line(
             "Without names",
-            "For sharing: no name, id or e-mail address, and no figure for a group under five.",
-            *links("without names", names="hidden"),
+            refusal or "For sharing: no name, id or e-mail address, and no figure for a group under five.",
+            *([] if refusal else links("without names", names="hidden")),
         ),
     ]
-    sentence = "Once all findings are in, they download as one page to read or print, or as a workbook."
+    sentence = (
+        "Once all findings are in, download the report, open it and print it. The workbook is for Excel."
+    )
     return card(
         "Report",
         html.P(sentence, className="sentence"),

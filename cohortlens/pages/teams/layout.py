@@ -13,8 +13,8 @@ from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import action, button, card, named, search_box
+from components.names import told_apart
 from components.teams.board import TeamBoard
-from components.teams.names import told_apart
 from core.classroom.groupings import dividing_attributes
 from core.classroom.teams import TEAMS
 from core.gradebook.model import Gradebook

@@ -29,17 +29,13 @@ class Source:
             return "nearly all"
         return f"{students:,}"
 
-    def names(self, rows: Sequence[int], most: int) -> str:
-        """The first few of some students."""
-        listed = " · ".join(sorted(self.book.students[row] for row in rows[:most]))
-        return listed + (f" and {len(rows) - most:,} more" if len(rows) > most else "")
-
 
 @dataclass(frozen=True)
 class Finding:
     """`lines` are a few entries, each a name and a detail. `method` says how it was found.
 
-    `figures` and `tables` are for the report alone, and are made only when it asks.
+    `details` are tables that the overview folds away. `figures` and `tables` are for the report alone,
+    and are made only when it asks.
     """
 
     headline: str
@@ -50,6 +46,7 @@ class Finding:
     cautions: Sequence[str] = ()
     figures: Callable[[], Mapping[str, Chart | None]] = dict
     tables: Callable[[], Sheets] = dict
+    details: Sheets = field(default_factory=dict)
 
     @property
     def title(self) -> str:

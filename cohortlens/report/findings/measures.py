@@ -48,7 +48,7 @@ def find(source: Source, result: Factoring) -> Finding:
         [result.item_names[item] for item, _ in bars],
         [float(sizes[place]) for place in bars],
         [fixed(solution.loadings[place]) for place in bars],
-        "Loading: how closely the item follows its factor",
+        "Loading on its factor",
         "Item",
         max(1.0, float(sizes.max())),
         [colour(factor) for _, factor in bars],

@@ -3,61 +3,53 @@
 from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
 from cohortlens.report.spreadsheets import Sheets
 from components.bars import bar_chart
-from components.blocks.wording import origin_text
-from components.tables import Column, percent
+from components.blocks.wording import ORIGINS
+from components.names import some_students
+from components.tables import Column
 from core.coclustering.reteach_result import Reteach
 from core.factors.words import listed
 
-_MOST_BARS, _MOST_LINES, _MOST_NAMES = 8, 2, 12
+_MOST_BARS, _MOST_LINES, _MOST_NAMES = 8, 2, 16
 
 
 def find(source: Source, result: Reteach) -> Finding:
+    """It gives no averages: those of the items leave out students who were set aside, and these would not."""
     least = SMALLEST_GROUP if source.nameless else 1
     order = [topic for topic in result.by_need if result.assessed[topic] >= least]
-    names = [result.topics[topic].name for topic in order]
-    counts = [source.count(result.needing[topic], result.assessed[topic]) for topic in order]
-    averages = [result.shares[result.possible[:, topic] > 0, topic].mean() for topic in order]
-    below = f"Students below {result.mark}"
-    method = f"Each student's points in each topic were set against a mastery mark of {result.mark}."
+    names = {topic: result.topics[topic].name for topic in order}
+    counts = {topic: source.count(result.needing[topic], result.assessed[topic]) for topic in order}
+    noun, below = result.noun.title(), f"Students below {result.mark}"
+    method = f"Each student's points in each {result.noun} were set against a mastery mark of {result.mark}."
+
+    def who(topic: int, most: int) -> str:
+        return some_students(source.book, result.rows[result.listed(topic)].tolist(), most)
 
     def tables() -> Sheets:
-        columns = [
-            Column("Topic", names),
-            Column("Items", [listed(result.topics[topic].items, 8) for topic in order]),
-            Column("Class average", list(map(percent, averages))),
-            Column(below, counts),
-        ]
+        columns = [Column(noun, list(names.values())), Column(below, list(counts.values()))]
+        if result.origin != "items":
+            columns.insert(1, Column("Items", [listed(result.topics[topic].items, 8) for topic in order]))
         if not source.nameless:
             columns.append(Column("Who", [who(topic, 2_000) for topic in order]))
         return {"Reteach lists": columns}
 
-    def who(topic: int, most: int) -> str:
-        return source.names(result.rows[result.listed(topic)].tolist(), most)
-
+    top = [topic for topic in order if counts[topic][0].isdigit()][:_MOST_BARS]
+    texts = [f"{counts[topic]} of {result.assessed[topic]:,}" for topic in top]
+    values = result.needing[top].tolist()
+    chart = bar_chart([names[topic] for topic in top], values, texts, below, noun, len(result.rows))
+    headline, origin = result.headline, ORIGINS[result.origin]
     if source.nameless:
-        headline = result.headline
         if result.needing.any() and not result.whole_class.any():
-            headline = "No topic needs reteaching to the whole class"
-        texts = list(map(percent, averages[:_MOST_BARS]))
-        chart = bar_chart(names[:_MOST_BARS], averages[:_MOST_BARS], texts, "Class average", "Topic", 1)
-        return Finding(headline, origin_text(result), method, chart if order else None, tables=tables)
+            headline = f"No {result.noun} needs reteaching to the whole class"
+        return Finding(headline, origin, method, chart if top else None, tables=tables)
 
-    top = order[:_MOST_BARS]
-    texts = [f"{result.needing[topic]:,} of {result.assessed[topic]:,}" for topic in top]
-    chart = bar_chart(
-        names[: len(top)], result.needing[top].tolist(), texts, below, "Topic", len(result.rows)
-    )
     # Where most of the class needs a topic, a list of names adds nothing.
     few = [topic for topic in order if result.needing[topic] and not result.whole_class[topic]]
-    lines = [(result.topics[topic].name, who(topic, _MOST_NAMES)) for topic in few[:_MOST_LINES]]
-    if result.origin == "suggested":  # their names are only numbers
-        lines = [(result.topics[topic].name, listed(result.topics[topic].items, 5)) for topic in top[:4]]
     return Finding(
-        result.headline,
-        f"{result.explanation} {origin_text(result)}",
+        headline,
+        f"{result.explanation} {origin}",
         method,
-        chart if order else None,
-        lines,
+        chart if top else None,
+        [(names[topic], who(topic, _MOST_NAMES)) for topic in few[:_MOST_LINES]],
         result.cautions,
         tables=tables,
     )

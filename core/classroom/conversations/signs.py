@@ -42,7 +42,7 @@ def look(book: Gradebook, options: Options, progress: Listener) -> tuple[int, di
 
 
 def _missing(book: Gradebook, prepared: Prepared, rows: Ints) -> Reasons:
-    """Blanks, and zeros that the guards took for no work. Excused and ungraded work is not missing."""
+    """Blanks, and zeros that the guards took for no work. Excused or partly graded work is not missing."""
     cells = np.ix_(rows, prepared.columns)
     scores, blanks = book.scores[cells], book.blanks[cells]
     items = [book.items[column] for column in prepared.columns]
@@ -58,6 +58,7 @@ def _missing(book: Gradebook, prepared: Prepared, rows: Ints) -> Reasons:
     unused = np.ones(scores.shape, np.bool_)
     unused[rows.searchsorted(prepared.rows)] = np.isnan(prepared.matrix)
     lacking = (blanks == Blank.EMPTY) | (blanks == Blank.ABSENT) | (unused & (scores == 0))
+    lacking |= (blanks == Blank.UNGRADED).all(axis=1, keepdims=True)  # an attempt that was never finished
     due = lacking | (blanks == Blank.NOT_BLANK)
     sections = sections_of(book.attributes[prepared.split_by], rows) if prepared.split_by else rows * 0
     for section in range(sections.max() + 1):

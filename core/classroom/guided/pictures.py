@@ -19,11 +19,24 @@ MOST_POINTS = 1_500
 
 @dataclass(frozen=True, eq=False)
 class Pictures:
-    """Of the students in `rows` of the gradebook, a sample in a large class."""
+    """Of the students in `rows` of the gradebook, a sample in a large class.
+
+    `marks` are theirs, scaled, in `columns` of the gradebook.
+    """
 
     rows: Ints
     before: Picture
     after: Picture
+    columns: Ints
+    marks: Floats
+
+    def leading(self, picture: Picture) -> list[tuple[int, bool]]:
+        """For each axis, the column that follows it most closely, and whether it rises along it."""
+        marks, points = self.marks - self.marks.mean(axis=0), picture.points - picture.points.mean(axis=0)
+        ties = points.T @ marks / (np.linalg.norm(marks, axis=0) + 1e-12)
+        return [
+            (int(self.columns[at]), bool(ties[way, at] > 0)) for way, at in enumerate(abs(ties).argmax(1))
+        ]
 
 
 def pictures(book: Gradebook, result: Guided) -> Pictures:
@@ -38,4 +51,4 @@ def pictures(book: Gradebook, result: Guided) -> Pictures:
 
     before = picture(whole, result.plain_labels)
     after = picture(stretched(whole, whole, result.stretch), result.solution().labels)
-    return Pictures(prepared.rows[drawn], before, after)
+    return Pictures(prepared.rows[drawn], before, after, prepared.columns, whole[drawn])

@@ -56,6 +56,13 @@ def test_excused_work_is_not_missing(tmp_path):
     assert [row for row, kind in found if kind == "missing"] == [3]
 
 
+def test_an_attempt_that_was_never_finished_is_missing_work(samples):
+    head, *rows = (samples / "moodle_quiz_grades.csv").read_bytes().splitlines()
+    unfinished = b'Petit,Jules,jp@example.edu,"In progress","6 October 2025  1:03 PM"' + b",-" * 11
+    found = notes(core.read_gradebook(b"\n".join([head, unfinished, *rows])))
+    assert found[0, "missing"] == "No mark on 8 of 8 items that most have done."
+
+
 def test_sections_with_their_own_work_miss_nothing():
     table = marks(2, students=40).assign(Section=["A"] * 30 + ["B"] * 10)
     table.iloc[:30, :3] = table.iloc[30:, 3:7] = np.nan

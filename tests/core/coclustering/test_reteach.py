@@ -10,7 +10,7 @@ import core
 from benchmarks.coclustering_accuracy import graded
 from cohortlens.cli.commands import run
 from cohortlens.report.presenting import present
-from components.blocks.reteach import by_combination, reteach_chart, students_by_topics, topic_lists
+from components.blocks.reteach import by_combination, students_by_topics, topic_lists
 from components.blocks.wording import share_text
 from core.coclustering.topic_table import read_topics
 from core.coclustering.topics import from_categories, from_names
@@ -100,9 +100,7 @@ def test_work_that_is_not_due_lists_nobody_but_a_missed_question_does():
 def test_topics_come_from_the_files_categories(samples):
     expected = {
         "teacher_markbook.xlsx": {"Algebra": 4, "Geometry": 4},
-        "brightspace_grades.csv": {"Labs": 3, "Quizzes": 2},
         "long_assistments.csv": {"Percent Of": 4, "Equation Solving": 4},
-        "openedx_grade_report.csv": {"Homework": 3, "Lab": 2},
     }
     for name, sizes in expected.items():
         result = core.analyse(core.read_gradebook(samples / name), "reteach")
@@ -131,6 +129,30 @@ def test_topics_from_names_need_telling_words():
     )
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["canvas_gradebook.csv", "brightspace_grades.csv", "moodle_grades_de.xlsx", "openedx_grade_report.csv"],
+)
+def test_a_kind_of_work_is_no_topic(samples, name):
+    book = core.read_gradebook(samples / name)
+    result = core.analyse(book, "reteach")
+    assert [topic.item_keys for topic in result.topics] == [(item.key,) for item in book.items]
+    assert " below 70% on “" in result.headline
+
+
+def test_no_item_drops_out_of_the_lists_unmentioned():
+    names = ["Quiz 1: Ratio", "Ratio test", "Homework 2 - Testing ideas", "Testing lab", "Midterm"]
+    book = core.read_gradebook(f"Name,{','.join(names)}\nAda,1,2,3,4,5\nBen,2,1,1,5,2\n".encode())
+    found = core.analyse(book, "reteach")
+    assert {topic.name: len(topic.items) for topic in found.topics} == {
+        "Ratio": 2,
+        "Testing": 2,
+        "Midterm": 1,
+    }
+    given = core.analyse(book, "reteach", topics={"Most": names[:4]})
+    assert "In no topic, and so in no list: “Midterm”." in given.cautions
+
+
 def test_every_sample_can_be_shown(samples):
     for path in sorted(set(samples.iterdir()) - {samples / "expected.json"}):
         book = core.read_gradebook(path)
@@ -139,14 +161,14 @@ def test_every_sample_can_be_shown(samples):
                 core.analyse(book, "reteach")
             continue
         result = core.analyse(book, "reteach")
-        assert len(topic_lists(book, result)) == len(result.topics)
+        assert len(topic_lists(book, result)) == min(len(result.topics), 13)
         assert len(students_by_topics(book, result)[1].children.data["body"]) == len(book.students)
         assert sum(int(row[1]) for row in by_combination(book, result).children.data["body"]) == len(
             book.students
         )
         assert result.headline in present(book, result).text()
         assert present(book, result).file("xlsx").startswith(b"PK")
-        json.dumps([result.to_dict(), reteach_chart(result).figure], allow_nan=False)
+        json.dumps(result.to_dict(), allow_nan=False)
 
 
 def test_one_student_still_gets_a_list():
