@@ -11,7 +11,7 @@ from components.tables import Column
 from core.gradebook.model import Gradebook
 
 _WORD = re.compile(r"[^\W_]+")
-_PIECE = re.compile(r"(…?)([^\W\d_]+|\d+)(…?)")  # letters or digits, perhaps of a text that was cut short
+_PIECE = re.compile(r"[^\W\d_]+|\d+")
 _CAPITALISED = re.compile(r"[A-ZÀ-Þ][a-zß-ÿ]+")
 _ADDRESS = re.compile(r"[\w.+'-]{1,64}@[\w-]+(\.[\w-]+)+")
 _MOST_WORDS = 7  # of a name or an e-mail address
@@ -33,7 +33,7 @@ class Redactor:
         self._private = {word for word, count in bearers.items() if count < SMALLEST_GROUP and word.isalpha()}
         self._private |= {secret[0] for secret in self._secrets if len(secret) == 1}
         pieces = _PIECE.findall(unicodedata.normalize("NFC", " ".join(typed)))
-        self._spellings = {piece for _, piece, _ in pieces if self._is_private(piece)}
+        self._spellings = {piece for piece in pieces if self._is_private(piece)}
 
     def __call__(self, text: str) -> str:
         text = _ADDRESS.sub("…", unicodedata.normalize("NFC", text))
@@ -50,7 +50,7 @@ class Redactor:
 
     def in_any_spelling(self, text: str) -> str:
         """For a text that is not the report's own, such as a recipe."""
-        return _PIECE.sub(lambda found: "…" if self._is_private(found[2]) else found[0], self(text))
+        return _PIECE.sub(lambda found: "…" if self._is_private(found[0]) else found[0], self(text))
 
     def column(self, column: Column) -> Column:
         """Its heading and its texts."""
@@ -62,12 +62,14 @@ class Redactor:
         return any(_is_telling(part) and _folded(part) in self._private for part in parts)
 
     def _without_spellings(self, found: re.Match[str]) -> str:
-        before, piece, after = found.groups()
+        """Also what is left of one where a long text was cut."""
+        piece, text = found[0], found.string
+        before, after = text.endswith("…", 0, found.start()), text.startswith("…", found.end())
         is_cut = (before or after) and any(
             (after and word.startswith(piece)) or (before and word.endswith(piece))
             for word in self._spellings
         )
-        return "…" if is_cut or piece in self._spellings else found[0]
+        return "…" if is_cut or piece in self._spellings else piece
 
 
 def _folded(text: str) -> str:

@@ -5,10 +5,10 @@ from typing import Any
 from dash import html
 from dash.development.base_component import Component
 
+from components.answer import answer_text
 from components.blocks.heatmap import mean_text
-from components.controls import action, line, notice, pressed
+from components.controls import action, line, pressed
 from components.names import some_of
-from components.set_aside import set_aside_summary
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
 from core.gradebook.model import Gradebook, counted
@@ -31,7 +31,7 @@ def answer(exploration: Exploration) -> list[Component]:
         for side, legend in enumerate(("Groups shown", "Sets shown"))
     ]
     return [
-        html.Div([html.H2(result.headline), html.P(text)], className="answer-text"),
+        answer_text(result.headline, text),
         html.Div(pickers, className="pickers"),
     ]
 
@@ -53,12 +53,6 @@ def _picker(result: Coclustering, shown: tuple[int, int], side: int, legend: str
     ks = sorted({each.shape[side] for each in result.solutions})
     ks = sorted(sorted(ks, key=lambda k: abs(k - shown[side]))[:_MOST_BUTTONS])
     return html.Fieldset([html.Legend(legend), html.Div(list(map(choice, ks)), className="k-picker")])
-
-
-def cautions(result: Coclustering) -> list[Component]:
-    """What the analysis wants the teacher to know."""
-    notes = [notice(" ".join(result.cautions), tone="caution")] if result.cautions else []
-    return notes + [notice(set_aside_summary(result.set_aside))] * bool(result.set_aside)
 
 
 def group_lines(exploration: Exploration) -> list[Component]:

@@ -106,7 +106,7 @@ def test_part_of_a_name_goes_from_files_items_and_topics_even_when_cut_short(tmp
     table = pd.DataFrame(np.random.default_rng(0).integers(0, 11, (12, 4)))
     table.columns = [
         "Essay (Mark)",
-        "The long second attempt of Lefevrier",
+        "The long second attempt of Lefevrier, as resat",
         "Ask mum@home.example",
         "ZoeKim2",
     ]
@@ -114,7 +114,7 @@ def test_part_of_a_name_goes_from_files_items_and_topics_even_when_cut_short(tmp
     table.insert(0, "Student", ["Mark Olsen", "Hugo Lefèvrier", "Zoé Kim", *others])
     table.to_csv(file := tmp_path / "about_olsen.csv", index=False)
     text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names", "--topics", "Hugo's=Essay (Mark)"))
-    assert re.findall(r"\(Mark|[oO]lsen|Hugo|Lef(?!t)|evrier|Zoe|Kim|mum@", text) == []
+    assert re.findall(r"\(Mark|[oO]lsen|Hugo|Lef(?!t)|rier|Zoe|Kim|mum@", text) == []
     assert "mastery mark" in text
 
 

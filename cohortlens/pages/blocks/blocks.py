@@ -9,7 +9,8 @@ from cohortlens.pages.analysis import download_links, show_address
 from cohortlens.pages.blocks.views import open_blocks
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import as_shown, workspace
-from components.blocks.answer import answer, block_details, cautions, group_lines
+from components.answer import caution_notices
+from components.blocks.answer import answer, block_details, group_lines
 from components.blocks.heatmap import block_at, heatmap_chart
 from components.blocks.summaries import criterion_chart, summary_chart
 from components.chart import chart_outputs, chart_values
@@ -72,7 +73,7 @@ def _draw(
         *[False] * 3,
         answer(exploration),
         download_links("blocks", job["id"], **pair),
-        cautions(result),
+        caution_notices(result.cautions, result.set_aside),
         group_lines(exploration),
         set_aside_card(book, result.set_aside, result.recipe.options["put_back"]),
         *chart_values(heatmap_chart(exploration, book)),

@@ -6,8 +6,8 @@ import dash_mantine_components as dmc
 from dash import dcc, html
 from dash.development.base_component import Component
 
-from cohortlens.pages.analysis import analysis_page
-from cohortlens.pages.blocks.views import mastery_of, whole_number
+from cohortlens.pages.analysis import analysis_page, asked_k
+from cohortlens.pages.blocks.views import mastery_of
 from cohortlens.pages.visit import Visit
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
@@ -126,5 +126,5 @@ def _blocks(visit: Visit) -> list[Any]:
         ),
         html.Div(id="blocks-set-aside", className="contents"),
         dcc.Store(id="block"),
-        dcc.Store(id="blocks-first-sets", data=whole_number(visit.query.get("sets", ""))),
+        dcc.Store(id="blocks-first-sets", data=asked_k(visit.query, "sets")),
     ]

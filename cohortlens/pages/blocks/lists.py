@@ -13,6 +13,7 @@ from cohortlens.report.reteach import sheets
 from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
+from components.answer import caution_notices
 from components.blocks.reteach import by_combination, students_by_topics, topic_lists
 from components.blocks.wording import ORIGINS
 from components.controls import action, button, link_button, named, notice
@@ -75,7 +76,7 @@ def _draw(job: dict[str, Any], percent: float, _changed: Any) -> list[Any]:
 
 
 def _cautions(opened: Opened, result: Reteach) -> list[Component]:
-    notes = [notice(" ".join(result.cautions), tone="caution")] if result.cautions else []
+    notes = caution_notices(result.cautions, ())
     if keys := [entry.key for entry in result.set_aside if entry.reversible]:
         name_of, put_back = namer(opened.book), sorted({*keys, *opened.recipe.options["put_back"]})
         text = (

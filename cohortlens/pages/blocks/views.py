@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.topics import class_topics
 from cohortlens.pages.visit import workspace
 from cohortlens.report import blocks, reteach
@@ -73,14 +74,9 @@ def open_blocks(opened: Opened, k: int | None, sets: int | None) -> Exploration 
     return replace(suggested, result=result, blocks=result.solution(k, sets), topics=topics)
 
 
-def whole_number(text: str) -> int | None:
-    """From an address."""
-    return int(text) if text.isdecimal() and len(text) < 4 else None
-
-
 def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:
     """All of the page: the reteach lists first, if there are any, and then the blocks."""
-    exploration = open_blocks(opened, *(whole_number(query.get(name, "")) for name in ("k", "sets")))
+    exploration = open_blocks(opened, asked_k(query), asked_k(query, "sets"))
     if exploration is None:
         raise NotFoundError
     sheets = blocks.sheets(exploration)

@@ -10,9 +10,9 @@ from cohortlens.pages.header import header
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import Visit, as_shown, workspace
 from cohortlens.service.analyses import Opened
+from components.answer import answer_text, caution_notices
 from components.chart import chart_card, chart_outputs, chart_values
 from components.compare import guided
-from components.controls import notice
 from components.set_aside import set_aside_card
 from core.classroom.guided import GUIDED
 from core.classroom.guided.pictures import pictures
@@ -91,9 +91,8 @@ def _draw(job: Data, _edition: Any, place: Data) -> list[Any]:
     if not isinstance(result := opened.result, Guided):
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
     book, flat = as_shown(opened.book, opened.revision), pictures(opened.book, result)
-    words = [html.H2(result.finding()), html.P(result.explanation())]
-    if result.verdict:
-        words.append(html.P(f"{result.verdict.headline} {result.verdict.explanation}", className="fine"))
+    verdict = result.verdict
+    more = [html.P(f"{verdict.headline} {verdict.explanation}", className="fine")] if verdict else []
     charts = (
         guided.picture_chart(book, result, flat, after=False),
         guided.picture_chart(book, result, flat, after=True) if result.stretch.any() else None,
@@ -102,9 +101,9 @@ def _draw(job: Data, _edition: Any, place: Data) -> list[Any]:
     )
     return [
         *[False] * 3,
-        html.Div(words, className="answer-text"),
+        answer_text(result.finding(), result.explanation(), *more),
         download_links("compare", job["id"]),
-        notice(" ".join(result.other_cautions), tone="caution") if result.other_cautions else None,
+        caution_notices(result.other_cautions, ()),
         html.Span(guided.disagreement_sentence(result), key=job["id"]),
         set_aside_card(book, result.set_aside, result.recipe.options["put_back"]),
         *(value for chart in charts for value in chart_values(chart)),

@@ -8,7 +8,7 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from cohortlens.pages.analysis import download_links
+from cohortlens.pages.analysis import asked_k, download_links
 from cohortlens.pages.compare import sides
 from cohortlens.pages.compare.columns import offered, visit_of
 from cohortlens.pages.compare.recipes import recipes_card
@@ -17,6 +17,7 @@ from cohortlens.pages.running import job_of, job_panel
 from cohortlens.pages.visit import Visit, as_shown, class_path, names_hidden, workspace
 from cohortlens.report.compare import sheets
 from cohortlens.report.spreadsheets import Sheets
+from components.answer import answer_text
 from components.chart import chart_card, chart_outputs, chart_values
 from components.compare import agreement
 from components.compare.grid import stretchy_grid
@@ -134,8 +135,8 @@ def _picker(side: str, choices: list[Data], chosen: str, k: int | None) -> Compo
 
 
 def _k(value: Any) -> int | None:
-    text = str(value)
-    return int(text) if text.isdecimal() and len(text) < 4 and 1 <= int(text) <= MAX_K else None
+    k = asked_k({"k": str(value)})
+    return k if k and k <= MAX_K else None
 
 
 def _sides(visit: Visit, picks: Any) -> list[sides.Side]:
@@ -173,7 +174,7 @@ def _draw(_edition: Any, job: Data, place: Data, *picks: Any) -> list[Any]:
     return [
         *[False] * 3,
         None,
-        html.Div([html.H2(comparison.finding()), html.P(explanation)], className="answer-text"),
+        answer_text(comparison.finding(), explanation),
         download_links("compare", job["id"], **query),
         numbers,
         {"drawn": query, "job": job},

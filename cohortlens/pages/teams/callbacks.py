@@ -16,6 +16,7 @@ from cohortlens.pages.teams.layout import MOST_OFFERED, PICKERS, student_choices
 from cohortlens.pages.visit import as_shown, class_path, on_action, workspace
 from cohortlens.report.teams import unknown_to_canvas
 from cohortlens.service.analyses import Opened
+from components.answer import answer_text
 from components.chart import chart_outputs, chart_values
 from components.controls import action, button, link_button, notice
 from components.set_aside import set_aside_card
@@ -67,7 +68,7 @@ def _draw(job: Data, _edition: Any, _moved: Any, place: Data) -> list[Any]:
     undo = button("Undo all moves", "subtle", **action("team-move", undo=True))
     return [
         *[False] * 3,
-        html.Div([html.H2(teams.finding()), html.P(explanation(teams))], className="answer-text"),
+        answer_text(teams.finding(), explanation(teams)),
         files.links(job["id"], opened.book),
         _notes(opened, teams),
         [html.P(moves, className="sentence"), undo] if moves else None,
