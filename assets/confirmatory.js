@@ -87,7 +87,7 @@
           })));
 
     const rows = items.map((item, row) =>
-      h("tr", { key: row }, h("th", { scope: "row", title: item[1] }, item[1]), draft.model.map(box(row, item))));
+      h("tr", { key: row }, h("th", { scope: "row" }, item[1]), draft.model.map(box(row, item))));
     const links = options.linked.map((pair, at) =>
       button(`Unlink ${pair.map(nameOf).join(" and ")}`, () => change({ linked: options.linked.toSpliced(at, 1) }), { key: at }));
 

@@ -3,7 +3,7 @@
   let chosenCutoff; // outlives the table, which is drawn anew for each k
   const text = (value) => (value === null ? "" : value.toFixed(2).replace(/^-(?=0\.00)/, "").replace("-", "−"));
 
-  function LoadingTable({ items, headings, factors, values, cutoff: usual }) {
+  function LoadingTable({ items, labels, headings, factors, values, cutoff: usual }) {
     const h = React.createElement;
     const [cutoff, setCutoff] = React.useState(chosenCutoff ?? usual);
     const counts = (value) => value !== null && Math.abs(value) >= cutoff;
@@ -20,7 +20,7 @@
       return h(
         "tr",
         { key: index },
-        h("th", { scope: "row", title: item }, h("span", null, item)),
+        h("th", { scope: "row", title: item }, labels[index]),
         values[index].map(cell),
         h("td", { className: "note" }, note),
       );

@@ -91,7 +91,10 @@ def _cluster_card(view: View, cluster: int) -> Component:
     lines = [html.P(exploration.profiles.descriptions[cluster])]
     if len(rows) <= _MOST_NAMES:
         lines.append(html.P(_listed(view, rows), className="fine"))
-    if solution.stability and solution.firmness is not None and solution.k > 1:
+    verdict = exploration.result.verdict
+    # Resamples of a handful of students are nearly the same class, so any split would pass for stable.
+    judged = verdict is not None and verdict.kind != "too_few"
+    if judged and solution.stability and solution.firmness is not None and solution.k > 1:
         word = next(word for least, word in _STABILITY_WORDS if solution.stability[cluster] >= least)
         borderline = rows[solution.firmness[rows] < BORDERLINE]
         text = f"{word}: {percent(solution.stability[cluster])} overlap in resampled classes."

@@ -72,7 +72,8 @@ def criteria_chart(result: Clustering, k: int) -> Chart | None:
         f"{_NAMES[name]} prefers {best_k(result.solutions, name)}" for name in ("bic", "aic")
     )
     sentence = f"These weigh fit against the number of clusters, and lower is better: {preferred}."
-    if result.verdict and any(best_k(result.solutions, name) != result.k for name in ("bic", "aic")):
+    compared = result.verdict and result.verdict.comparison
+    if compared and any(best_k(result.solutions, name) != result.k for name in ("bic", "aic")):
         sentence += " Both tend to count slices of one continuous spread as groups, so trust the look-alikes."
     rows = [[each.k, *map(number, (each.bic, each.aic, each.log_likelihood))] for each in result.solutions]
     return Chart(
@@ -96,7 +97,7 @@ def silhouette_chart(result: Clustering, k: int) -> Chart | None:
     )
     if result.distinct_groups is False:
         sentence += " It cannot answer “no groups”, so it always prefers some split."
-    elif result.verdict and best != result.k:
+    elif result.verdict and result.verdict.groups and best != result.k:
         sentence += " It favours the widest gap, and can miss smaller ones that the look-alikes confirm."
     rows = [[each, number(width, 3)] for each, width in zip(ks, widths, strict=True)]
     return Chart(

@@ -38,7 +38,7 @@ def model_builder(
 
     A model that is to be tested goes to the store that the property `store` names.
     """
-    listed = [[item.key, item.name] for item in items]
+    listed = [[item.key, shortened(item.name, 56)] for item in items]
     return ModelBuilder(items=listed, tested=dict(tested), starts=list(starts.items()), **properties)
 
 

@@ -24,10 +24,9 @@ def scree_chart(result: Factoring, k: int) -> Chart:
         traces.append(
             line_over_k("Shuffled marks (95th percentile)", ks, limits, NEUTRAL, "dash", "square", 2)
         )
-        passed = result.verdict.parallel
-        sentence += (
-            f" Parallel analysis counts {counted(passed, 'factor') if passed else 'none'} above chance."
-        )
+        passed = counted(result.verdict.parallel, "factor") if result.verdict.parallel else "none"
+        if result.verdict.kind != "too_few":
+            sentence += f" Parallel analysis counts {passed} above chance."
     for trace in traces:
         trace["customdata"] = [
             pick if each in fitted else None for each, pick in zip(ks, trace["customdata"], strict=True)

@@ -50,7 +50,7 @@ def answer(shown: Shown) -> list[Any]:
     """The verdict, what to rewrite, and the choice of k."""
     result, k = shown.result, shown.solution.k
     explanation = result.explanation
-    if result.review:
+    if result.review and (result.review.flags or (result.verdict and result.verdict.kind != "too_few")):
         explanation += f" {result.review.headline}."
     if k != result.k:
         explanation += f" You are looking at {counted(k, 'factor')}; the suggestion is {result.k}."
@@ -74,7 +74,10 @@ def factors_card(shown: Shown, *tools: Any) -> Component:
             )
         )
     doubt = None
-    if (verdict := shown.result.verdict) and verdict.factors < len(lines):
+    verdict = shown.result.verdict
+    if verdict and verdict.kind == "too_few":
+        doubt = html.P("Do not rely on these sets: there are too few students.", className="sentence")
+    elif verdict and verdict.factors < len(lines):
         extent = (
             f"the class shows only {counted(verdict.factors, 'factor')}"
             if verdict.factors
@@ -202,7 +205,7 @@ def _test(test: ChiSquare) -> str:
 def _scale(shown: Shown, scale: Scale) -> Component:
     whole, names = scale.consistency, shown.result.names_of(scale.items)
     rows = [
-        [shortened(name, 80) + f" ({note})" * bool(note), fixed(loading), fixed(alpha)]
+        [shortened(name, 50) + f" ({note})" * bool(note), fixed(loading), fixed(alpha)]
         for name, note, loading, alpha in zip(
             names, scale_notes(scale), scale.loadings, whole.alpha_if_dropped, strict=True
         )

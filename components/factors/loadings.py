@@ -8,9 +8,11 @@ from dash.development.base_component import Component
 from components.controls import ScriptedComponent
 from components.tables import Column
 from core.arrays import Floats, Ints
+from core.gradebook.model import shortened
 from core.results import plain
 
 CUTOFF = 0.3
+_LONGEST_LABEL = 64
 
 
 class LoadingTable(ScriptedComponent):
@@ -40,6 +42,7 @@ def loading_table(
     extra, order = extra or {}, loading_order(loadings)
     return LoadingTable(
         items=[items[row] for row in order],
+        labels=[shortened(items[row], _LONGEST_LABEL) for row in order],
         headings=[*factors, *extra],
         factors=len(factors),
         values=plain(np.column_stack([loadings, *extra.values()])[order].round(4)),

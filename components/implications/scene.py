@@ -9,7 +9,7 @@ import numpy as np
 from components.implications.layers import lay_out
 from components.implications.view import View, share_text, strength_text
 from core.arrays import Ints, Mask
-from core.gradebook.model import counted, shortened
+from core.gradebook.model import counted
 from core.implication.rules import Rules
 from core.implication.wording import rule_sentence
 
@@ -170,7 +170,7 @@ def _wrapped(view: View, variable: int) -> list[str]:
     lines = textwrap.wrap(label, _LETTERS) or [""]
     if len(lines) <= 3:
         return lines
-    return [lines[0], shortened(" ".join(lines[1:]), _LETTERS), label[-_LETTERS:].strip()]
+    return [lines[0], lines[1][: _LETTERS - 1].rstrip() + "…", label[-_LETTERS:].strip()]
 
 
 def _fan_out(edges: list[Drawn], width: float) -> None:

@@ -12,6 +12,7 @@ from core.arrays import Ints
 from core.implication.wording import rule_sentence, standing
 
 _NAMED = 4
+_RULE_WIDTH, _LETTER = 180, 7  # pixels
 _ROW_HEIGHT, _FRAME_HEIGHT, _VISIBLE = 44, 60, 9
 
 
@@ -26,11 +27,17 @@ def rule_grid(name: str) -> Component:
     return grid(name, _VISIBLE, options, columnDefs=rule_headings("Intensity"), rowModelType="infinite")
 
 
-def rule_headings(measure: str) -> list[dict[str, Any]]:
-    """The grid's `columnDefs`."""
+def rule_headings(measure: str, longest_name: int = 0) -> list[dict[str, Any]]:
+    """The grid's `columnDefs`. A rule gets room for both of its items' names."""
     text = {"cellClass": "two-lines", "minWidth": 170}
     columns: list[dict[str, Any]] = [
-        text | {"headerName": "Rule", "flex": 3, "tooltipField": "c0"},
+        text
+        | {
+            "headerName": "Rule",
+            "flex": 3,
+            "minWidth": _RULE_WIDTH + _LETTER * longest_name,
+            "tooltipField": "c0",
+        },
         {"headerName": "Beyond ability", "width": 112, "cellClass": "two-lines"},
         {"headerName": measure, "width": 104, "type": "rightAligned"},
         {"headerName": "Confidence", "width": 108, "type": "rightAligned"},

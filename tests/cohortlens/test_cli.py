@@ -4,11 +4,13 @@ import socket
 import subprocess
 import sys
 import urllib.request
+from pathlib import Path
 
 import pytest
 
 import core
 from cohortlens.cli import main
+from core.registry import METHODS
 
 
 @pytest.fixture
@@ -156,3 +158,9 @@ def test_a_faulty_recipe_is_explained(run, gradebook, tmp_path, content, method,
         (tmp_path / "recipe.json").write_text(content)
     code, text, errors = run("run", *method, "--recipe", tmp_path / "recipe.json", gradebook)
     assert (code, text) == (2, "") and cause in errors
+
+
+def test_the_manual_lists_every_method():
+    manual = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text("utf-8")
+    table = manual.partition("## Methods")[2].partition("## Options")[0]
+    assert [name for name in METHODS if f"`{name}`" not in table] == []

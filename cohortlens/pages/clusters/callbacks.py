@@ -9,11 +9,12 @@ from plotly.io.json import to_json_plotly
 
 from cohortlens.pages.analysis import Data, download_links, show_address
 from cohortlens.pages.clusters import beside
-from cohortlens.pages.clusters.views import NAME_EDITS, open_view
+from cohortlens.pages.clusters.views import open_view
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import class_path, names_hidden, on_action, workspace
 from cohortlens.report.clusters import roster
 from cohortlens.service.classes import LONGEST_NAME
+from cohortlens.service.cluster_names import NAMES
 from components.chart import chart_outputs, chart_values
 from components.clustering import answer, cards, curves
 from components.clustering.methods import method_cards
@@ -192,5 +193,5 @@ def _fill_roster(wanted: Data | None, job: Data, k: Data | None, cluster: Data |
 
 def _rename(change: Data, place: Data) -> None:
     name = change["value"].strip()[:LONGEST_NAME]
-    workspace().classes.edit(place["class"], NAME_EDITS, change["cluster"], name or None)
+    workspace().classes.edit(place["class"], NAMES, change["cluster"], name or None)
     set_props("renamed", {"data": time.time()})

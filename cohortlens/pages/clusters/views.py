@@ -7,14 +7,13 @@ from cohortlens.pages.visit import as_shown, workspace
 from cohortlens.report.clusters import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
+from cohortlens.service.cluster_names import NAMES
 from cohortlens.service.store import NotFoundError
 from components.clustering.beside import label_columns
 from components.clustering.view import View
 from core.clustering.exploration import Exploration
 from core.clustering.result import Clustering
 from core.registry import find_method
-
-NAME_EDITS = "cluster-name"
 
 
 def open_view(
@@ -39,7 +38,7 @@ def open_view(
         return space.memory.get((analysis_id, opened.analysis.edition, shown), make)
 
     exploration = explore(result.solution(k).k)
-    keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAME_EDITS)
+    keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAMES)
     return View(
         exploration,
         as_shown(opened.book, opened.revision) if for_page else opened.book,

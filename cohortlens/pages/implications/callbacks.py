@@ -127,7 +127,7 @@ def _draw_result(job: Data, _edition: Any, place: Data) -> list[Any]:
         *[False] * 3,
         notes(view, class_path(place["class"], "data")),
         set_aside_card(view.book, result.set_aside, result.recipe.options["put_back"]),
-        table.rule_headings(view.measure),
+        table.rule_headings(view.measure, max(len(variable.label) for variable in result.variables)),
         [{"value": str(at), "label": variable.label} for at, variable in enumerate(result.variables)],
         None,
         None,

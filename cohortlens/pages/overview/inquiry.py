@@ -4,13 +4,13 @@ from flask import Response, request
 
 from cohortlens.pages.analysis import submit_usual
 from cohortlens.pages.blocks.views import list_options, mastery_of
-from cohortlens.pages.clusters.views import NAME_EDITS as CLUSTER_NAMES
 from cohortlens.pages.downloads import attachment
 from cohortlens.pages.factors.factors import NAME_EDITS as FACTOR_NAMES
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.report.document import Report
 from cohortlens.report.findings import QUESTIONS, Question
 from cohortlens.service.analyses import Opened
+from cohortlens.service.cluster_names import NAMES as CLUSTER_NAMES
 from core.classroom.recipes import fitted
 from core.coclustering.method import COCLUSTER
 from core.errors import InputError
