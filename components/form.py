@@ -18,8 +18,7 @@ FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": AL
 ITEM_PICKER = {"option": "items", "part": "items"}
 _TYPING_MS = 300
 _PROMINENT = ("items", "range", "prominent")
-_SET_BY_PAGE = ("hidden", "pairs")
-_ELSEWHERE = (*_SET_BY_PAGE, "filter")
+_ELSEWHERE = ("hidden", "pairs", "filter")
 
 
 def method_form(
@@ -52,14 +51,6 @@ def method_form(
         "More settings", html.P(method.summary, className="sentence"), html.Div(folded, className="fields")
     )
     return html.Div([html.Div(prominent, className="fields"), more])
-
-
-def hidden_options(options: Options) -> dict[str, Any]:
-    """The options that a page sets by other means than the form."""
-    schemas = type(options).model_json_schema()["properties"]
-    return options.model_dump(
-        mode="json", include={name for name in schemas if schemas[name].get("control") in _SET_BY_PAGE}
-    )
 
 
 def register_form(app: Dash) -> None:

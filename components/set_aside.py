@@ -1,5 +1,6 @@
 """What took no part in an analysis, why, and the way back."""
 
+import hashlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -7,6 +8,7 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import action, button, card, line
+from components.names import some_of
 from components.tables import Column
 from core.gradebook.model import Gradebook, counted
 from core.results import SetAside
@@ -47,7 +49,7 @@ def set_aside_card(
     def entry_line(entries: list[SetAside]) -> Component:
         first, keys = entries[0], [entry.key for entry in entries]
         can_return = first.reversible and len(keys) <= _MOST_PUT_BACK
-        back = _sets("Put back", put_back.union(keys)) if can_return else None
+        back = put_back_button("Put back", put_back.union(keys)) if can_return else None
         return line(_names(name_of, keys, first.what == "item"), first.reason, back)
 
     groups = _grouped(set_aside)
@@ -63,7 +65,7 @@ def set_aside_card(
     items = put_back & {item.key for item in book.items}
     for keys, are_items in ((items, True), (put_back - items, False)):
         for group in [sorted(keys)] if len(keys) > _MOST_NAMED else [[key] for key in sorted(keys)]:
-            undo = _sets("Set aside", put_back.difference(group))
+            undo = put_back_button("Set aside", put_back.difference(group))
             lines.append(line(_names(name_of, group, are_items), "You put this back.", undo))
     return card("Set aside", html.Ul(lines, className="lines"), id="set-aside-card")
 
@@ -97,9 +99,19 @@ def _grouped(entries: Iterable[SetAside]) -> list[list[SetAside]]:
 
 
 def _names(name_of: Callable[[str, bool], str], keys: list[str], are_items: bool) -> str:
-    names = " · ".join(name_of(key, are_items) for key in keys[:_MOST_NAMED])
-    return names + (f" and {len(keys) - _MOST_NAMED:,} more" if len(keys) > _MOST_NAMED else "")
+    return some_of([name_of(key, are_items) for key in keys], _MOST_NAMED)
 
 
-def _sets(label: str, keys: set[str]) -> Component:
-    return button(label, **action("other-options", put_back=sorted(keys)))
+def put_back_button(label: str, keys: Iterable[str]) -> Component:
+    """Makes these keys the option `put_back`. A key may be a name or an email, so the page holds aliases."""
+    return button(label, **action("other-options", aliases=sorted(map(_alias, keys))))
+
+
+def keys_behind(book: Gradebook, aliases: Iterable[str]) -> list[str]:
+    """The keys of a `put_back_button`."""
+    wanted, keys = set(aliases), {*book.student_keys, *(item.key for item in book.items)}
+    return sorted(key for key in keys if _alias(key) in wanted)
+
+
+def _alias(key: str) -> str:
+    return hashlib.blake2s(key.encode(), digest_size=8).hexdigest()

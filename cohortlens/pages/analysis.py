@@ -13,7 +13,8 @@ from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from components.controls import link_button, named, notice
-from components.form import FORM_INPUTS, form_values, hidden_options, method_form
+from components.form import FORM_INPUTS, form_values, method_form
+from components.set_aside import keys_behind
 from core.errors import InputError
 from core.factors.confirmatory import CFA
 from core.method import Method
@@ -63,7 +64,7 @@ def analysis_page(
         job_panel(opened.analysis),
         html.Div(results(opened), id=f"{slug}-results", className="page", hidden=True),
         dcc.Store(id="k", data={"k": k} if k else None),
-        dcc.Store(id="other-options", data=hidden_options(options)),
+        dcc.Store(id="other-options", data={}),
     ]
 
 
@@ -140,6 +141,8 @@ def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, 
     earlier = space.analyses.open(job["id"])
     try:
         values = earlier.recipe.options | others | {"where": place["where"]}
+        if "aliases" in others:
+            values["put_back"] = keys_behind(earlier.book, others["aliases"])
         values |= form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
         if name != earlier.recipe.method:
             values = find_method(earlier.recipe.method).carried_over(values)

@@ -17,11 +17,10 @@ from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
 from cohortlens.report.redaction import Redactor
 from cohortlens.report.spreadsheets import as_xlsx
 from components.chart import Chart
-from components.factors.review import fixed
 from components.glossary import terms_in
 from components.names import filter_label, with_names_apart
 from components.static_figure import as_svg
-from components.tables import Column
+from components.tables import Column, fixed
 from core.errors import InputError
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import filter_rows

@@ -16,9 +16,9 @@ from components.controls import (
     pressed,
     small_table,
 )
+from components.names import some_students
 from components.tables import item_heading, mark_columns, mean_text, percent
 from components.theme import colour, glyph
-from core.arrays import Ints
 from core.clustering.result import BORDERLINE
 from core.gradebook.model import counted
 
@@ -90,7 +90,7 @@ def _cluster_card(view: View, cluster: int) -> Component:
     rows = np.flatnonzero(solution.labels == cluster)
     lines = [html.P(exploration.profiles.descriptions[cluster])]
     if len(rows) <= _MOST_NAMES:
-        lines.append(html.P(_listed(view, rows), className="fine"))
+        lines.append(html.P(some_students(view.book, rows.tolist(), _MOST_NAMES), className="fine"))
     verdict = exploration.result.verdict
     # Resamples of a handful of students are nearly the same class, so any split would pass for stable.
     judged = verdict is not None and verdict.kind != "too_few"
@@ -100,9 +100,8 @@ def _cluster_card(view: View, cluster: int) -> Component:
         text = f"{word}: {percent(solution.stability[cluster])} overlap in resampled classes."
         if len(borderline):
             few = len(borderline) <= _MOST_BORDERLINE
-            text += (
-                f" Borderline: {_listed(view, borderline) if few else counted(len(borderline), 'student')}."
-            )
+            who = some_students(view.book, borderline.tolist(), _MOST_BORDERLINE)
+            text += f" Borderline: {who if few else counted(len(borderline), 'student')}."
         lines.append(html.P(text, className="fine"))
     return html.Div(
         [html.Div([_glyph(cluster), name, members], className="cluster-head"), *lines],
@@ -110,10 +109,6 @@ def _cluster_card(view: View, cluster: int) -> Component:
         style={"borderLeftColor": colour(cluster)},
         key=key,
     )
-
-
-def _listed(view: View, rows: Ints) -> str:
-    return " · ".join(sorted(view.book.students[row] for row in rows))
 
 
 def _belonging(view: View, student: int) -> str:

@@ -8,12 +8,13 @@ from components.chart import Chart
 from components.clustering.tree_map import TreeMap
 from components.clustering.view import View
 from components.dendrogram import Dendrogram, dendrogram
+from components.names import some_of
 from components.tables import Column, mean_text, number
 from core.arrays import Floats, Labels
 from core.clustering.hierarchical.items import item_groups
 from core.clustering.hierarchical.tree import cut_range
 from core.clustering.profiles import cluster_means
-from core.gradebook.model import counted, shortened
+from core.gradebook.model import counted
 from core.limits import MAX_K
 
 _MOST_TIPS = 60  # above MAX_K, so that no tip lies across a cut
@@ -151,8 +152,7 @@ def item_group_names(view: View, k: int = 0) -> dict[str, list[str]]:
 
 def listed(items: list[str]) -> str:
     """The first few names of a group."""
-    rest = f" · and {len(items) - _MOST_NAMED:,} more" if len(items) > _MOST_NAMED else ""
-    return " · ".join(shortened(item, 60) for item in items[:_MOST_NAMED]) + rest
+    return some_of(items, _MOST_NAMED)
 
 
 def sheets(view: View, item_k: int = 0) -> dict[str, list[Column]]:

@@ -9,8 +9,7 @@ from dash.development.base_component import Component
 
 from components.chart import Chart
 from components.controls import card, fold, line, small_table
-from components.tables import Column, attribute_label, percent
-from components.tables import fixed as fixed
+from components.tables import Column, attribute_label, fixed, percent
 from components.theme import ACCENT, axis, colour, figure, literal
 from core.factors.items.result import Review
 from core.gradebook.model import shortened

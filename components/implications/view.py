@@ -6,6 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
+from components.names import some_students
 from core.arrays import Ints
 from core.gradebook.model import Gradebook
 from core.implication.method import ImplicationOptions
@@ -50,9 +51,7 @@ class View:
 
     def names(self, students: Ints, most: int) -> str:
         """Some of the analysed students. Sorted, since the file's order would give hidden names away."""
-        rows = self.students().rows[students[:most]].tolist()
-        more = f" and {len(students) - most:,} more" if len(students) > most else ""
-        return " · ".join(sorted(self.book.students[row] for row in rows)) + more
+        return some_students(self.book, self.students().rows[students].tolist(), most)
 
 
 def usual_view(book: Gradebook, result: Implications) -> View:

@@ -1,5 +1,7 @@
 """What the cards of the analyses say, without a browser."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,11 +13,14 @@ from components.clustering.view import View
 from components.factors import exploratory
 from components.factors.curves import scree_chart
 from components.factors.loadings import loading_table
-from components.form import hidden_options
+from components.form import method_form
+from components.set_aside import keys_behind, set_aside_card
+from components.tables import without_names
 from core.clustering.exploration import Exploration
 from core.gradebook.frames import from_frame
 from core.gradebook.model import shortened
 from core.registry import METHODS
+from core.results import SetAside
 
 
 def marks(students, factors=2):
@@ -38,7 +43,10 @@ def test_the_elbow_table_has_restarts_only_where_there_are_some(method, restarts
 
 
 def test_a_log_is_not_offered_factor_scores():
-    assert "factors" in hidden_options(METHODS["sequences"].options())
+    def offered(method):
+        return "Cluster on factors" in to_json_plotly(method_form([method], method, method.options(), []))
+
+    assert offered(METHODS["kmeans"]) and not offered(METHODS["sequences"])
 
 
 @pytest.mark.parametrize("factors", [0, 2])
@@ -68,3 +76,15 @@ def test_long_names_that_differ_at_their_end_stay_apart():
     names = [f"{'Which of the following is true? ' * 4}Part {number}" for number in range(20)]
     assert len(set(loading_table(np.ones((20, 1)), names, ["Factor"]).labels)) == 20
     assert all(len(shortened(names[0], longest)) <= longest for longest in range(1, 200))
+
+
+def test_a_button_puts_a_student_back_without_naming_them():
+    book = core.read_gradebook(
+        marks(12).rename(index="Zyx Quor{}".format).to_csv(index_label="Name").encode()
+    )
+    key = book.student_keys[3]
+    page = to_json_plotly(
+        set_aside_card(without_names(book), [SetAside("student", key, "Stopped", True)], [])
+    )
+    assert "quor" in key.lower() and "quor" not in page.lower()
+    assert keys_behind(book, re.findall("[0-9a-f]{16}", page)) == [key]

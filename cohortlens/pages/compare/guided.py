@@ -55,9 +55,6 @@ def layout(visit: Visit) -> list[Any]:
     page = analysis_page(
         visit, "compare", [GUIDED], _results, {"labels": labels}, lambda _: source_picker(visit, source)
     )
-    for part in page:
-        if getattr(part, "id", None) == "other-options":
-            del part.data["labels"]  # the recipe has them, and a label for each student is too much to send
     return [*page, roster_card(visit, source, book), html.Div(id="guide-set-aside", className="contents")]
 
 

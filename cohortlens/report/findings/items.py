@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
 from cohortlens.report.spreadsheets import Sheets
-from components.factors.review import fixed, item_chart
-from components.tables import Column, percent
+from components.factors.review import item_chart
+from components.tables import Column, fixed, percent
 from core.factors.items.result import Fault, ItemAnalysis
 from core.gradebook.model import shortened
 

@@ -9,7 +9,7 @@ from cohortlens.report.findings.finding import Finding, Source
 from components.bars import bar_chart
 from components.factors.curves import scree_chart
 from components.factors.exploratory import Shown, method_facts
-from components.factors.review import fixed
+from components.tables import fixed
 from components.theme import colour
 from core.factors.exploratory.result import Factoring
 from core.factors.words import listed
