@@ -1,11 +1,14 @@
 """Names as they are listed for a teacher."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from components.tables import attribute_label
 from core.gradebook.model import Gradebook, shortened
+
+_WORD = re.compile(r"[^\W\d_]{3,}")
 
 
 def some_of(names: Sequence[str], most: int = 8) -> str:
@@ -23,6 +26,17 @@ def some_students(book: Gradebook, rows: Sequence[int], most: int) -> str:
 def filter_label(where: Mapping[str, Sequence[str]]) -> str:
     """The students whom a filter keeps."""
     return ", ".join(attribute_label(heading, value) for heading in where for value in where[heading])
+
+
+def without_naming_attributes(book: Gradebook) -> Gradebook:
+    """Less any attribute that holds students' names, such as each one's lab partner."""
+    known = set(_WORD.findall(" ".join(book.students).casefold()))
+
+    def is_name(value: str) -> bool:
+        return bool(words := _WORD.findall(value.casefold())) and known.issuperset(words)
+
+    kept = {name: values for name, values in book.attributes.items() if not any(map(is_name, set(values)))}
+    return replace(book, attributes=kept)
 
 
 def with_names_apart(book: Gradebook) -> Gradebook:

@@ -7,9 +7,10 @@ import dash_mantine_components as dmc
 from dash import Dash, Input, State, dcc, html
 from dash.development.base_component import Component
 
-from cohortlens.pages.visit import Visit, Where, class_path, go_to, on_action, workspace
+from cohortlens.pages.visit import Visit, Where, class_path, go_to, names_hidden, on_action, workspace
 from components.controls import button, named
 from components.glossary import TERMS
+from components.names import without_naming_attributes
 from components.tables import attribute_label
 from core.gradebook.model import Gradebook, counted
 
@@ -67,8 +68,10 @@ def _set_filter(place: dict[str, Any], where: Where) -> None:
 
 
 def _filter(book: Gradebook, where: Where) -> list[Component]:
-    choices = []
+    choices, shown = [], without_naming_attributes(book) if names_hidden() else book
     for heading, column in book.attributes.items():
+        if heading not in shown.attributes and heading not in where:
+            continue
         values = set(column) - {""}
         # A column with a value for each student is a note or a name, not a way to divide the class.
         if heading in where or (len(set(column)) > 1 and len(values) <= min(_MOST_VALUES, len(column) / 2)):

@@ -28,6 +28,7 @@ def table(data):
 def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples):
     data = (samples / "canvas_gradebook.csv").read_bytes()
     open_compare(page, drop, "autumn.csv", data)
+    expect(page.get_by_role("combobox", name="First grouping").first).to_have_value("Automatic")
     choose(page, "First grouping", "k-means")
     choose(page, "Second grouping", "Final Grade")
     expect(page.locator("#flows-card .xtick")).to_have_text(["k-means", "Final Grade"])

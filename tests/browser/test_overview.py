@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -43,12 +45,27 @@ def test_what_does_not_apply_is_left_out(page, drop, samples):
         ["Are there kinds of learner?", "Who is worth a conversation?", "What can I print or share?"]
     )
 
-    too_few = b"Name,Quiz,Test,Essay,Talk\nAda,4,5,6,7\nBen,7,3,5,9\nCy,2,8,8,1\nDee,6,,,\n"
-    page.get_by_role("link", name="Classes").click()
-    drop(page, "four.csv", too_few)
+
+def test_a_class_of_four_with_an_absentee_and_lab_partners(page, drop):
+    rows = ["Ada,Ben,4,5,6,7", "Ben,Ada,7,3,5,9", "Cyd,Ben,2,8,8,1", "Dee,Ada,6,,,"]
+    drop(page, "four.csv", "\n".join(["Name,Group,Quiz,Test,Essay,Talk", *rows]).encode())
     expect(page.locator("#overview-report")).to_contain_text("needs at least 5 students")
     expect(page.get_by_label("Report without names")).to_have_count(0)
     page.get_by_text("See their marks").click()
     marks = page.locator(".finding", has_text="worth a conversation").locator("tr")
     expect(marks.nth(0)).to_have_text("ItemDeeClass average")
     expect(marks.nth(1)).to_have_text("Quiz64.8")
+    expect(page.locator("#filter")).to_be_attached()
+    page.get_by_role("switch", name="Hide names").click(force=True)
+    expect(page.locator(".findings")).to_contain_text("Student 1")
+    assert not re.search(r"\b(Ada|Ben|Cyd|Dee)\b", page.content())
+    expect(page.locator("#filter")).to_have_count(0)
+
+    page.get_by_role("link", name="Classes").click()
+    drop(page, "same.csv", b"Name,Quiz,Test\nAda,5,5\nBen,5,5\nCyd,5,5\n")
+    with page.expect_response(
+        lambda response: "overview-retry.data" in (response.request.post_data or "")
+    ) as sent:
+        page.get_by_role("button", name="Try again: Who is worth a conversation?").press("Enter")
+    assert "go-to" in sent.value.text()
+    expect(page.locator(".unanswered")).to_contain_text("No item tells the students apart")

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from cohortlens.pages.visit import Visit, workspace
+from cohortlens.pages.visit import Visit, names_hidden, workspace
+from components.names import without_naming_attributes
 from core.classroom.groupings import dividing_attributes, from_column
 from core.gradebook.joining import join
 from core.gradebook.model import Gradebook, shortened
@@ -41,7 +42,7 @@ def with_totals(visit: Visit) -> Gradebook:
 
 def column_choices(visit: Visit) -> list[dict[str, Any]]:
     """Groups of choices for a `dmc.Select`."""
-    book, headings = visit.contents.book, dividing_attributes(with_totals(visit))
+    book, headings = visit.contents.book, dividing_attributes(_in_sight(with_totals(visit)))
     groups = {
         "Columns": {heading: heading for heading in headings if heading in book.attributes},
         "Totals and grades": {heading: heading for heading in headings if heading not in book.attributes},
@@ -57,13 +58,17 @@ def usual_column(visit: Visit, to_guide: bool = False) -> str | None:
 
     Sections say nothing of the work, and a letter grade may be one student's, so neither is used `to_guide`.
     """
-    book, whole = visit.contents.book, with_totals(visit)
+    book, whole = _in_sight(visit.contents.book), _in_sight(with_totals(visit))
     own = [
         name for name in dividing_attributes(book, numbers=False) if not (to_guide and _SECTION.search(name))
     ]
     totals = (name for name in reversed(dividing_attributes(whole)) if name not in book.attributes)
     fitting = (name for name in totals if not to_guide or from_column(whole, name).banded)
     return next((f"column/{heading}" for heading in own or fitting), None)
+
+
+def _in_sight(book: Gradebook) -> Gradebook:
+    return without_naming_attributes(book) if names_hidden() else book
 
 
 def choice_groups(groups: dict[str, dict[str, str]]) -> list[dict[str, Any]]:

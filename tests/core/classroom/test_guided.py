@@ -6,7 +6,9 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, mutual_info_score
 
 import core
+from components.compare.guided import picture_chart
 from core.classroom.guided.newton import SoftVI
+from core.classroom.guided.pictures import pictures
 
 
 def hidden_split(students=120, labels=2, seed=0):
@@ -158,3 +160,16 @@ def test_landing_reliably_with_the_wrong_label_is_no_held_out_gain(samples):
     tried = result.held_out_labels >= 0
     assert result.vi_held_out > bits(result.given[tried], result.held_out_labels[tried])
     assert result.outcome == "no_gain"
+
+
+def test_a_pictures_axis_is_named_after_the_item_that_rises_along_it():
+    generator = np.random.default_rng(0)
+    marks = generator.normal(60, 5, (40, 4))
+    marks[20:, 2] += 30
+    table = pd.DataFrame(marks.round(), columns=["Quiz", "Test", "Essay", "Talk"])
+    book = core.read_gradebook(table.assign(Level=["low"] * 20 + ["high"] * 20).to_csv(index=False).encode())
+    result = core.analyse(book, "guided", labels="Level", checks=False)
+    drawn = picture_chart(book, result, pictures(book, result), after=True).figure
+    middle = {trace["name"]: np.mean(trace["x"]) for trace in drawn["data"] if "name" in trace}
+    way = "Higher" if middle["high"] > middle["low"] else "Lower"
+    assert drawn["layout"]["xaxis"]["title"]["text"] == f"{way} on Essay →"

@@ -104,6 +104,11 @@ def test_one_ability_is_called_level_and_difficulty(kind):
     assert result.headline == "The blocks show level and difficulty, not topics"
 
 
+def test_a_small_class_is_not_said_to_have_no_topics(samples):
+    result = core.analyse(core.read_gradebook(samples / "canvas_gradebook.csv"), "cocluster")
+    assert result.headline.endswith("too few students to rule them out")
+
+
 def test_counts_that_differ_only_in_activity_are_no_pattern():
     assert not core.analyse(
         clicks(np.random.default_rng(0), np.ones((80, 12))), "cocluster", table="counts"
