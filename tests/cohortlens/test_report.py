@@ -128,7 +128,7 @@ def test_the_class_average_gives_away_no_few_marks(tmp_path):
     data = report(file, tmp_path / "r.xlsx", "--hide-names")
     *_, whole, thin = openpyxl.load_workbook(io.BytesIO(data))["Profiles"].values
     assert "–" not in whole
-    assert thin[2:] == ("–", "–")
+    assert thin[1:3] == ("–", "–")
 
 
 def test_a_filter_that_leaves_out_only_a_few_is_refused(tmp_path, capsys):

@@ -32,13 +32,15 @@ def find(source: Source, result: Clustering) -> Finding:
         shown = _large_enough(profiles.sizes)
         explanation += " Small groups are not described." * (len(shown) < len(view.names))
         thin = (profiles.counts < SMALLEST_GROUP) | ~np.isin(range(len(view.names)), shown)[:, None]
-        # Beside the averages that are shown, the class's would give away that of the rest.
+        # With the class's average, those shown would give away that of a few others, so one more goes.
         rest = (profiles.counts * thin).sum(axis=0)
+        telling = np.flatnonzero((rest > 0) & (rest < SMALLEST_GROUP))
+        thin[np.where(thin, np.inf, profiles.counts).argmin(axis=0)[telling], telling] = True
         exploration.profiles = replace(
             profiles,
             means=np.where(thin, np.nan, profiles.means),
             gaps=np.where(thin, np.nan, profiles.gaps),
-            class_means=np.where((rest > 0) & (rest < SMALLEST_GROUP), np.nan, profiles.class_means),
+            class_means=np.where(profiles.counts.sum(axis=0) < SMALLEST_GROUP, np.nan, profiles.class_means),
         )
 
     def figures() -> dict[str, Chart | None]:
