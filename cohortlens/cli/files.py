@@ -29,11 +29,13 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
 def read_files(flags: argparse.Namespace, reading: Sequence[Mapping[str, Any]] = ()) -> Gradebook:
     """`reading` holds a recipe's choices for each file, which `--choose` overrules."""
     from core.gradebook.joining import join
+    from core.gradebook.sheet import keep_arrow_from_pandas
 
     if any(reading) and len(reading) != len(flags.file):
         raise InputError(
             f"The recipe says how to read {counted(len(reading), 'file')}. Give as many, in the same order."
         )
+    keep_arrow_from_pandas()
     changes = {}
     for choice in flags.choose:
         name, _, value = choice.partition("=")

@@ -10,9 +10,6 @@ import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from clevercsv.consistency import ConsistencyDetector
-from clevercsv.dialect import SimpleDialect
-from clevercsv.exceptions import Error as DialectError
 
 from core.errors import InputError
 from core.gradebook.sheet import Sheet, columns_of
@@ -21,6 +18,7 @@ from core.gradebook.sizes import check_sheet_size
 _SAMPLE_BYTES = 1 << 19
 _LEAST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 5, 24, 2500
 _BLOCK_BYTES = 1 << 22
+_SEPARATORS = ",;\t|"
 _ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 _NOT_TEXT = (
@@ -84,7 +82,14 @@ def _first_lines(data: bytes) -> str:
 
 
 def _separator(sample: str) -> str:
-    dialects = [SimpleDialect(separator, '"', "") for separator in ",;\t|"]
+    if len(present := [separator for separator in _SEPARATORS if separator in sample]) < 2:
+        return present[0] if present else _SEPARATORS[0]
+    # Importing these takes longer than reading a class.
+    from clevercsv.consistency import ConsistencyDetector
+    from clevercsv.dialect import SimpleDialect
+    from clevercsv.exceptions import Error as DialectError
+
+    dialects = [SimpleDialect(separator, '"', "") for separator in _SEPARATORS]
     try:
         scores = ConsistencyDetector().compute_consistency_scores(sample.replace("\0", ""), dialects)
     except DialectError as error:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _NUMERIC_KINDS = "biuf"
+_FIRST_ROWS, _CACHED_CELLS = 32, 65_536
 
 
 def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
@@ -59,13 +61,14 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
 def binary_columns(scores: Floats) -> Mask:
     """Which columns hold nothing but 0, 1 and blanks."""
 
-    def binary(part: Floats) -> Mask:
-        return np.asarray(((part == 0) | (part == 1) | np.isnan(part)).all(axis=0))
-
-    # The first rows rule out most columns.
-    found = binary(scores[:32])
-    if found.any():
-        found[found] = binary(scores if found.all() else scores[:, found])
+    # The first rows rule out most columns, and the rest are read in blocks that stay in the cache.
+    found = np.ones(scores.shape[1], np.bool_)
+    step = _CACHED_CELLS // max(scores.shape[1], 1) + 1
+    for start, end in pairwise([0, *range(_FIRST_ROWS, len(scores), step), len(scores)]):
+        part = scores[start:end]
+        found &= ((part == 0) | (part == 1) | np.isnan(part)).all(axis=0)
+        if not found.any():
+            break
     return found
 
 

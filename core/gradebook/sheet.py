@@ -1,5 +1,6 @@
 """A grid of raw text cells, held by column in Arrow arrays so that no cell costs a Python object."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -55,6 +56,24 @@ class Sheet:
         width = len(self.columns)
         columns = tuple(pa.chunked_array([cells.slice(row * width, width)]) for row in range(len(rows)))
         return Sheet(self.name, columns, self.separator)
+
+
+def keep_arrow_from_pandas() -> None:
+    """For a process that will never hand Arrow a DataFrame, and so need not wait for pandas to load.
+
+    Arrow tries to import pandas once, at its first conversion of anything, and remembers how that went.
+    """
+    sys.meta_path.insert(0, finder := _NoPandas())
+    try:
+        pa.array([0])
+    finally:
+        sys.meta_path.remove(finder)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
 
 
 def _are_blank(cells: pa.ChunkedArray) -> Mask:

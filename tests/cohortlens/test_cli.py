@@ -101,6 +101,12 @@ def test_help_imports_no_dependency():
     assert not any(name in finished.stderr for name in ("numpy", "pydantic", "dash"))
 
 
+def test_reading_a_plain_file_waits_for_no_needless_import(gradebook):
+    command = [sys.executable, "-X", "importtime", "-m", "cohortlens", "inspect", gradebook]
+    finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert not any(name in finished.stderr for name in ("pandas.core", "clevercsv", "numba"))
+
+
 def test_a_port_in_use_is_named(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         code, _, errors = run("--no-browser", "--port", taken.getsockname()[1])
