@@ -3,7 +3,8 @@
     python -m benchmarks.centres [--seed N]
 
 Cohortlens is timed from the DataFrame to the result without checks, and the peers get z-scores for nothing.
-The objective is ours against the peer's, averaged over k: below 0 is better.
+The objective is ours against the peer's, averaged over k: below 0 is better. Exits with 1 if a target
+is missed.
 """
 
 import argparse
@@ -22,6 +23,7 @@ from benchmarks.r import has_r, timed_in_r
 from benchmarks.timing import duration, median_seconds, print_head, print_row, simulated_marks
 
 KS, EXPONENT = range(2, 6), 1.25
+NO_WORSE = 1e-3  # both sides depend on their random starts
 
 
 def z_scores(marks: pd.DataFrame) -> pd.DataFrame:
@@ -54,7 +56,7 @@ def compare(
     ratio = their_seconds / seconds
     size = f"{len(table):,} x {table.shape[1]}"
     print_row(title, size, duration(seconds), duration(their_seconds), f"{ratio:,.0f}x", f"{excess:+.2%}")
-    return ratio >= (10 if len(table) <= 300 else 2)
+    return excess <= NO_WORSE and ratio >= (10 if len(table) <= 300 else 2)
 
 
 def main() -> None:
@@ -62,7 +64,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2028)
     seed, met = parser.parse_args().seed, []
     print_head("k = 2..5", "Class", "Cohortlens", "Peer", "Faster", "Objective")
-    for students, items in ((30, 12), (300, 30), (5_000, 40)):
+    for students, items in ((30, 12), (300, 30), (2_000, 40)):  # kmodes takes minutes with many more
         marks = simulated_marks("groups", students, items, seed)
         peer = median_seconds(partial(scikit_fuzzy, marks), 0.3)
         fuzzy = {"method": "fuzzy", "exponent": EXPONENT, "sharpen": False, "restarts": 1}
@@ -76,15 +78,12 @@ def main() -> None:
             compare("k-prototypes, kmodes", numbers.join(words), peer, lambda fit: fit.distortion, **mixed)
         )
 
-        if has_r("mclust"):
+        if has_r("mclust") and students > 30:  # fewer are too few for a covariance matrix
             call = "sapply(2:5, function(k) c(Mclust(z, k, 'EEE', verbose = FALSE)$loglik, NA)[1])"
             their_seconds, theirs = timed_in_r(["mclust"], {"z": z_scores(marks)}, {"": call}, 0.3)[""]
             tied = {"method": "gmm", "covariance": "tied", "restarts": 3}
-            if students > 30:  # too few for a covariance matrix, which Cohortlens refuses
-                peer = their_seconds, -theirs
-                met.append(
-                    compare("Tied mixture, mclust", marks, peer, lambda fit: -fit.log_likelihood, **tied)
-                )
+            peer = their_seconds, -theirs
+            met.append(compare("Tied mixture, mclust", marks, peer, lambda fit: -fit.log_likelihood, **tied))
     sys.exit(not all(met))
 
 

@@ -45,7 +45,7 @@ def row_of(method: str, sizes: list[str], seed: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=[name for name in METHODS if name != "auto"])
+    parser.add_argument("methods", nargs="*", default=list(METHODS))
     parser.add_argument("--sizes", nargs="+", default=SIZES)
     parser.add_argument("--seed", type=int, default=2028)
     flags = parser.parse_args()

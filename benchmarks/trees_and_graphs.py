@@ -21,7 +21,7 @@ from typing import Any
 import numpy as np
 
 import core
-from benchmarks.timing import median_seconds, simulated_marks
+from benchmarks.timing import median_seconds, print_head, print_row, simulated_marks
 from core.arrays import Floats
 
 KS = range(2, 9)
@@ -37,18 +37,10 @@ def timed(method: str, kind: str, students: int, items: int, seed: int) -> tuple
     return *median_seconds(ours, 0.7), np.ascontiguousarray((marks - marks.mean()) / marks.std())
 
 
-def table(*head: str) -> None:
-    print("\n|", " | ".join(head), "|\n" + "| --- " * len(head) + "|")
-
-
-def row(*cells: str) -> None:
-    print("|", " | ".join(cells), "|", flush=True)
-
-
 def ward(seed: int) -> bool:
     import fastcluster
 
-    table("Ward", "Cohortlens", "fastcluster", "Times faster", "Largest error in a height")
+    print_head("Ward", "Cohortlens", "fastcluster", "Times faster", "Largest error in a height")
     met = True
     for students, items, kind in ((300, 30, "groups"), *((5_000, 40, kind) for kind in KINDS)):
         seconds, result, scores = timed("hierarchical", kind, students, items, seed)
@@ -58,7 +50,7 @@ def ward(seed: int) -> bool:
         own = result.shared["merges"][:, 2]
         error = np.abs(own / own[-1] * merges[-1, 2] / merges[:, 2] - 1).max()
         times = f"{seconds * 1000:.1f} ms", f"{theirs * 1000:.1f} ms", f"{theirs / seconds:.1f}"
-        row(f"{students:,} x {items}, {kind}", *times, f"{error:.0e}")
+        print_row(f"{students:,} x {items}, {kind}", *times, f"{error:.0e}")
         met &= bool(error < 1e-9) and (students < 5_000 or theirs >= WARD_SPEEDUP * seconds)
     return met
 
@@ -83,7 +75,9 @@ def spectral(seed: int) -> bool:
     def sharing(scores: Floats) -> list[Any]:
         return split(SpectralEmbedding(KS[-1], **usual, **solver).fit_transform(scores))
 
-    table("Spectral", "Cohortlens", "Times faster than scikit-learn", "Than it sharing", "Our normalised cut")
+    print_head(
+        "Spectral", "Cohortlens", "Times faster than scikit-learn", "Than it sharing", "Our normalised cut"
+    )
     met = True
     for students, items, kind in ((300, 30, "groups"), *((5_000, 40, kind) for kind in KINDS)):
         seconds, result, scores = timed("spectral", kind, students, items, seed)
@@ -100,7 +94,7 @@ def spectral(seed: int) -> bool:
             for found in (own, theirs)
         )
         times = f"{seconds * 1000:.1f} ms", *(f"{speedup:.1f}" for speedup in speedups)
-        row(f"{students:,} x {items}, {kind}", *times, f"{our_cut / their_cut - 1:+.1%}")
+        print_row(f"{students:,} x {items}, {kind}", *times, f"{our_cut / their_cut - 1:+.1%}")
         met &= our_cut <= their_cut and speedups[0] >= SPECTRAL_SPEEDUP
     return met
 
@@ -115,23 +109,23 @@ def alone(method: str, seed: int) -> tuple[float, float]:
 
 
 def large(seed: int) -> bool:
-    table("50,000 x 40", "Time", "Peak memory")
+    print_head("50,000 x 40", "Time", "Peak memory")
     peaks = {}
     for method in METHODS:
         with ProcessPoolExecutor(1, get_context("forkserver")) as process:
             seconds, peaks[method] = process.submit(alone, method, seed).result()
-        row(method, f"{seconds:.1f} s", f"{peaks[method]:.0f} MB")
+        print_row(method, f"{seconds:.1f} s", f"{peaks[method]:.0f} MB")
     return peaks["hierarchical"] < WARD_MEGABYTES
 
 
 def checked(seed: int) -> bool:
-    table("300 x 30, with checks", *KINDS)
+    print_head("300 x 30, with checks", *KINDS)
     slowest = 0.0
     for method in METHODS:
         runs = [partial(core.analyse, simulated_marks(kind, 300, 30, seed), method) for kind in KINDS]
         runs[0]()
         times = [median_seconds(run, 0.7)[0] for run in runs]
-        row(method, *(f"{seconds * 1000:.0f} ms" for seconds in times))
+        print_row(method, *(f"{seconds * 1000:.0f} ms" for seconds in times))
         slowest = max(slowest, *times)
     return slowest < 1
 
