@@ -62,10 +62,16 @@ def tile_gaps(points: Points, tile: int, row: Floats32, usual: float) -> Any:
     tiles, items = points.tiles, points.tiles.shape[1] - 1
     squares = shared = filled(0.0, TILE)
     if not points.cellwise:
-        for item in range(items):
-            gaps = load(tiles, (tile, item, 0), TILE) - row[item]
+        odd = filled(0.0, TILE)  # with two running sums, neither waits for its last addition
+        for item in range(1, items, 2):
+            gaps = load(tiles, (tile, item - 1, 0), TILE) - row[item - 1]
             squares = squares + gaps * gaps
-        return squares
+            gaps = load(tiles, (tile, item, 0), TILE) - row[item]
+            odd = odd + gaps * gaps
+        if items % 2:
+            gaps = load(tiles, (tile, items - 1, 0), TILE) - row[items - 1]
+            squares = squares + gaps * gaps
+        return squares + odd
     for item in range(items):
         if row[item] == row[item]:
             gaps = load(tiles, (tile, item, 0), TILE) - row[item]

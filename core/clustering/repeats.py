@@ -1,13 +1,19 @@
-"""Running a method again on a resampled or a simulated class."""
+"""Running a method again: for each k, or on a resampled or a simulated class."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Fit, Sweep
 from core.progress import Report, ignore
+from core.threads import spread
+
+
+def for_each_k(fit: Callable[[int], Fit], ks: Sequence[int], report: Report) -> list[Fit]:
+    """Spread over the cores, with the largest k first since it takes longest."""
+    return spread(fit, ks[::-1], report)[::-1]
 
 
 def partitions(sweep: Sweep, matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:

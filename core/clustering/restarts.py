@@ -6,9 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from core.arrays import Floats, Floats32
-from core.clustering.kmeans.seeding import TRIALS, choose_starts
+from core.clustering.kmeans.search import seeded_starts
 from core.clustering.points import Points, as_points, subset
-from core.limits import MAX_K
 from core.sampling import sample_rows
 
 # A run's objective, its centres, and whatever else it gives.
@@ -24,15 +23,21 @@ class Restarts:
         self.everyone = self._sample = as_points(matrix)
         if len(matrix) > _SAMPLE:
             self._sample = subset(self.everyone, sample_rows(len(matrix), _SAMPLE, seed))
-        draws = np.random.default_rng(seed).random((restarts, MAX_K, TRIALS))
-        self._starts = choose_starts(self._sample, largest_k, draws)
+        self._starts = seeded_starts(self._sample, largest_k, restarts, seed)
+        self._leads: dict[int, Floats32] = {}
+
+    def lead_with(self, centres: Floats) -> None:
+        """Let these be the first start for their k."""
+        self._leads[len(centres)] = start = np.zeros_like(self._starts[0, : len(centres)])
+        start[:, : centres.shape[1]] = centres
 
     def best(self, k: int, run: Callable[[Points, Floats32, bool], Run]) -> tuple[Run, tuple[float, ...]]:
         """The winner, finished on everyone, and how far each restart ended above it.
 
         `run` takes the points, a start, and whether it is the final run, which deserves more care.
         """
-        heats = [run(self._sample, start[:k], False) for start in self._starts[: 1 if k == 1 else None]]
+        starts = [self._leads.get(k, self._starts[0, :k]), *self._starts[1 : 1 if k == 1 else None, :k]]
+        heats = [run(self._sample, start, False) for start in starts]
         least, centres, _ = min(heats, key=lambda heat: heat[0])
         excess = tuple(heat[0] / least - 1 if least > 1e-9 else 0.0 for heat in heats)
         return run(self.everyone, centres, True), excess

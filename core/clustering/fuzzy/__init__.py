@@ -14,7 +14,9 @@ class FuzzyOptions(ClusteringOptions):
         1.5, "Fuzziness", "The exponent m. Near 1 every student belongs to one cluster only.", ge=1.05, le=4
     )
     sharpen: bool = option(
-        True, "Keep clusters apart", "Lower the fuzziness at any k where clusters would melt into each other."
+        True,
+        "Keep clusters apart",
+        "Lower the fuzziness at any k where clusters would melt or blur together.",
     )
 
     def for_checks(self, seed: int) -> Self:
@@ -27,5 +29,5 @@ FUZZY = ClusteringMethod(
     summary="Like k-means, but each student belongs to every cluster in part, which shows who lies between.",
     options=FuzzyOptions,
     plan="core.clustering.fuzzy.search:plan",
-    version=1,
+    version=2,
 )

@@ -5,22 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Floats, Floats32, Labels
+from core.arrays import Floats, Floats32
 from core.clustering.distortion import scored
 from core.clustering.fuzzy import FuzzyOptions
 from core.clustering.fuzzy.iteration import settle
+from core.clustering.kmeans import KMeansOptions, search
+from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
+from core.clustering.plane import centres_of
 from core.clustering.points import Points
+from core.clustering.repeats import for_each_k
 from core.clustering.restarts import Restarts
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
-from core.progress import Report
+from core.progress import Report, ignore
 from core.sampling import sample_rows
-from core.threads import spread, stop_flag
+from core.threads import stop_flag
 
 # In typical deviations of an item.
 _ROUGH, _FINE, _SAME_CENTRE = 3e-3, 2e-5, 0.15
 _CLASS = 1_000  # students; with more, each step is dearer and the tolerance grows
+_LOOSER = 1.05  # times the distortion of k-means
 _SHARPER = (1.5, 1.25, 1.125, 1.0625, 1.03125)
 
 Run = tuple[float, Floats32, Floats32]
@@ -36,6 +41,13 @@ def sweep(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Repo
     unit = float(np.sqrt(np.nanmean(matrix[sample_rows(len(matrix), 500)] ** 2)))
     fine = _FINE * min(max(len(matrix) / _CLASS, 1), 20)
     exponents = [options.exponent, *(m for m in _SHARPER if m < options.exponent and options.sharpen)]
+    # Soft clusters tend to one size, by halving a large group and joining small ones. The default must not.
+    usual, crisp = FuzzyOptions().exponent, dict[int, float]()
+    if options.sharpen and options.exponent == usual:
+        kmeans = KMeansOptions(seed=options.seed, restarts=options.restarts)
+        for found in search.sweep(matrix, ks, kmeans, ignore):
+            crisp[found.k] = _LOOSER * (found.distortion or 0)
+            restarts.lead_with(centres_of(matrix, found.labels, found.k))
 
     def fit(k: int) -> Fit:
         for exponent in exponents:
@@ -46,11 +58,14 @@ def sweep(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Repo
                 return settle(points, start, exponent, unit * (fine if careful else _ROUGH), stop_flag())
 
             (objective, centres, shares), excess = restarts.best(k, run)
-            if not (melted := _melted(centres, unit)):
+            shares = shares[:, : len(matrix)]
+            if (melted := _melted(centres, unit)) and exponent != exponents[-1]:
+                continue
+            hard = scored(matrix, likeliest(shares.T, k), k)
+            if exponent != usual or not 0 < crisp.get(k, 0) < (hard.distortion or 0):
                 break
-        shares = shares[:, : len(matrix)]
         return replace(
-            scored(matrix, _labels(shares), k),
+            hard,
             restarts=excess,
             memberships=shares.T,
             by_cluster={"centres": centres[:, : matrix.shape[1]]},
@@ -62,7 +77,7 @@ def sweep(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Repo
             },
         )
 
-    fits = spread(fit, ks[::-1], report)[::-1]
+    fits = for_each_k(fit, ks, report)
     return [replace(fits[0], cautions=_cautions(fits, options.exponent)), *fits[1:]]
 
 
@@ -70,15 +85,6 @@ def _melted(centres: Floats32, unit: float) -> bool:
     """Whether two centres are as good as one, so that every student belongs to both alike."""
     gaps = np.abs(centres[:, None] - centres).max(axis=2)
     return bool(np.count_nonzero(gaps < _SAME_CENTRE * unit) > len(centres))
-
-
-def _labels(shares: Floats32) -> Labels:
-    """A cluster that is nobody's first choice gets the student who leans to it most."""
-    labels: Labels = shares.argmax(axis=0).astype(np.int32)
-    for cluster in np.flatnonzero(np.bincount(labels, minlength=len(shares)) == 0):
-        can_leave = np.bincount(labels)[labels] > 1
-        labels[np.where(can_leave, shares[cluster], -1).argmax()] = cluster
-    return labels
 
 
 def _cautions(fits: Sequence[Fit], asked: float) -> tuple[str, ...]:

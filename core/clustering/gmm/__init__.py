@@ -37,5 +37,5 @@ GMM = ClusteringMethod(
     summary="Finds clusters that may overlap and differ in spread, and gives each student's chance of each.",
     options=GmmOptions,
     plan="core.clustering.gmm.search:plan",
-    version=1,
+    version=2,
 )

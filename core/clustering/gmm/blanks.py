@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.arrays import Floats, Floats32, Labels, Mask
-from core.clustering.gmm.refit import FULL, LOG_TAU, Gaussians, Model
+from core.clustering.gmm.refit import FULL, LOG_TAU, Model
 from core.kernels import inner
 from core.lanes import filled, load, store
 
@@ -32,13 +32,13 @@ def find_blanks(blank: Mask) -> Blanks:
 
 
 @inner
-def lay_out(model: Model, fitted: Gaussians, weights: Floats32, slopes: Floats32) -> None:
+def lay_out(model: Model, precisions: Floats, weights: Floats32, slopes: Floats32) -> None:
     """Fill `slopes`, (features, features, clusters), so that features give minus a log density's gradient."""
     items = len(model.floors)
     for item in range(items):
         for cluster in range(model.k):
             slopes[1 + item, 0, cluster] = -weights[cluster, 1 + item]
-            row = fitted.precisions[cluster if model.shape == FULL else 0, item]
+            row = precisions[cluster if model.shape == FULL else 0, item]
             for other in range(items):
                 slopes[1 + item, 1 + other, cluster] = row[other]
 

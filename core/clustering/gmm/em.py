@@ -51,7 +51,7 @@ class _Scratch(NamedTuple):
     slopes: Floats32
     tables: Floats32
     state: Floats
-    row: Floats
+    precisions: Floats
     logs: Floats
 
 
@@ -74,7 +74,7 @@ def as_marks(matrix: Floats, correlated: bool, masked: bool, uniform: Floats | N
 
 
 def climber(marks: Marks, shape: int, k: int, masked: bool, floors: Floats, scales: Floats) -> Climb:
-    """Its runs' `parameters` are `Gaussians`."""
+    """Its runs' `parameters` are `Gaussians`. It keeps its scratch space, so it serves one thread."""
     tiles, depth, _ = marks.features.tiles.shape
     width, items, components = marks.features.rows.shape[1], len(floors), k + (len(marks.uniform) > 0)
     model = Model(shape, k, components, padded(components, DEEP), depth, masked, floors, scales)
@@ -87,28 +87,28 @@ def climber(marks: Marks, shape: int, k: int, masked: bool, floors: Floats, scal
     if shape != TIED:
         marks = marks._replace(products=_NOTHING)
 
-    def climb(partitions: Labels, sums: Floats32 | None, effort: Effort) -> Runs:
-        def zeros(*shape: int) -> Floats32:
-            return np.zeros(shape, np.float32)
+    def zeros(shape: int | tuple[int, ...]) -> Floats32:
+        return np.zeros(shape, np.float32)
 
-        sums = zeros(len(partitions), *size) if sums is None else sums
-        precisions = np.zeros((blocks, items, padded(items, WIDE)))
-        fitted = Gaussians(np.zeros((k, items)), np.zeros((k, items)), precisions)
-        scratch = _Scratch(
-            zeros(*size),
-            zeros(3, *size),
-            zeros(2, TILE, width),
-            zeros(2, TILE),
-            zeros(k),
-            zeros(depth * (most > 0), depth, lanes),
-            zeros(TILE, most + 2, most + 1, lanes),
-            np.zeros(2),
-            np.zeros(precisions.shape[2]),
-            np.zeros(k),
-        )
-        objectives, memberships = np.empty(len(sums)), zeros(tiles, model.blocks, TILE)
+    scratch = _Scratch(
+        zeros(size),
+        zeros((3, *size)),
+        zeros((2, TILE, width)),
+        zeros((2, TILE)),
+        zeros(k),
+        zeros((depth * (most > 0), depth, lanes)),
+        zeros((TILE, most + 2, most + 1, lanes)),
+        np.zeros(2),
+        np.zeros((blocks, items, padded(items, WIDE))),
+        np.zeros(k),
+    )
+
+    def climb(partitions: Labels, sums: Floats32 | None, effort: Effort) -> Runs:
+        sums = zeros((len(partitions), *size)) if sums is None else sums
+        fitted = Gaussians(np.zeros((k, items)), np.zeros((k, items)), np.zeros((blocks, items, items)))
+        objectives, memberships = np.empty(len(sums)), zeros((tiles, model.blocks, TILE))
         _climb(marks, model, partitions, sums, effort, fitted, scratch, memberships, objectives)
-        return Runs(objectives, sums, memberships, fitted._replace(precisions=precisions[:, :, :items]))
+        return Runs(objectives, sums, memberships, fitted)
 
     return climb
 
@@ -143,10 +143,13 @@ def _run(
 ) -> float:
     features, weights, fresh = marks.features, scratch.weights, scratch.trail[FRESH]
     by_student, fit = model.shape > DIAG and not len(marks.products), 0.0
+    for row in range(len(fresh)):
+        for column in range(0, fresh.shape[1], WIDE):
+            store(fresh, (row, column), filled(0.0, WIDE))
     for step in range(-1 if len(partitions) else 0, effort.passes + 3):
-        fit = 0.0 if step < 0 or refit(model, sums, fitted, weights, scratch.row) else -np.inf
+        fit = 0.0 if step < 0 or refit(model, sums, fitted, weights, scratch.precisions) else -np.inf
         if len(marks.blanks.counts):
-            lay_out(model, fitted, weights, scratch.slopes)
+            lay_out(model, scratch.precisions, weights, scratch.slopes)
         for tile in range(len(features.tiles)):
             first, scores = tile * TILE, memberships[tile]
             students = min(features.students - first, TILE)
@@ -161,7 +164,7 @@ def _run(
                     store(scores, (model.k, 0), load(scores, (model.k, 0), TILE) + uniform)
                 fit += to_memberships(scores, model.components, students, scratch.spare)
             add_products(scores.T, features.rows[first:], students, model.components, fresh, False)
-            for block in range(len(fitted.precisions) if by_student else 0):
+            for block in range(len(scratch.precisions) if by_student else 0):
                 _sum_products(marks, model, block, first, students, scratch, scores)
         # One covariance matrix adds the same to every cluster's score, so only its total matters.
         for row in range(len(marks.products)):

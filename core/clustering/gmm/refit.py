@@ -35,16 +35,16 @@ class Model(NamedTuple):
 
 
 class Gaussians(NamedTuple):
-    """`means` and `variances` have a row a cluster, and `precisions` a matrix for each block."""
+    """`means` and `variances` have a row a cluster, and `covariances` a matrix for each block."""
 
     means: Floats
     variances: Floats
-    precisions: Floats
+    covariances: Floats
 
 
 @inner
-def refit(model: Model, sums: Floats32, fitted: Gaussians, weights: Floats32, spare: Floats) -> bool:
-    """False if no mixture has these sums, as after a leap too far."""
+def refit(model: Model, sums: Floats32, fitted: Gaussians, weights: Floats32, precisions: Floats) -> bool:
+    """False if no mixture has these sums, as after a leap too far. `precisions` are filled too."""
     students, possible = 0.0, True
     for component in range(model.components):
         students += max(sums[component, 0], _NOBODY)
@@ -56,8 +56,8 @@ def refit(model: Model, sums: Floats32, fitted: Gaussians, weights: Floats32, sp
             _uncorrelated(
                 model, sums[cluster], fitted.means[cluster], fitted.variances[cluster], weights[cluster]
             )
-    for block in range(len(fitted.precisions)):
-        possible &= _correlated(model, block, sums, fitted, weights, spare)
+    for block in range(len(precisions)):
+        possible &= _correlated(model, block, sums, fitted, weights, precisions[block])
     return possible
 
 
@@ -94,9 +94,13 @@ def sharing(model: Model, block: int) -> tuple[int, int]:
 
 @inner
 def _correlated(
-    model: Model, block: int, sums: Floats32, fitted: Gaussians, weights: Floats32, spare: Floats
+    model: Model, block: int, sums: Floats32, fitted: Gaussians, weights: Floats32, matrix: Floats
 ) -> bool:
-    matrix, items, top = fitted.precisions[block], len(model.floors), model.blocks + block * model.depth + 1
+    covariance, items, top = (
+        fitted.covariances[block],
+        len(model.floors),
+        model.blocks + block * model.depth + 1,
+    )
     first, last = sharing(model, block)
     for item in range(items):
         for other in range(item + 1):
@@ -113,9 +117,11 @@ def _correlated(
                 row[other] -= pull * means[other]
     for item in range(items):
         for other in range(item + 1):
-            matrix[item, other] = matrix[other, item] = matrix[item, other] * (1 / students)
+            value = matrix[item, other] * (1 / students)
+            covariance[item, other] = covariance[other, item] = value
+            matrix[item, other] = matrix[other, item] = value
 
-    log_determinant = _invert(matrix, model.floors, spare)
+    log_determinant = _invert(matrix, model.floors, covariance)
     for item in range(items):
         for other in range(item):
             weights[top + item, 1 + other] = -matrix[item, other]
@@ -133,23 +139,40 @@ def _correlated(
 
 
 @inner
-def _invert(matrix: Floats, floors: Floats, spare: Floats) -> float:
+def _invert(matrix: Floats, floors: Floats, original: Floats) -> float:
     """In place, by Gauss-Jordan steps. Returns the log determinant, or infinity for no covariance matrix.
 
-    A pivot is an item's variance given the items before it, so that is what is floored.
+    A pivot is an item's variance given the items before it, so that is what is floored. The `original` gains
+    on its diagonal what that adds. Four pivots' rows are settled, and then taken from the others at once.
     """
-    log_determinant = 0.0
-    for item in range(len(floors)):
-        own = matrix[item]
-        pivot = max(own[item], floors[item])
-        log_determinant += np.log(pivot) if own[item] > _IMPOSSIBLE else np.inf
-        own[item], inverse = 1.0, 1 / pivot
-        for column in range(len(own)):
-            spare[column] = own[column] = own[column] * inverse
-        spare[item] += 1.0
-        for other in range(len(floors)):
-            row = matrix[other]
-            factor = row[item] if other != item else 0.0
-            for column in range(len(row)):
-                row[column] -= factor * spare[column]
+    items, log_determinant = len(floors), 0.0
+    for start in range(0, items, 4):
+        end = min(start + 4, items)
+        for item in range(start, end):
+            own = matrix[item]
+            pivot = max(own[item], floors[item])
+            original[item, item] += pivot - own[item]
+            log_determinant += np.log(pivot) if own[item] > _IMPOSSIBLE else np.inf
+            own[item], inverse = 1.0, 1 / pivot
+            for column in range(len(own)):
+                own[column] *= inverse
+            for other in range(start, end):
+                if other != item:
+                    row = matrix[other]
+                    factor, row[item] = row[item], 0.0
+                    for column in range(len(row)):
+                        row[column] -= factor * own[column]
+        # A last block that is short repeats a row, whose factor is then the zero that was just written.
+        first, second, third, fourth = start, min(start + 1, end - 1), min(start + 2, end - 1), end - 1
+        one, two, three, four = matrix[first], matrix[second], matrix[third], matrix[fourth]
+        for other in range(items):
+            if not start <= other < end:
+                row = matrix[other]
+                by_first, row[first] = row[first], 0.0
+                by_second, row[second] = row[second], 0.0
+                by_third, row[third] = row[third], 0.0
+                by_fourth, row[fourth] = row[fourth], 0.0
+                for column in range(len(row)):
+                    early = by_first * one[column] + by_second * two[column]
+                    row[column] -= early + by_third * three[column] + by_fourth * four[column]
     return log_determinant

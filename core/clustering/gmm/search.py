@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -14,20 +14,20 @@ from core.clustering.gmm import SHAPES, GmmOptions
 from core.clustering.gmm.em import Marks, as_marks, climber
 from core.clustering.gmm.outliers import log_sides, suspects
 from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
+from core.clustering.gmm.verdict import judge
+from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
-from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows, likeliest
-from core.clustering.verdict.by_spread import kmeans_tester
-from core.clustering.verdict.decision import judge_with
+from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows
+from core.clustering.repeats import for_each_k
 from core.clustering.verdict.look_alikes import mark_steps
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
-from core.threads import spread
 
 _LEAST_VARIANCE = 1e-3  # of the item's own
 _TOLERANCE, _LOOSEST = 1e-7, 1e-3
 _FINE_WORK = 1e4  # multiplications a pass; a larger fit is finished less finely
-_FEWEST_STARTS = 5
+_FEWEST_STARTS, _TRIAL_RESTARTS = 5, 8
 _STUDENTS_PER_ITEM = 3  # in a cluster; with fewer, a full matrix fits any random partition and keeps it
 # Multiplications that one shape may spend when it is only one of several: a pass of all starts, and its end.
 _HEAT_WORK, _FINAL_WORK = 1e8, 1e9
@@ -36,8 +36,15 @@ _MOST_GUESSED_ITEMS = 200
 
 
 def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
-    judge = partial(judge_with, kmeans_tester(prepared.matrix, options.seed), students=prepared.rows)
-    return Plan(prepared.matrix, _Sweep(prepared, options), judge, compact=False)
+    sweep = _Sweep(prepared, options)
+    return Plan(prepared.matrix, sweep, partial(judge, _tied, prepared.rows), compact=False)
+
+
+def _tied(matrix: Floats, ks: Sequence[int], options: GmmOptions, report: Report) -> list[Fit]:
+    """For the verdict. On uncorrelated marks, k-means no longer starts by cutting across long clusters."""
+    options = options.model_copy(update={"outliers": False, "restarts": _TRIAL_RESTARTS})
+    search = _Search(matrix, _Units(matrix, options), {k: ["tied"] for k in ks}, options, sphered=True)
+    return [Fit(k, search.quick(k, "tied")) for k in ks]
 
 
 class _Sweep:
@@ -61,7 +68,7 @@ class _Sweep:
             if largest < ks[-1]:
                 cautions.append(f"k stops at {max(shapes)}: the class is too small for more of this shape.")
         search = _Search(matrix, self.units, shapes, options)
-        found = spread(lambda k: self._fit(search, k, shapes[k]), list(shapes)[::-1], report)[::-1]
+        found = for_each_k(lambda k: self._fit(search, k, shapes[k]), list(shapes), report)
         self.chosen = {fit.k: fit.facts["covariance"] for fit in found}
         if unsound := [str(fit.k) for fit in found if fit.log_likelihood is None]:
             cautions.append(
@@ -107,7 +114,7 @@ class _Sweep:
 
     def _in_marks(self, winner: Winner, k: int) -> dict[str, Floats]:
         """The clusters' parameters in the file's own units."""
-        (means, variances, precisions), units = (
+        (means, variances, covariances), units = (
             winner.parameters,
             self.units.deviations * self.prepared.spread,
         )
@@ -115,8 +122,8 @@ class _Sweep:
             "weights": winner.sizes[:k] / winner.sizes.sum(),
             "means": means * units + self.prepared.centre,
         }
-        if len(precisions):
-            covariances = np.linalg.inv(precisions).repeat(k // len(precisions), axis=0)
+        if len(covariances):
+            covariances = covariances.repeat(k // len(covariances), axis=0)
             variances = covariances.diagonal(axis1=1, axis2=2)
             found["covariances"] = covariances * np.outer(units, units)
         return found | {"deviations": np.sqrt(variances) * units}
@@ -132,7 +139,8 @@ class _Units:
         self.deviations: Floats = np.sqrt(np.einsum("ij,ij->j", filled, filled) / self.counts)
         self.scales: Floats = self.deviations**2 / (self.deviations**2).mean()
         sample = matrix[heat_rows(matrix, 0)] / self.deviations
-        steps = np.nan_to_num(mark_steps(sample), posinf=0)
+        steps = mark_steps(sample)
+        steps[steps == np.inf] = 0
         # Any narrower, and one mark would seem more than certain.
         self.floors: Floats = np.clip(steps**2 / (2 * np.pi), _LEAST_VARIANCE, 1)
         self.sides = None
@@ -149,7 +157,12 @@ class _Search:
     """The layouts and starting partitions that all values of k and all shapes share."""
 
     def __init__(
-        self, matrix: Floats, units: _Units, shapes: dict[int, list[str]], options: GmmOptions
+        self,
+        matrix: Floats,
+        units: _Units,
+        shapes: dict[int, list[str]],
+        options: GmmOptions,
+        sphered: bool = False,
     ) -> None:
         self.matrix, self.units, self.options = matrix, units, options
         self.log_units = float(units.counts @ np.log(units.deviations))
@@ -162,6 +175,8 @@ class _Search:
             if len(sample) < len(unit) or (correlated and units.masked):
                 self.heats[correlated] = units.marks(guessed if correlated else sample, correlated)
         points = guessed * units.deviations
+        if sphered:
+            points = np.linalg.qr(points)[0] * math.sqrt(len(points))
         self.inside = np.ones(len(rows), np.bool_)
         if options.outliers and len(rows) >= 2 * max(shapes):
             self.inside = ~suspects(points)
@@ -170,11 +185,11 @@ class _Search:
     def winners(self, k: int, shapes: Sequence[str]) -> dict[str, Winner]:
         students, items = self.matrix.shape
         by_kmeans = self.starts.by_kmeans(k)
-        mixed, found = self.starts.mixed(k, by_kmeans), {}
+        mixed, found = cache(partial(self.starts.mixed, k, by_kmeans)), {}
         for shape in shapes:
             crowded = shape == "full" and len(self.inside) < _STUDENTS_PER_ITEM * k * items
             race = self._race(k, shape)
-            partitions = self._with_outliers(_viable(by_kmeans, k, race.smallest) if crowded else mixed, k)
+            partitions = self._with_outliers(_viable(by_kmeans, k, race.smallest) if crowded else mixed(), k)
             work = race.work * students
             tolerance = min(_TOLERANCE * max(work / _FINE_WORK, 1) ** 2, _LOOSEST)
             if len(shapes) == 1:
@@ -197,17 +212,17 @@ class _Search:
 
     def _race(self, k: int, shape: str) -> Race:
         units, (students, items) = self.units, self.matrix.shape
-        heat, final = (
-            climber(
-                marks[shape in CORRELATED],
-                list(SHAPES).index(shape),
-                k,
-                units.masked,
-                units.floors,
-                units.scales,
-            )
-            for marks in (self.heats, self.finals)
+        climbing = partial(
+            climber,
+            shape=list(SHAPES).index(shape),
+            k=k,
+            masked=units.masked,
+            floors=units.floors,
+            scales=units.scales,
         )
+        on_heat, on_final = self.heats[shape in CORRELATED], self.finals[shape in CORRELATED]
+        final = climbing(on_final)
+        heat = final if on_heat is on_final else climbing(on_heat)
         # Memberships are shared, so a cluster's size falls a little short of its count.
         smallest = min(smallest_cluster(shape, items), students) - 0.5
         work = items * (4 * k + items * {"tied": 0.5, "full": k}.get(shape, 0))

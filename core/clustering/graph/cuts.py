@@ -10,7 +10,7 @@ from core.clustering.kmeans import KMeansOptions, search
 from core.clustering.method import Fit
 from core.clustering.plane import centres_of
 from core.clustering.result import Solution
-from core.kernels import kernel
+from core.kernels import inner, kernel
 from core.progress import ignore
 
 _MOST_PASSES = 30
@@ -69,38 +69,47 @@ def between(links: Links, labels: Labels, k: int) -> Floats:
 
 
 @kernel
-def tighten(links: Links, degrees: Floats, labels: Labels, k: int) -> None:
-    """Move single nodes while that lowers the normalised cut."""
-    inside, volumes, sizes, pulls = np.zeros(k), np.zeros(k), np.zeros(k), np.zeros(k)
+def tighten(links: Links, degrees: Floats, labels: Labels, k: int) -> float:
+    """Move single nodes while that lowers the normalised cut, and return what is left of it."""
+    inside, volumes, sizes = np.zeros(k), np.zeros(k), np.zeros(k)
+    pulls = np.zeros((k, len(labels)))  # twice the weight of a node's links to each cluster
+    for node in range(len(labels)):
+        _pull(links, node, pulls[labels[node]], 2.0)
     for node in range(len(labels)):
         home = labels[node]
         volumes[home] += degrees[node]
         sizes[home] += 1
-        for link in range(links.starts[node], links.starts[node + 1]):
-            inside[home] += links.weights[link] if labels[links.targets[link]] == home else 0.0
+        inside[home] += pulls[home, node] / 2
     for _ in range(_MOST_PASSES):
         moves = 0
         for node in range(len(labels)):
             home, degree = labels[node], degrees[node]
-            for link in range(links.starts[node], links.starts[node + 1]):
-                pulls[labels[links.targets[link]]] += 2 * links.weights[link]
             best, most = home, inside[home] / volumes[home] + 1e-12
-            most -= (inside[home] - pulls[home]) / (volumes[home] - degree)
+            most -= (inside[home] - pulls[home, node]) / (volumes[home] - degree)
             for other in range(k if sizes[home] > 1 else 0):
-                if other != home and pulls[other]:
-                    gain = (inside[other] + pulls[other]) / (volumes[other] + degree)
+                if other != home and pulls[other, node] > 1e-12:
+                    gain = (inside[other] + pulls[other, node]) / (volumes[other] + degree)
                     gain -= inside[other] / volumes[other]
                     if gain > most:
                         best, most = other, gain
             if best != home:
                 labels[node] = best
                 moves += 1
-                for cluster in range(k):
-                    sign = 1.0 * (cluster == best) - (cluster == home)
-                    inside[cluster] += sign * pulls[cluster]
+                for sign in (-1.0, 1.0):
+                    cluster = best if sign > 0 else home
+                    inside[cluster] += sign * pulls[cluster, node]
                     volumes[cluster] += sign * degree
                     sizes[cluster] += sign
-            for cluster in range(k):
-                pulls[cluster] = 0.0
+                    _pull(links, node, pulls[cluster], 2 * sign)
         if not moves:
             break
+    cut = 0.0
+    for cluster in range(k):
+        cut += (volumes[cluster] - inside[cluster]) / (volumes[cluster] + 1e-300)
+    return cut
+
+
+@inner
+def _pull(links: Links, node: int, pulls: Floats, times: float) -> None:
+    for link in range(np.uint64(links.starts[node]), np.uint64(links.starts[node + 1])):
+        pulls[np.uint32(links.targets[link])] += times * links.weights[link]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.graph.cuts import normalised_cut, tighten, whole_parts
+from core.clustering.graph.cuts import tighten, whole_parts
 from core.clustering.graph.neighbours import Graph
 from core.clustering.kmeans import KMeansOptions, search
 from core.progress import ignore
@@ -22,9 +22,8 @@ def embedded_clusters(graph: Graph, vectors: Floats, options: KMeansOptions) -> 
     for squares in (np.einsum("ij,ij->i", vectors, vectors), graph.degrees / graph.degrees.sum()):
         points = np.ascontiguousarray(vectors / np.sqrt(squares)[:, None])
         (fit,) = search.sweep(points - points.mean(axis=0), [k], half, ignore)
-        tighten(graph.links, graph.degrees, fit.labels, k)
-        found.append(fit.labels)
-    return min(found, key=lambda labels: normalised_cut(graph, labels, k))
+        found.append((tighten(graph.links, graph.degrees, fit.labels, k), fit.labels))
+    return min(found, key=lambda cut: round(cut[0], 9))[1]
 
 
 def picture(graph: Graph, vectors: Floats) -> Floats:

@@ -22,7 +22,8 @@ def correlation_tree(correlations: Floats, linkage: Linkage = "average") -> Floa
 
     if len(correlations) < 2:
         return np.empty((0, 4))
-    distances = 1 - np.nan_to_num(correlations[np.triu_indices(len(correlations), 1)])
+    pairs = correlations[~np.tri(len(correlations), dtype=np.bool_)]
+    distances = 1 - np.where(pairs == pairs, pairs, 0)
     return np.asarray(hierarchy.linkage(distances.clip(0), linkage))
 
 

@@ -23,16 +23,16 @@ def nodes_at(merges: Floats, k: int) -> Ints:
 def cuts(merges: Floats, ks: Sequence[int]) -> Labels:
     """A row of labels for each k. Branches are numbered in the order of their first leaves."""
     leaves, finest = len(merges) + 1, max(ks)
-    found, firsts, places = np.unique(nodes_at(merges, finest), return_index=True, return_inverse=True)
-    order = firsts.argsort()
-    nodes, by_k = found[order].tolist(), {}
+    under = nodes_at(merges, finest).tolist()
+    places = {node: place for place, node in enumerate(dict.fromkeys(under))}
+    nodes, by_k = list(places), {}
     for k in range(finest, min(ks) - 1, -1):
         if k < finest:
             pair = merges[leaves - k - 1, :2].tolist()
             nodes = [2 * leaves - k - 1 if node in pair else node for node in nodes]
         numbers: dict[int, int] = {}
         by_k[k] = [numbers.setdefault(node, len(numbers)) for node in nodes]
-    return np.ascontiguousarray(np.array([by_k[k] for k in ks], np.int32)[:, order.argsort()[places]])
+    return np.array([by_k[k] for k in ks], np.int32).take([places[node] for node in under], axis=1)
 
 
 def cut_range(merges: Floats, k: int) -> tuple[float, float]:

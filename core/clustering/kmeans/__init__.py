@@ -2,7 +2,11 @@
 
 from typing import Self
 
+import numpy as np
+
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
+from core.gradebook.frames import from_frame
+from core.progress import ignore
 
 _CHECK_RESTARTS = 4
 
@@ -16,7 +20,15 @@ class KMeansOptions(ClusteringOptions):
         return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
-KMEANS = ClusteringMethod(
+class _KMeansMethod(ClusteringMethod):
+    def rehearse(self) -> None:
+        """Thousands of students take kernels that a class does not."""
+        super().rehearse()
+        marks = np.random.default_rng(0).random((3_000, 48))
+        self.run(from_frame(marks), KMeansOptions(k=(2,), restarts=1, checks=False), ignore)
+
+
+KMEANS = _KMeansMethod(
     name="kmeans",
     title="k-means",
     summary="Puts each student with the average profile that is nearest to their own marks.",

@@ -47,12 +47,25 @@ class Runs(NamedTuple):
     distortions: Floats
 
 
-@kernel
 def descend(points: Points, starts: Floats32, k: int, tolerance: float, stop: Mask, history: Labels) -> Runs:
     """Run k-means from the first k centres of each of `starts`, until a pass gains at most `tolerance`.
 
     `history` gets the labels before each pass, for as many passes as it has rows.
     """
+    # Numba leaves out a branch that None rules out, so a class's first result waits for less compiling.
+    return _descend(points, starts, k, tolerance, stop, history, len(points.rows) >= _BORDER_FROM or None)
+
+
+@kernel
+def _descend(
+    points: Points,
+    starts: Floats32,
+    k: int,
+    tolerance: float,
+    stop: Mask,
+    history: Labels,
+    large: bool | None,
+) -> Runs:
     students, width = points.rows.shape
     padded = len(points.tiles) * TILE
     runs = Runs(
@@ -79,7 +92,7 @@ def descend(points: Points, starts: Floats32, k: int, tolerance: float, stop: Ma
             runs.distortions[run] = distortion - gain
             if gain <= tolerance * distortion or stop[0]:
                 break
-            if students >= _BORDER_FROM and moves * _BORDER_SHARE * 2 < students:
+            if large is not None and moves * _BORDER_SHARE * 2 < students:
                 _settle_border(points, labels, clusters, margins, tolerance * distortion)
         for cluster in range(k):
             runs.sizes[run, cluster] = clusters.whole[cluster, _COUNT]
@@ -148,7 +161,9 @@ def _assign(points: Points, centres: Floats32, labels: Labels, clusters: Cluster
             least = if_less(to_second, least, to_second, least)
         store(labels, (tile * TILE,), nearest)
         for student in range(tile * TILE, min((tile + 1) * TILE, students)):
-            _count_in(points.rows[student], points.cellwise, clusters, labels[student], np.float32(1.0))
+            _count_in(
+                points.rows[student], points.cellwise, clusters, _index(labels[student]), np.float32(1.0)
+            )
     for cluster in range(k):
         _refit(points.cellwise, clusters, cluster)
 
@@ -202,15 +217,15 @@ def _offer_move(points: Points, student: int, rival: int, labels: Labels, cluste
 
     With blanks the quick measure may have picked the wrong `rival`, so the others get their turn.
     """
-    row, home, k = points.rows[student], labels[student], len(clusters.cells)
+    row, home, k = points.rows[student], _index(labels[student]), len(clusters.cells)
     if clusters.whole[home, _COUNT] <= 1:
         return 0.0
-    leaving = _cost(row, points.cellwise, clusters, home, _LEAVE)
+    leaving = _cost(row, points.cellwise, clusters, home, _index(_LEAVE))
     for _ in range(k if points.cellwise else 1):
-        joining = _cost(row, points.cellwise, clusters, rival, _JOIN)
+        joining = _cost(row, points.cellwise, clusters, rival, _index(_JOIN))
         if rival != home and joining < leaving * _WORTHWHILE:
             labels[student] = rival
-            for cluster, sign in ((_index(home), -1.0), (rival, 1.0)):
+            for cluster, sign in ((home, -1.0), (rival, 1.0)):
                 _count_in(row, points.cellwise, clusters, cluster, np.float32(sign))
                 _refit(points.cellwise, clusters, cluster)
             return float(leaving - joining)

@@ -5,16 +5,18 @@ all start on a sample, and the leaders go on to larger samples until one is fini
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from core.arrays import Floats, Floats32, Ints, Labels
+from core.arrays import Floats, Floats32, Labels
 from core.clustering.distortion import spherical_log_likelihood
 from core.clustering.kmeans import KMeansOptions
 from core.clustering.kmeans.descent import Runs, descend
 from core.clustering.kmeans.seeding import TRIALS, choose_starts
 from core.clustering.method import Fit, Plan
 from core.clustering.points import Points, as_points, distances, subset
+from core.clustering.repeats import for_each_k
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.limits import MAX_K
@@ -30,7 +32,7 @@ _EXACT_UP_TO = 10_000  # students; beyond it the last few moves cost more than a
 _LARGE_TOLERANCE = 5e-5
 _RESOLVED = 1e-3  # of the total sum of squares; dot products are too coarse for a tighter fit
 _REPLAY_ROUNDS = 40
-_NO_HISTORY = np.empty((0, 0), np.int32)
+NO_HISTORY = np.empty((0, 0), np.int32)
 
 
 def plan(book: Gradebook, prepared: Prepared, options: KMeansOptions) -> Plan:
@@ -40,7 +42,12 @@ def plan(book: Gradebook, prepared: Prepared, options: KMeansOptions) -> Plan:
 def sweep(matrix: Floats, ks: Sequence[int], options: KMeansOptions, report: Report) -> list[Fit]:
     """The best run for each k. The answer for one k does not depend on the others that were asked for."""
     search = _Search(matrix, max(ks), options)
-    return spread(search.fit, ks[::-1], report)[::-1]  # the slowest first
+    return for_each_k(search.fit, ks, report)
+
+
+def seeded_starts(points: Points, largest_k: int, restarts: int, seed: int) -> Floats32:
+    """Starting centres for other methods: (restarts, largest_k, width), of which the first k serve k."""
+    return choose_starts(points, largest_k, np.random.default_rng(seed).random((restarts, MAX_K, TRIALS)))
 
 
 def replay(matrix: Floats, k: int, options: KMeansOptions) -> tuple[Floats32, Labels]:
@@ -102,10 +109,10 @@ class _Search:
             room = int(restarts * _STUDENTS_PER_RESTART * _thrift(heat) / len(heat.rows))
             runners = starts if first_heat is None else starts[: max(room, 1)]
             if len(runners) > 1 or heat is not everyone:
-                runs = descend(heat, runners, k, _HEAT_TOLERANCE, stop, _NO_HISTORY)
-                starts = runs.centres[_leaders(runs.distortions)]
+                runs = descend(heat, runners, k, _HEAT_TOLERANCE, stop, NO_HISTORY)
+                starts = runs.centres[distinct_optima(runs.distortions)]
                 first_heat = first_heat or runs.distortions.tolist()
-        runs = descend(everyone, starts[:1] if heats else starts, k, self.tolerance, stop, _NO_HISTORY)
+        runs = descend(everyone, starts[:1] if heats else starts, k, self.tolerance, stop, NO_HISTORY)
         winner = slice(place := runs.distortions.argmin(), place + 1)
         return (
             starts[winner],
@@ -119,11 +126,13 @@ def _thrift(points: Points) -> float:
     return max(52 / (points.tiles.shape[1] + 11), 1.0)
 
 
-def _leaders(distortions: Floats) -> Ints:
+def distinct_optima(distortions: Floats) -> list[int]:
     """Runs from the best down. Those that found the same optimum go on as one, leaving room for others."""
-    order: Ints = distortions.argsort(kind="stable")
-    ranked = distortions[order]
-    return order.compress(np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5)))
+    ranked = sorted((value, run) for run, value in enumerate(distortions.tolist()))
+    return [
+        ranked[0][1],
+        *(run for (ahead, _), (value, run) in pairwise(ranked) if value > ahead * (1 + 1e-5)),
+    ]
 
 
 def _heats(everyone: Points, generator: np.random.Generator) -> list[Points]:

@@ -31,5 +31,5 @@ KPROTOTYPES = ClusteringMethod(
     options=KPrototypesOptions,
     plan="core.clustering.kprototypes.search:plan",
     categories=True,
-    version=1,
+    version=2,
 )

@@ -1,6 +1,7 @@
 """The best k-prototypes run for each k, and a verdict that takes the categories into account."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,23 +11,22 @@ from core.clustering.distortion import spherical_log_likelihood
 from core.clustering.kprototypes import KPrototypesOptions
 from core.clustering.kprototypes.columns import Category, categories_of, indicators
 from core.clustering.kprototypes.iteration import settle
+from core.clustering.kprototypes.verdict import judge_with_categories, usual_variance
 from core.clustering.method import Fit, Plan
 from core.clustering.points import Points
+from core.clustering.repeats import for_each_k
 from core.clustering.restarts import Restarts
-from core.clustering.result import Solution, Verdict
-from core.clustering.verdict.decision import judge_by_kmeans
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
-from core.sampling import sample_rows
-from core.threads import spread, stop_flag
+from core.threads import stop_flag
 
 
 def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Plan:
     """The matrix holds the marks, and then a block of indicators for each category."""
     marks = prepared.matrix[:, [book.items[column].kind != "categories" for column in prepared.columns]]
     categories = categories_of(book, prepared, options.attributes)
-    variance = float(np.nanvar(marks, axis=0, ddof=1).mean()) if marks.size else 1.0
+    variance = usual_variance(marks)
     height = float(np.sqrt(options.weight * variance / 2))
     edges = np.cumsum([marks.shape[1], *(len(each.values) for each in categories)])
     everything = np.ascontiguousarray(np.hstack([marks, *(height * indicators(each) for each in categories)]))
@@ -47,30 +47,9 @@ def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Pl
             likelihood = spherical_log_likelihood(np.bincount(labels).tolist(), cost, cells)
             return Fit(k, labels, cost, likelihood, k * columns + k, excess, cautions=cautions)
 
-        return spread(fit, ks[::-1], report)[::-1]
+        return for_each_k(fit, ks, report)
 
-    def judge(
-        matrix: Floats, solutions: Sequence[Solution], options: Any, report: Report
-    ) -> tuple[Verdict, int]:
-        ranks = [np.sqrt(variance) * column for column in _as_ranks(matrix, categories)]
-        return judge_by_kmeans(np.column_stack([marks, *ranks]), solutions, options, report)
-
-    return Plan(everything, sweep, judge)
-
-
-def _as_ranks(matrix: Floats, categories: Sequence[Category]) -> list[Floats]:
-    """Look-alikes need ordered values, so each category is ranked along the main direction of the class."""
-    rows = sample_rows(len(matrix), 1_000)
-    sample = np.nan_to_num(matrix[rows] - np.nanmean(matrix, axis=0))
-    leading = np.linalg.svd(sample, full_matrices=False)[0][:, 0]
-    leading *= 1 if leading @ sample.sum(axis=1) >= 0 else -1
-    columns = []
-    for category in categories:
-        codes, size = category.codes[rows] + 1, len(category.values) + 1
-        means = (np.bincount(codes, leading, size) / np.maximum(np.bincount(codes, minlength=size), 1))[1:]
-        ranks = np.append(means.argsort(kind="stable").argsort(), np.nan)[category.codes]
-        columns.append((ranks - np.nanmean(ranks)) / np.nanstd(ranks, ddof=1))
-    return columns
+    return Plan(everything, sweep, partial(judge_with_categories, marks, categories))
 
 
 def _cautions(categories: Sequence[Category]) -> tuple[str, ...]:

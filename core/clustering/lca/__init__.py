@@ -23,5 +23,5 @@ LCA = ClusteringMethod(
     options=LcaOptions,
     plan="core.clustering.lca.search:plan",
     categories=True,
-    version=1,
+    version=2,
 )

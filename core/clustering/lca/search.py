@@ -12,17 +12,16 @@ from core.clustering.lca import LcaOptions
 from core.clustering.lca.levels import Answers, as_answers
 from core.clustering.lca.tallies import as_tallies
 from core.clustering.lca.verdict import groups_by_likelihood
+from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.counts import Tallies
-from core.clustering.mixtures.race import likeliest
-from core.clustering.repeats import part_of
+from core.clustering.repeats import for_each_k, part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict.by_spread import kmeans_tester
 from core.clustering.verdict.decision import judge_with
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
-from core.threads import spread
 
 
 def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
@@ -32,7 +31,7 @@ def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
         tallies = as_tallies(matrix, answers.edges, answers.nominal, ks[-1], options)
         if matrix is not answers.codes:  # a resample
             return tallies.partitions(ks)
-        return spread(lambda k: _fit(tallies, k, answers, prepared), ks[::-1], report)[::-1]
+        return for_each_k(lambda k: _fit(tallies, k, answers, prepared), ks, report)
 
     def judge(
         matrix: Floats, solutions: Sequence[Solution], options: LcaOptions, report: Report

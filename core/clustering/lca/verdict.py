@@ -13,18 +13,17 @@ import numpy as np
 from core.arrays import Floats
 from core.clustering.lca import LcaOptions
 from core.clustering.lca.tallies import as_tallies
-from core.clustering.mixtures.trial import LOG_LIKELIHOOD, groups_found, measures, repeated
-from core.clustering.repeats import distinct_rows, part_of
+from core.clustering.mixtures.trial import LOG_LIKELIHOOD, measures, repeated
+from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.sections import islands
+from core.clustering.verdict.decision import groups_found, varied_sample
 from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps
+from core.clustering.verdict.trial import FEWEST_STUDENTS, largest_tried
 from core.progress import Report
-from core.sampling import sample_rows
 
-_FEWEST_STUDENTS, _MOST_STUDENTS = 12, 600
 _FEWEST_ITEMS, _MOST_ITEMS = 5, 100
-_USUAL_K = 8
 _REAL_RUNS = 5
 _ROUNDS = (12, 12, 24, 48)  # look-alikes of each kind; only the first are measured at every k
 _BATCH = 6
@@ -40,12 +39,9 @@ def groups_by_likelihood(
     matrix: Floats, solutions: Sequence[Solution], options: LcaOptions, report: Report
 ) -> tuple[Verdict, int] | None:
     """The verdict and its k for a prepared matrix of two-valued items, or None if it finds no groups."""
-    sample = matrix[sample_rows(len(matrix), _MOST_STUDENTS, options.seed)]
-    sample = sample[:, np.fmax.reduce(sample) > np.fmin.reduce(sample)]
-    sample = np.ascontiguousarray(sample - np.nanmean(sample, axis=0))
-    students, items = sample.shape
-    largest = distinct_rows(sample, min(max(_USUAL_K, solutions[-1].k), students // 3))
-    if students < _FEWEST_STUDENTS or not _FEWEST_ITEMS <= items <= _MOST_ITEMS or largest < 2:
+    _, sample = varied_sample(matrix, options.seed)
+    (students, items), largest = sample.shape, largest_tried(sample, solutions)
+    if students < FEWEST_STUDENTS or not _FEWEST_ITEMS <= items <= _MOST_ITEMS or largest < 2:
         return None
     if len(islands(sample)) > 1:
         return None

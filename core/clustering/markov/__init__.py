@@ -48,5 +48,5 @@ MARKOV = GraphMethod(
     "caught. Clusters can have any shape.",
     options=MarkovOptions,
     plan="core.clustering.markov.search:plan",
-    version=3,
+    version=4,
 )

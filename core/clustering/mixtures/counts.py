@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
+from core.clustering.memberships import likeliest
 from core.clustering.method import ClusteringOptions, Fit
 from core.clustering.mixtures.ascent import FRESH, Effort, advance
 from core.clustering.mixtures.features import (
@@ -19,7 +20,7 @@ from core.clustering.mixtures.features import (
     score,
     to_memberships,
 )
-from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner, likeliest
+from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner
 from core.clustering.points import TILE
 from core.kernels import inner, kernel
 

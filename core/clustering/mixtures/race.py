@@ -1,7 +1,9 @@
 """The best of several EM runs. All starts take a few steps, the leaders go on, and the winner is finished."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +11,9 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.kmeans.descent import descend
-from core.clustering.kmeans.seeding import TRIALS, choose_starts
+from core.clustering.kmeans.search import NO_HISTORY, distinct_optima, seeded_starts
 from core.clustering.mixtures.ascent import Effort
 from core.clustering.points import as_points, distances
-from core.limits import MAX_K
 from core.sampling import sample_rows
 from core.threads import stop_flag
 
@@ -25,7 +26,6 @@ _TIGHTEST_HEAT, _LOOSEST_HEAT = 1e-4, 2e-3
 _CLOSE = 5e-3  # log likelihood a student, within which a runner-up may yet win
 _QUICK_PASSES, _QUICK_TOLERANCE = 20, 2e-3
 _FEWEST_KMEANS = 4
-_NO_HISTORY = np.empty((0, 0), np.int32)
 NO_PARTITIONS = np.empty((0, 0), np.int32)
 
 
@@ -85,12 +85,14 @@ class Race:
             runs = self.heat(NO_PARTITIONS, first.sums[self._ranking(first)[:leaders]], effort)
         else:
             runs = self.heat(partitions, None, effort)
-        finalists, last = self._ranking(runs)[: max(leaders - 2, 1)], Effort(tolerance, passes, stop)
-        if len(finalists) > 1:
-            # A runner-up may yet win if it is close, but not if it has all but met the run ahead.
-            ranked = runs.objectives[finalists] / self.heat_students
-            close = (ranked[1:] > ranked[0] - _CLOSE) & (np.diff(ranked) < -1e-6)
-            finalists = finalists[np.append(True, close & (self.students <= _CLASS))]
+        ranking, last = self._ranking(runs), Effort(tolerance, passes, stop)
+        fits, rivals = (runs.objectives / self.heat_students).tolist(), ranking[: max(leaders - 2, 1)]
+        # A runner-up may yet win if it is close, but not if it has all but met the run ahead.
+        finalists = ranking[:1] + [
+            run
+            for ahead, run in pairwise(rivals)
+            if self.students <= _CLASS and fits[ranking[0]] - _CLOSE < fits[run] < fits[ahead] - 1e-6
+        ]
         winners = [self._finish(runs.sums[run], last) for run in finalists]
         if not any(winner.sound for winner in winners) and self._sound(runs.sums)[finalists[0]]:
             # A cluster shrank away on the last stretch, so stop short of that.
@@ -108,14 +110,15 @@ class Race:
         components, objective = self.k + self.spare, float(run.objectives[0])
         memberships = run.memberships[:, :components].transpose(0, 2, 1).reshape(-1, components)
         sizes = run.sums[0, :components, 0].astype(np.float64)
-        sound = bool(np.isfinite(objective) and sizes[: self.k].min() >= self.smallest)
+        sound = math.isfinite(objective) and self._sound(run.sums)[0]
         return Winner(objective, memberships[: self.students], sizes, run.parameters, sound)
 
-    def _sound(self, sums: Floats32) -> NDArray[np.bool_]:
-        return np.asarray(sums[:, : self.k, 0].min(axis=1) >= self.smallest)
+    def _sound(self, sums: Floats32) -> list[bool]:
+        return [min(sizes) >= self.smallest for sizes in sums[:, : self.k, 0].tolist()]
 
-    def _ranking(self, runs: Runs) -> Ints:
-        return np.lexsort((-runs.objectives, ~self._sound(runs.sums)))
+    def _ranking(self, runs: Runs) -> list[int]:
+        merits = list(zip(self._sound(runs.sums), runs.objectives.tolist(), strict=True))
+        return sorted(range(len(merits)), key=merits.__getitem__, reverse=True)
 
 
 def heat_rows(matrix: NDArray[Any], seed: int) -> Ints:
@@ -132,8 +135,7 @@ class Starts:
     def __init__(self, matrix: Floats, largest_k: int, restarts: int, seed: int, fewest: int = 1) -> None:
         self._restarts, self._count, self._seed = restarts, max(restarts, fewest), seed
         self._points = as_points(matrix)
-        draws = np.random.default_rng(seed).random((self._count, MAX_K, TRIALS))
-        self._centres = choose_starts(self._points, largest_k, draws)
+        self._centres = seeded_starts(self._points, largest_k, self._count, seed)
 
     def few(self, k: int) -> Labels:
         """For a quick search."""
@@ -144,12 +146,8 @@ class Starts:
         students = len(self._points.rows)
         if k == 1:
             return np.zeros((1, students), np.int32)
-        runs = descend(self._points, self._centres[:tries], k, 1e-3, stop_flag(), _NO_HISTORY)
-        order = runs.distortions.argsort(kind="stable")
-        ranked = runs.distortions[order]
-        return np.ascontiguousarray(
-            runs.labels[order[np.append(True, ranked[1:] > ranked[:-1] * (1 + 1e-5))], :students]
-        )
+        runs = descend(self._points, self._centres[:tries], k, 1e-3, stop_flag(), NO_HISTORY)
+        return runs.labels[:, :students].take(distinct_optima(runs.distortions), axis=0)
 
     def mixed(self, k: int, by_kmeans: Labels, tallies: Floats32 | None = None) -> Labels:
         """Some from k-means, and then by turns wholly at random and around k random students.
@@ -169,26 +167,8 @@ class Starts:
             noise = -np.log(generator.standard_exponential((more * k, students), np.float32) + 1e-30)
             drawn = (logs @ tallies.T + noise).reshape(more, k, students).argmax(axis=1)
             return np.vstack([kept, drawn.astype(np.int32)])
-        rest = np.tile(np.arange(students, dtype=np.int32) % k, (more, 1))
-        rest = generator.permuted(rest, axis=1)
+        rest = generator.permuted(np.arange(students, dtype=np.int32)[None].repeat(more, axis=0) % k, axis=1)
         if around := len(rest) // 2:
             centres = self._points.rows[generator.integers(students, size=around * k)]
             rest[1::2] = distances(self._points, centres).reshape(around, k, students).argmin(axis=1)
-        return np.vstack([kept, rest])
-
-
-def likeliest(memberships: Floats32, k: int) -> Labels:
-    """Each student's likeliest cluster, or -1 for a further component.
-
-    A cluster that is nobody's likeliest takes those who belong to it most, if their own can spare them.
-    """
-    labels: Labels = memberships.argmax(axis=1).astype(np.int32)
-    sizes = np.bincount(labels, minlength=k + 1)
-    for cluster in np.flatnonzero(sizes[:k] == 0).tolist():
-        for student in np.argsort(-memberships[:, cluster], kind="stable")[:_CLASS]:
-            alike = (memberships == memberships[student]).all(axis=1)
-            if labels[student] == k or alike.sum() < (labels == labels[student]).sum():
-                labels[alike] = cluster
-                break
-    labels[labels == k] = -1
-    return labels
+        return np.concatenate([kept, rest])

@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats
+from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.counts import Tallies
-from core.clustering.mixtures.race import likeliest
+from core.clustering.repeats import for_each_k
 from core.clustering.sequences import SequencesOptions
 from core.clustering.sequences.chains import Chains
 from core.clustering.sequences.steps import PreparedSteps
 from core.clustering.sequences.verdict import judge
 from core.gradebook.model import Gradebook
 from core.progress import Report
-from core.threads import spread
 
 
 def plan(book: Gradebook, prepared: PreparedSteps, options: SequencesOptions) -> Plan:
@@ -25,7 +25,7 @@ def plan(book: Gradebook, prepared: PreparedSteps, options: SequencesOptions) ->
         mixture = chains.mixture(matrix, ks[-1], options)
         if matrix is not prepared.tallies:
             return mixture.partitions(ks)
-        return spread(partial(_fit, mixture, chains, prepared), ks[::-1], report)[::-1]
+        return for_each_k(partial(_fit, mixture, chains, prepared), ks, report)
 
     return Plan(prepared.tallies, sweep, partial(judge, chains), compact=False)
 

@@ -7,19 +7,19 @@ from functools import partial
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.clustering.mixtures.trial import LOG_LIKELIHOOD, groups_found, measures, nearest_k, repeated
-from core.clustering.repeats import distinct_rows, part_of
+from core.clustering.mixtures.trial import LOG_LIKELIHOOD, measures, repeated
+from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.sequences import SequencesOptions
 from core.clustering.sequences.chains import Chains
 from core.clustering.sequences.look_alikes import LookAlikeLogs
-from core.clustering.verdict import wording
+from core.clustering.verdict.decision import groups_found, none_found, without_trial
 from core.clustering.verdict.evidence import Evidence
+from core.clustering.verdict.trial import FEWEST_STUDENTS, largest_tried
 from core.progress import Report
 from core.sampling import sample_rows
 
-_FEWEST_STUDENTS, _MOST_STUDENTS = 12, 400
-_USUAL_K = 8
+_MOST_STUDENTS = 400
 _BRIEF = 20  # steps
 _REAL_RUNS = 5
 _ROUNDS = (16, 16, 32)
@@ -43,22 +43,19 @@ def judge(
 def _judge(
     chains: Chains, matrix: Floats, solutions: Sequence[Solution], options: SequencesOptions, report: Report
 ) -> tuple[Verdict, int]:
-    asked, lengths = [solution.k for solution in solutions], chains.lengths(matrix)
+    lengths = chains.lengths(matrix)
     # A few steps say so little about a student that they would only blur any groups.
     telling = matrix[lengths >= min(np.median(lengths) / 2, _BRIEF)]
-    sample = telling if len(telling) >= _FEWEST_STUDENTS else matrix
+    sample = telling if len(telling) >= FEWEST_STUDENTS else matrix
     sample = sample[sample_rows(len(sample), _MOST_STUDENTS, options.seed)]
-    if len(sample) < _FEWEST_STUDENTS:
-        return wording.too_small(len(sample)), nearest_k(asked, 2)
-    largest = distinct_rows(sample, min(max(_USUAL_K, asked[-1]), len(sample) // 3))
-    if largest < 2:
-        return wording.too_alike(), nearest_k(asked, 2)
+    largest = largest_tried(sample, solutions)
+    if unfit := without_trial(len(sample), largest, solutions):
+        return unfit
 
     evidence = _gather(chains, sample, largest, options, report)
     if evidence.has_groups():
         return groups_found(evidence, *evidence.best(), solutions)
-    shown = nearest_k(asked, evidence.bands())
-    return wording.none_found(evidence.comparison(), evidence.look_alikes, len(sample), shown), shown
+    return none_found(evidence, len(sample), solutions)
 
 
 def _gather(

@@ -24,5 +24,5 @@ SPECTRAL = GraphMethod(
     "any shape.",
     options=SpectralOptions,
     plan="core.clustering.spectral.search:plan",
-    version=3,
+    version=4,
 )

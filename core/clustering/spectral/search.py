@@ -12,13 +12,12 @@ from core.clustering.graph.spectrum import eigengaps, spectrum
 from core.clustering.kmeans import KMeansOptions
 from core.clustering.method import Fit, Plan
 from core.clustering.pairs import bridged
-from core.clustering.repeats import part_of
+from core.clustering.repeats import for_each_k, part_of
 from core.clustering.spectral import SpectralOptions
 from core.clustering.verdict.by_links import judge_by_links
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
-from core.threads import spread
 
 _FEWEST_VECTORS = 9  # so that a k gets the same answer alone as in the usual range
 
@@ -45,4 +44,4 @@ def sweep(matrix: Floats, ks: Sequence[int], options: SpectralOptions, report: R
         }
         return replace(as_fit(graph, labels, k, **facts), shared=shared)
 
-    return spread(fit, ks[::-1], part_of(report, 9, 1, 10))[::-1]  # the slowest first
+    return for_each_k(fit, ks, part_of(report, 9, 1, 10))

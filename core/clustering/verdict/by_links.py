@@ -19,7 +19,7 @@ from core.clustering.repeats import distinct_rows, part_of
 from core.clustering.result import Comparison, Criterion, Solution, Verdict
 from core.clustering.verdict.by_spread import kmeans_tester
 from core.clustering.verdict.decision import judge_with
-from core.clustering.verdict.trial import Tester, smallest_group
+from core.clustering.verdict.trial import Tester, count_groups
 from core.progress import Report
 
 _LOG_COST, _LOG_GAP = range(2)
@@ -108,8 +108,7 @@ class LinkEvidence:
     def best(self) -> tuple[int, int]:
         widest = int(np.where(self._passing, self._beyond, -np.inf).argmax())
         k = 2 + max([widest, *np.flatnonzero(self._passing & (self._gaps > np.log(_FURTHER_GAP))).tolist()])
-        sizes = np.bincount(self._trial.groups(k))
-        return k, max(int((sizes >= smallest_group(sizes.sum())).sum()), 2)
+        return k, count_groups(np.bincount(self._trial.groups(k)).tolist())
 
     def bands(self) -> int:
         return 2

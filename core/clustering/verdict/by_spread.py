@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -23,10 +24,16 @@ _OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' rang
 _REAL_RUNS = 9
 
 
-def kmeans_tester(matrix: Floats, seed: int) -> Tester:
+def kmeans_tester(matrix: Floats, seed: int, trial: "type[SpreadTrial] | None" = None) -> Tester:
     """The quickest probe for compact clusters."""
     sweep = matched_by_level(search.sweep) if len(islands(matrix)) > 1 else search.sweep
-    return lambda sample: SpreadTrial(sweep, KMeansOptions(seed=seed), sample)
+    return partial(trial or SpreadTrial, sweep, KMeansOptions(seed=seed))
+
+
+def measured(table: Floats, steps: Floats, labels: Labels, k: int, total: float) -> tuple[float, float, int]:
+    """A row of measures for `Evidence`. `total` is the table's sum of squares."""
+    distortion, separation, groups = measure(table, steps, labels, k, smallest_group(len(table)))
+    return math.log(distortion / total + 1e-6), math.log(max(separation, _OVERLAPPING)), groups
 
 
 class SpreadTrial:
@@ -36,9 +43,15 @@ class SpreadTrial:
 
     def __init__(self, sweep: Sweep, options: ClusteringOptions, sample: Floats) -> None:
         self.sweep, self.sample, self.options = sweep, sample, options
-        self.steps = mark_steps(sample)
-        self.total = float(np.nansum(sample**2))
-        self.smallest = smallest_group(len(sample))
+        seen = self.seen(sample)
+        self.steps, self.total = mark_steps(seen), float(np.nansum(seen**2))
+
+    def seen(self, table: Floats) -> Floats:
+        """The class or a look-alike, as it is clustered and measured."""
+        return table
+
+    def measured(self, table: Floats, labels: Labels, k: int) -> tuple[float, float, int]:
+        return measured(table, self.steps, labels, k, self.total)
 
     def real(self, largest_k: int, report: Report) -> Floats:
         # One run can be unlucky, and that would make the verdict hang on the seed.
@@ -57,18 +70,14 @@ class SpreadTrial:
     def measures(self, table: Floats, generator: np.random.Generator, wanted: Mask) -> Floats:
         options = self.options.for_checks(int(generator.integers(2**32)))
         ks, rows = (np.flatnonzero(wanted) + 2).tolist(), np.full((len(wanted), 3), np.nan)
+        table = self.seen(table)
         for k, labels in zip(ks, partitions(self.sweep, table, ks, options), strict=True):
-            distortion, separation, groups = measure(table, self.steps, labels, k, self.smallest)
-            rows[k - 2] = (
-                math.log(distortion / self.total + 1e-6),
-                math.log(max(separation, _OVERLAPPING)),
-                groups,
-            )
+            rows[k - 2] = self.measured(table, labels, k)
         return rows
 
     def weigh(self, real: Floats, alike: Sequence[Floats]) -> Evidence:
         return Evidence(real, alike)
 
     def groups(self, k: int) -> Labels:
-        labels: Labels = partitions(self.sweep, self.sample, [k], self.options)[0]
+        labels: Labels = partitions(self.sweep, self.seen(self.sample), [k], self.options)[0]
         return labels

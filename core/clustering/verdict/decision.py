@@ -1,34 +1,34 @@
 """Measures a class and its look-alikes until the evidence is clear, and gives the verdict."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
 from core.agreement import crosstab
 from core.arrays import Floats, Ints, Labels
-from core.clustering.method import ClusteringOptions, Sweep
-from core.clustering.repeats import distinct_rows, part_of
-from core.clustering.result import Solution, Verdict
+from core.clustering.method import ClusteringOptions
+from core.clustering.repeats import part_of
+from core.clustering.result import Criterion, Solution, Verdict
 from core.clustering.verdict import wording
-from core.clustering.verdict.by_spread import SpreadTrial, kmeans_tester
+from core.clustering.verdict.by_spread import kmeans_tester
 from core.clustering.verdict.look_alikes import LookAlikes
 from core.clustering.verdict.trial import (
-    SMALLEST_GROUP,
+    FEWEST_STUDENTS,
+    USUAL_K,
     Tester,
     Trial,
     Weighing,
+    count_groups,
     generator_for,
+    largest_tried,
     smallest_group,
 )
 from core.progress import Report
 from core.sampling import sample_rows
 from core.threads import spread
 
-_FEWEST_STUDENTS = 12
 _MOST_STUDENTS = 600
 _MOST_ITEMS = 100
-_USUAL_K = 8  # tried whatever the user asked for, so that the verdict is about the class
 _SAME_GROUP = 0.66  # the Jaccard overlap from which a cluster shows a group
 _NEARLY_EVERYONE = 0.9
 
@@ -44,13 +44,6 @@ def judge_by_kmeans(
     return judge_with(kmeans_tester(matrix, options.seed), matrix, solutions, options, report)
 
 
-def judge(
-    sweep: Sweep, matrix: Floats, solutions: Sequence[Solution], options: ClusteringOptions, report: Report
-) -> tuple[Verdict, int]:
-    """The verdict on the compact clusters that a sweep finds."""
-    return judge_with(partial(SpreadTrial, sweep, options), matrix, solutions, options, report)
-
-
 def judge_with(
     tester: Tester,
     matrix: Floats,
@@ -64,35 +57,56 @@ def judge_with(
     A method whose clusters may not be the groups that the criterion finds gives `students`, the gradebook's
     row for each of the matrix's. Its solutions are then held against those groups.
     """
-    asked = [solution.k for solution in solutions]
     rows, sample = _sample(matrix, options.seed)
-    largest = distinct_rows(sample, enough=min(max(_USUAL_K, asked[-1]), len(sample) // SMALLEST_GROUP))
-    if len(matrix) < _FEWEST_STUDENTS:
-        return wording.too_small(len(matrix)), _nearest(asked, 2)
-    if len(sample) < _FEWEST_STUDENTS or largest < 2:
-        return wording.too_alike(), _nearest(asked, 2)
+    largest = largest_tried(sample, solutions)
+    if unfit := without_trial(len(matrix), largest if len(sample) >= FEWEST_STUDENTS else 0, solutions):
+        return unfit
 
     trial = tester(sample)
     evidence = _gather(trial, sample, largest, options.seed, report)
-    compared, criterion = (evidence.comparison(), evidence.look_alikes), trial.criterion
     if not evidence.has_groups():
-        shown = _nearest(asked, evidence.bands())
-        sizes = solutions[asked.index(shown)].sizes
-        lopsided = students is not None and max(sizes) > _NEARLY_EVERYONE * sum(sizes)
-        return wording.none_found(*compared, len(sample), shown, criterion, lopsided), shown
-
+        return none_found(evidence, len(sample), solutions, trial.criterion, students is not None)
     k, groups = evidence.best()
-    shown = _nearest(asked, k)
     if students is None:
-        if shown == k:  # the words must agree with the clusters on the page
-            sizes = solutions[asked.index(k)].sizes
-            groups = max(sum(size >= smallest_group(len(matrix)) for size in sizes), 2)
-        return wording.groups_found(*compared, k, groups, shown, criterion), shown
+        return groups_found(evidence, k, groups, solutions, trial.criterion)
     found = trial.groups(k)
-    showing = [each.k for each in solutions if _shows(found, each.labels[students[rows]])]
-    shown = _nearest(showing, k) if showing else shown
-    verdict = wording.groups_found(*compared, k, groups, k, criterion)
-    return wording.beside_clusters(verdict, k, shown, bool(showing), k in (*asked, *options.k)), shown
+    showing = [each for each in solutions if _shows(found, each.labels[students[rows]])]
+    shown, tried = _nearest(showing or solutions, k).k, (*(each.k for each in solutions), *options.k)
+    verdict = wording.groups_found(evidence.comparison(), evidence.look_alikes, k, groups, k, trial.criterion)
+    return wording.beside_clusters(verdict, k, shown, bool(showing), k in tried), shown
+
+
+def without_trial(students: int, largest_k: int, solutions: Sequence[Solution]) -> tuple[Verdict, int] | None:
+    """The verdict and its k for a class that is too small or too alike to be tried."""
+    if students >= FEWEST_STUDENTS and largest_k >= 2:
+        return None
+    verdict = wording.too_small(students) if students < FEWEST_STUDENTS else wording.too_alike()
+    return verdict, _nearest(solutions, 2).k
+
+
+def none_found(
+    evidence: Weighing,
+    students: int,
+    solutions: Sequence[Solution],
+    criterion: Criterion = "spread",
+    uneven: bool = False,
+) -> tuple[Verdict, int]:
+    """The verdict and its k without groups. An `uneven` method may put nearly everyone in one cluster."""
+    shown = _nearest(solutions, evidence.bands())
+    lopsided = uneven and max(shown.sizes) > _NEARLY_EVERYONE * sum(shown.sizes)
+    compared = evidence.comparison(), evidence.look_alikes
+    return wording.none_found(*compared, students, shown.k, criterion, lopsided), shown.k
+
+
+def groups_found(
+    evidence: Weighing, k: int, groups: int, solutions: Sequence[Solution], criterion: Criterion = "spread"
+) -> tuple[Verdict, int]:
+    """The verdict that `k` clusters show `groups` groups, and the k to show among the `solutions`."""
+    shown = _nearest(solutions, k)
+    if shown.k == k:  # the words must agree with the clusters on the page
+        groups = count_groups(shown.sizes)
+    compared = evidence.comparison(), evidence.look_alikes
+    return wording.groups_found(*compared, k, groups, shown.k, criterion), shown.k
 
 
 def _shows(groups: Labels, clusters: Labels) -> bool:
@@ -105,19 +119,25 @@ def _shows(groups: Labels, clusters: Labels) -> bool:
     )
 
 
-def _nearest(asked: Sequence[int], wanted: int) -> int:
-    return min(asked, key=lambda k: (k == 1, abs(k - wanted)))
+def _nearest(solutions: Sequence[Solution], wanted: int) -> Solution:
+    """One cluster only if nothing else was asked for."""
+    return min(solutions, key=lambda solution: (solution.k == 1, abs(solution.k - wanted)))
 
 
-def _sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
-    """A whole class. Of a larger table, random rows and the items that its main components rest on."""
+def varied_sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
+    """A whole class, or random rows of a larger one, with the items that vary among them centred again."""
     rows = sample_rows(len(matrix), _MOST_STUDENTS, seed)
     sample = matrix[rows]
     sample = sample[:, np.fmax.reduce(sample) > np.fmin.reduce(sample)]
-    sample = sample - np.nanmean(sample, axis=0)
+    return rows, np.ascontiguousarray(sample - np.nanmean(sample, axis=0))
+
+
+def _sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
+    """Of very many items, those that the main components rest on."""
+    rows, sample = varied_sample(matrix, seed)
     if sample.shape[1] > _MOST_ITEMS:
         filled = np.nan_to_num(sample)
-        components = np.linalg.eigh(filled @ filled.T)[1][:, -min(_USUAL_K, len(sample) // 8 + 1) :]
+        components = np.linalg.eigh(filled @ filled.T)[1][:, -min(USUAL_K, len(sample) // 8 + 1) :]
         parts = ((components.T @ filled) ** 2).sum(axis=0)
         sample = sample[:, np.sort(parts.argsort(kind="stable")[-_MOST_ITEMS:])]
     marked = ~np.isnan(sample).all(axis=1)

@@ -126,8 +126,8 @@ class LookAlikes:
 
 def mark_steps(matrix: Floats) -> Floats:
     """The least difference between two marks of each item."""
-    gaps = np.nan_to_num(np.diff(np.sort(matrix, axis=0), axis=0))
-    return np.asarray(np.where(gaps > 1e-9 * gaps.max(axis=0), gaps, np.inf).min(axis=0))
+    gaps = np.diff(np.sort(matrix, axis=0), axis=0)
+    return np.asarray(np.where(gaps > 1e-9 * np.fmax.reduce(gaps), gaps, np.inf).min(axis=0))
 
 
 def single_peaked(marks: Floats, least_dip: float) -> Floats:

@@ -6,11 +6,14 @@ from typing import Protocol
 import numpy as np
 
 from core.arrays import Floats, Labels, Mask
-from core.clustering.result import Comparison, Criterion
+from core.clustering.repeats import distinct_rows
+from core.clustering.result import Comparison, Criterion, Solution
 from core.progress import Report
 
+FEWEST_STUDENTS = 12  # for any verdict
 SMALLEST_GROUP = 3  # students, and at least the share below
 _SMALLEST_SHARE = 0.02
+USUAL_K = 8  # tried whatever the user asked for, so that the verdict is about the class
 
 
 class Weighing(Protocol):
@@ -60,6 +63,16 @@ def generator_for(seed: int, *purpose: int) -> np.random.Generator:
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
 
 
+def largest_tried(sample: Floats, solutions: Sequence[Solution]) -> int:
+    """The largest k at which to look for groups."""
+    return distinct_rows(sample, min(max(USUAL_K, solutions[-1].k), len(sample) // SMALLEST_GROUP))
+
+
 def smallest_group(students: int) -> int:
     """The fewest students who count as a group."""
     return max(SMALLEST_GROUP, round(_SMALLEST_SHARE * students))
+
+
+def count_groups(sizes: Sequence[int]) -> int:
+    """How many clusters are large enough to count, where groups were found."""
+    return max(sum(size >= smallest_group(sum(sizes)) for size in sizes), 2)

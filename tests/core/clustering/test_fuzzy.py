@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 import core
 
@@ -61,3 +62,11 @@ def test_uniform_memberships_are_sharpened_or_else_named():
     kept = core.analyse(noise, "fuzzy", k=3, exponent=2, sharpen=False, checks=False)
     assert kept.solution().facts["partition_coefficient"] == pytest.approx(1 / 3, abs=1e-3)
     assert "say nothing" in kept.cautions[0]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_default_keeps_a_large_group_whole_beside_small_ones(seed):
+    truth = np.repeat([0, 1, 2], [56, 16, 8])
+    marks = 50 + 4.5 * np.eye(10)[truth] + np.random.default_rng(seed).normal(size=(80, 10))
+    labels = core.analyse(marks, "fuzzy", k=3, scale="none", checks=False).solution().labels
+    assert adjusted_rand_score(truth, labels) > 0.9

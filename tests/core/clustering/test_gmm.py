@@ -186,3 +186,16 @@ def test_the_outer_ring_holds_nine_students_in_ten():
     sides, towards = np.diff(ring, axis=0), points[:, None] - ring[:-1]
     turns = sides[:, 0] * towards[..., 1] - sides[:, 1] * towards[..., 0]
     assert ((turns > 0).all(axis=1) | (turns < 0).all(axis=1)).mean() == pytest.approx(0.9, abs=0.04)
+
+
+@pytest.mark.parametrize(("apart", "blanks"), [(8, 0), (8, 0.01), (0, 0)])
+def test_the_verdict_sees_long_thin_groups_side_by_side(apart, blanks):
+    generator = np.random.default_rng(3)
+    truth = np.repeat([0, 1], [90, 60])
+    cloud = generator.normal(size=(150, 4)) * [12, 1, 1, 1] + np.outer(truth, [0, apart, 0, 0])
+    marks = 50 + cloud @ np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
+    marks[generator.random(marks.shape) < blanks] = np.nan
+    result = core.analyse(marks, "gmm")
+    assert result.distinct_groups == bool(apart)
+    if apart:
+        assert adjusted_rand_score(truth, result.solution().labels) > 0.95

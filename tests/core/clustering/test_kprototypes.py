@@ -70,3 +70,22 @@ def test_a_table_of_words_alone():
 def test_an_unknown_attribute_is_named():
     with pytest.raises(core.InputError, match="no attribute “Town”"):
         core.analyse(mixed(30, 0)[0], "kprototypes", attributes=["Town"])
+
+
+@pytest.mark.parametrize("method", ["auto", "kprototypes"])
+def test_unequal_groups_that_lie_in_no_order_are_found(method):
+    generator = np.random.default_rng(5)
+    truth = np.repeat([0, 1, 2], [58, 22, 10])
+    usual = np.array([generator.permutation(4)[:3] for _ in range(10)]).T[truth]
+    codes = np.where(generator.random(usual.shape) < 0.75, usual, generator.integers(4, size=usual.shape))
+    words = pd.DataFrame(np.array(list("abcd"))[codes]).mask(generator.random(codes.shape) < 0.03)
+    result = core.analyse(words, method)
+    assert (result.distinct_groups, result.k) == (True, 3)
+    assert adjusted_rand_score(truth, result.solution().labels) > 0.9
+
+
+def test_ratings_in_words_of_two_traits_are_no_groups():
+    generator = np.random.default_rng(5)
+    leanings = 1.3 * generator.normal(size=(150, 2)).repeat(5, axis=1) + generator.normal(size=(150, 10))
+    words = np.array(["never", "rarely", "often", "always"])[np.digitize(leanings, [-1.2, 0, 1.2])]
+    assert not core.analyse(pd.DataFrame(words), "auto").distinct_groups
