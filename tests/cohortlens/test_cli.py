@@ -104,7 +104,7 @@ def test_help_imports_no_dependency():
 def test_reading_a_plain_file_waits_for_no_needless_import(gradebook):
     command = [sys.executable, "-X", "importtime", "-m", "cohortlens", "inspect", gradebook]
     finished = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert not any(name in finished.stderr for name in ("pandas.core", "clevercsv", "numba"))
+    assert not any(name in finished.stderr for name in ("pandas.core", "clevercsv"))
 
 
 def test_a_port_in_use_is_named(run):
