@@ -16,9 +16,9 @@ from cohortlens.service.store import NotFoundError
 from components.answer import caution_notices
 from components.blocks.reteach import by_combination, students_by_topics, topic_lists
 from components.blocks.wording import ORIGINS
-from components.controls import action, button, link_button, named, notice
+from components.controls import link_button, named, notice
 from components.names import filter_label, with_names_apart
-from components.set_aside import namer
+from components.set_aside import namer, put_back_button
 from core.coclustering.method import COCLUSTER
 from core.coclustering.reteach import ReteachOptions
 from core.coclustering.reteach_result import Reteach
@@ -83,7 +83,7 @@ def _cautions(opened: Opened, result: Reteach) -> list[Component]:
             "Left out, since all or nearly all have zero, as with work that is not yet due: "
             f"{quoted([name_of(key, True) for key in keys])}."
         )
-        notes.append(notice(text, button("Count the zeros", **action("other-options", put_back=put_back))))
+        notes.append(notice(text, put_back_button("Count the zeros", put_back)))
     return notes
 
 
