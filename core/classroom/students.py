@@ -6,7 +6,6 @@ from typing import Any
 
 from core.errors import InputError
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import resolve
 
 
 def as_text(value: Any) -> str:
@@ -17,6 +16,8 @@ def as_text(value: Any) -> str:
 
 def rows_of(book: Gradebook, wanted: Collection[str], option: str) -> dict[str, int]:
     """The row of each student, given by key or by a name that only one has."""
+    from core.gradebook.preparation import resolve  # declarations use this module, and import no kernel
+
     rows = resolve(list(wanted), book.student_keys, book.students, "students") if wanted else {}
     if unknown := [name for name in wanted if name not in rows]:
         raise InputError(

@@ -9,12 +9,15 @@ expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="package")
-def browser():
+def browser(tmp_path_factory):
+    """One profile for all tests, since loading the scripts afresh takes longer than most of them."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         pytest.skip("Chromium is not on the PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch_persistent_context(
+            tmp_path_factory.mktemp("profile"), executable_path=path, viewport={"width": 1280, "height": 800}
+        )
 
 
 @pytest.fixture(scope="package")
@@ -27,16 +30,16 @@ def served(serving, tmp_path_factory):
 @pytest.fixture
 def open_page(browser):
     """Opens the dashboard. The test fails on a console error or on a request to any other host."""
-    contexts, faults = [], []
+    faults = []
 
-    def open_page(served, **options):
+    def open_page(served, color_scheme="light"):
         def watch(request):
             address = urlsplit(request.url)
             if address.scheme not in ("blob", "data") and address.netloc != urlsplit(served.link).netloc:
                 faults.append(f"request to {request.url}")
 
-        contexts.append(browser.new_context(viewport={"width": 1280, "height": 800}, **options))
-        page = contexts[-1].new_page()
+        page = browser.new_page()
+        page.emulate_media(color_scheme=color_scheme)
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("request", watch)
@@ -45,8 +48,9 @@ def open_page(browser):
         return page
 
     yield open_page
-    for context in contexts:
-        context.close()
+    for page in browser.pages[1:]:
+        page.close()
+    browser.clear_cookies()
     assert faults == []
 
 
@@ -57,9 +61,16 @@ def page(open_page, served):
 
 @pytest.fixture
 def drop():
-    """Drops a file on the page, as from a file manager."""
+    """Drops a file on the page, as from a file manager. `to` skips the Overview for another page."""
 
-    def drop(page, name, data):
+    def drop(page, name, data, to="overview"):
+        page.evaluate(
+            """to => {
+                const own = dash_clientside.cohortlens, open = own.open;
+                own.open = (address) => (own.open = open)(address.replace(/overview$/, to));
+            }""",
+            to,
+        )
         files = page.evaluate_handle(
             """([name, bytes]) => {
                 const transfer = new DataTransfer();
@@ -90,6 +101,6 @@ def finished():
 
 @pytest.fixture
 def canvas_page(page, drop, samples, finished):
-    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
+    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes(), "clusters")
     finished(page)
     return page

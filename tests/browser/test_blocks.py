@@ -8,7 +8,7 @@ from tests.browser.checks import fetched, wcag_faults
 
 
 def to_blocks(page, drop, name, data):
-    drop(page, name, data)
+    drop(page, name, data, "data")
     page.get_by_role("navigation").get_by_role("link", name="Who needs which topic?").click()
     expect(page.locator("#blocks-answer")).to_contain_text("look-alike")
     expect(page.locator("#job-busy")).to_be_hidden()

@@ -48,7 +48,7 @@ def test_a_class_is_renamed_and_deleted(canvas_page):
 def test_every_page_meets_wcag(open_page, served, drop, samples, finished, scheme):
     page = open_page(served, color_scheme=scheme)
     assert wcag_faults(page) == []
-    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes())
+    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes(), "clusters")
     finished(page)
     page.get_by_text("More settings").click()
     assert wcag_faults(page) == []

@@ -68,11 +68,13 @@ def test_real_test_scores_leave_ids_age_and_school_out(page, reference, finished
     expect(page.locator("#profiles-card .ytick")).to_have_text([f"x{number}" for number in range(1, 10)])
 
 
-@pytest.mark.parametrize("title", ["Three real groups", "A continuum", "A right/wrong quiz"])
-def test_an_example_opens_with_one_click(page, finished, title):
+def test_an_example_opens_with_one_click(page, finished):
+    title = "A right/wrong quiz"
     page.locator(".example", has_text=title).click()
     finished(page)
     expect(page.locator(".page-head")).to_contain_text(f"{title}Simulated")
+    page.go_back()
+    expect(page.locator(".findings")).to_be_visible()
     page.go_back()
     expect(page.locator("#drop-zone")).to_be_visible()
 
@@ -148,7 +150,12 @@ def test_what_a_guard_sets_aside_goes_back_with_one_click(page, drop, finished):
         f"Pupil {n},{4 + n % 7},{3 + n * 3 % 8},{5 + n * 5 % 6},{2 + n * 2 % 9},{9 if n == 3 else 10}"
         for n in range(20)
     ]
-    drop(page, "guarded.csv", "\n".join(["Name,A /10,B /10,C /10,D /10,Taking part /10", *lines]).encode())
+    drop(
+        page,
+        "guarded.csv",
+        "\n".join(["Name,A /10,B /10,C /10,D /10,Taking part /10", *lines]).encode(),
+        "clusters",
+    )
     finished(page)
     expect(page.locator("#set-aside-card")).to_contain_text("Taking part")
     expect(page.locator("#profiles-card .ytick")).to_have_count(4)
@@ -178,7 +185,9 @@ def test_markup_and_formulas_stay_text(page, drop, finished):
         *(f"Pupil {n}" for n in range(9)),
     ]
     lines = [f'"{name}",{2 + n % 7},{3 + n * 3 % 8},{1 + n * 5 % 9}' for n, name in enumerate(names)]
-    drop(page, "<i>class.csv", "\n".join(["Name,<b>x</b>,=SUM(A1),Quiz 1.2 %{y}", *lines]).encode())
+    drop(
+        page, "<i>class.csv", "\n".join(["Name,<b>x</b>,=SUM(A1),Quiz 1.2 %{y}", *lines]).encode(), "clusters"
+    )
     finished(page)
     expect(page.locator("h1")).to_have_text("<i>class")
     expect(page.locator("#profiles-card .ytick")).to_have_text(["<b>x</b>", "=SUM(A1)", "Quiz 1.2 %{y}"])

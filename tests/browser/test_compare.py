@@ -10,7 +10,7 @@ from tests.browser.checks import fetched, wcag_faults
 
 def open_compare(page, drop, name, data):
     page.get_by_role("link", name="Add or open a class").click()
-    drop(page, name, data)
+    drop(page, name, data, "data")
     expect(page.locator(".reading")).to_be_visible()
     page.get_by_role("link", name="Do two groupings agree?").click()
     expect(page.locator("#moved .ag-row[row-id]").first).to_be_attached()

@@ -22,7 +22,7 @@ def gradebook():
 
 
 def open_factors(page, drop, query=""):
-    drop(page, "marks.csv", gradebook())
+    drop(page, "marks.csv", gradebook(), "data")
     link = page.locator("nav a[href$='/factors']")
     expect(link).to_be_visible()
     page.goto(link.evaluate("link => link.href") + query)
@@ -54,7 +54,7 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
         page.keyboard.press("Space")
     page.get_by_label("Name of factor 2").fill("<i>Shape</i>")
     test.press("Enter")
-    (tmp_path / "marks.csv").write_bytes(gradebook())
+    (tmp_path / "marks.csv").write_bytes(gradebook(), "data")
     book = core.read_gradebook(tmp_path / "marks.csv")
     keys = [item.key for item in book.items]
     expected = core.analyse(book, "cfa", model={"one": keys[:4], "two": keys[4:]})

@@ -43,7 +43,7 @@ def test_choices_are_saved_and_put_earlier_results_out_of_date(canvas_page, fini
 
 
 def test_letters_can_be_given_other_values_and_the_table_turned(page, drop, samples, finished):
-    drop(page, "art.csv", (samples / "teacher_students_in_columns.csv").read_bytes())
+    drop(page, "art.csv", (samples / "teacher_students_in_columns.csv").read_bytes(), "clusters")
     finished(page)
     reading = to_data(page)
     page.get_by_label("B", exact=True).fill("many")
@@ -57,7 +57,7 @@ def test_letters_can_be_given_other_values_and_the_table_turned(page, drop, samp
 
 
 def test_another_sheet_can_be_chosen(page, drop, samples, finished):
-    drop(page, "markbook.xlsx", (samples / "teacher_markbook.xlsx").read_bytes())
+    drop(page, "markbook.xlsx", (samples / "teacher_markbook.xlsx").read_bytes(), "clusters")
     finished(page)
     reading = to_data(page)
     page.get_by_label("Sheet").select_option(index=0)
@@ -74,7 +74,7 @@ def test_an_ambiguous_file_is_settled_on_the_page(page, drop, finished):
 
 
 def test_the_columns_of_a_long_table_can_be_changed(page, drop, samples, finished):
-    drop(page, "responses.csv", (samples / "long_assistments.csv").read_bytes())
+    drop(page, "responses.csv", (samples / "long_assistments.csv").read_bytes(), "clusters")
     finished(page)
     reading = to_data(page)
     expect(reading).to_contain_text("16 students, 8 items")

@@ -32,7 +32,7 @@ def downloaded(page, name):
 
 def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export, tmp_path):
     page.set_default_timeout(90_000)
-    drop(page, "marks.csv", export)
+    drop(page, "marks.csv", export, "data")
     page.locator("nav a[href$=factors]").click()
     expect(page.locator("#factors-answer h2")).to_have_text("The items measure 2 different things")
     expect(page.locator("#look-again li strong")).to_have_text(["<b>Ratio</b>", "Q7", "Gift"])
@@ -49,7 +49,7 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
     page.keyboard.press("Enter")
     expect(page.locator(".loadings thead")).to_contain_text("Number")
     rows = downloaded(page, "Download students' scores")
-    (tmp_path / "marks.csv").write_bytes(export)
+    (tmp_path / "marks.csv").write_bytes(export, "data")
     scores = core.analyse(core.read_gradebook(tmp_path / "marks.csv"), "factors").scores
     assert rows[3]["Student ID"] == "S0003"
     assert [float(row["Number"]) for row in rows] == pytest.approx(scores[:, 0], abs=1e-4)

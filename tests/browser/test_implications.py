@@ -13,7 +13,7 @@ from core.examples import EXAMPLES
 def implications(open_page, served, drop):
     def implications(data, scheme):
         page = open_page(served, color_scheme=scheme)
-        drop(page, "class.csv", data)
+        drop(page, "class.csv", data, "data")
         page.get_by_role("link", name="What comes before what?").first.click()
         expect(rules(page).first).to_be_visible()
         return page

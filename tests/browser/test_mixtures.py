@@ -7,7 +7,7 @@ from core.examples import EXAMPLES
 
 
 def test_a_log_gets_a_diagram_for_each_cluster(page, drop, finished):
-    drop(page, "log.csv", EXAMPLES["log"].make().replace(b"Forum", b"<b>Forum</b>"))
+    drop(page, "log.csv", EXAMPLES["log"].make().replace(b"Forum", b"<b>Forum</b>"), "clusters")
     finished(page)
     expect(page.locator("#clusters-answer h2")).to_have_text("This class has 3 distinct groups.")
     expect(page.locator(".mixture-cards h2", has_text="what comes next")).to_have_count(3)
@@ -22,7 +22,7 @@ def test_marks_get_ellipses_outliers_and_chances(page, drop, finished):
     marks = 40 + 12 * np.eye(4)[np.arange(90) % 3] + np.random.default_rng(0).normal(0, 2, (90, 4))
     marks[0] = [25, 70, 22, 68]
     table = pd.DataFrame(marks.round(1), [f"Learner {row}" for row in range(90)]).add_prefix("Task ")
-    drop(page, "marks.csv", table.to_csv(index_label="Student").encode())
+    drop(page, "marks.csv", table.to_csv(index_label="Student").encode(), "clusters")
     finished(page)
     page.locator("#method").click()
     page.get_by_role("option", name="Gaussian mixture").click()

@@ -8,7 +8,7 @@ from tests.browser.checks import fetched, wcag_faults
 
 
 def open_teams(page, drop, path):
-    drop(page, path.name, path.read_bytes())
+    drop(page, path.name, path.read_bytes(), "data")
     expect(page.locator(".reading")).to_be_visible()
     page.get_by_role("link", name="How do I group them?").click()
     expect(page.locator("#team-balance-card .point").first).to_be_attached()

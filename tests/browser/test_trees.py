@@ -69,7 +69,7 @@ def test_both_trees_are_cut_by_mouse_and_keyboard(canvas_page, samples, finished
 def test_rings_are_groups_on_the_graph(page, drop, finished):
     marks = pd.DataFrame(simulate_shape("two rings", 300, 0).scores).add_prefix("Task ")
     marks.insert(0, "Student", np.char.add("Learner ", np.arange(300).astype(str)))
-    drop(page, "rings.csv", marks.to_csv(index=False).encode())
+    drop(page, "rings.csv", marks.to_csv(index=False).encode(), "clusters")
     finished(page)
     choose(page, "Spectral")
     expect(page.locator("#embedding-card .point")).to_have_count(300)
