@@ -6,6 +6,7 @@ Figures are always drawn light, so that they export for print. The style sheet a
 import html
 from typing import Any
 
+from core.arrays import Floats
 from core.gradebook.model import shortened
 
 Figure = dict[str, Any]
@@ -91,6 +92,11 @@ _TEMPLATE = {
 def figure(traces: list[dict[str, Any]], **layout: Any) -> Figure:
     """A figure in the product's style. Plain dicts are ten times as quick to build as Plotly's objects."""
     return {"data": traces, "layout": {"template": _TEMPLATE, **layout}}
+
+
+def at_points(points: Floats) -> dict[str, Any]:
+    """The part of a trace that says where its points are."""
+    return dict(zip("xy", points.round(5).T.tolist(), strict=True))
 
 
 def axis(title: str, **settings: Any) -> dict[str, Any]:

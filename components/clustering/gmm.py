@@ -1,7 +1,5 @@
 """A Gaussian mixture's ellipses, its shapes by BIC, and its outliers."""
 
-from typing import Any
-
 import numpy as np
 from dash import html
 from dash.development.base_component import Component
@@ -11,7 +9,7 @@ from components.clustering.overlap import chance_bars, overlap_cards
 from components.clustering.view import View
 from components.curves import line_over_k, over_k
 from components.tables import Column, item_heading, number, percent
-from components.theme import axis, colour, figure, literal, shape
+from components.theme import at_points, axis, colour, figure, literal, shape
 from core.arrays import Floats
 from core.clustering.gmm import SHAPES
 from core.clustering.result import Clustering
@@ -82,7 +80,7 @@ def ellipse_chart(view: View) -> Chart:
             _rings(centre, spread) if len(items) > 1 else [_bell(centre, spread, fitted["weights"][cluster])]
         )
         traces += [
-            _at(line)
+            at_points(line)
             | {"mode": "lines", "fill": "toself", "hoverinfo": "skip", "showlegend": False}
             | {"fillcolor": colour(cluster, 0.1), "line": {"color": colour(cluster), "width": 1.3}}
             for line in lines
@@ -96,7 +94,7 @@ def ellipse_chart(view: View) -> Chart:
             "size": 8 if len(drawn) <= 100 or cluster < 0 else 5,
         }
         traces += [
-            _at(points[members])
+            at_points(points[members])
             | {"name": literal(name, 24), "mode": "markers", "marker": marker, "hoverinfo": "text"}
             | {"hovertext": [literal(view.book.students[row]) for row in rows]}
             | {"customdata": [["student", {"row": row}] for row in rows]}
@@ -174,7 +172,3 @@ def _rings(centre: Floats, spread: Floats) -> list[Floats]:
 def _bell(centre: Floats, spread: Floats, weight: float) -> Floats:
     steps, deviation = np.linspace(-3.5, 3.5, 49), np.sqrt(spread[0, 0])
     return np.column_stack([centre[0] + deviation * steps, weight / deviation * np.exp(-(steps**2) / 2)])
-
-
-def _at(points: Floats) -> dict[str, Any]:
-    return dict(zip("xy", points.round(4).T.tolist(), strict=True))

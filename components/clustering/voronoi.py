@@ -9,7 +9,7 @@ from components.chart import Chart
 from components.clustering.view import View
 from components.controls import action, button
 from components.tables import item_heading, number
-from components.theme import axis, colour, figure, literal, shape
+from components.theme import at_points, axis, colour, figure, literal, shape
 from core.arrays import Floats, Ints
 from core.clustering.plane import Picture
 from core.gradebook.model import Item, counted, shortened
@@ -74,7 +74,7 @@ def stepper(view: View, run: str, step: int | None) -> list[Component]:
 
 def _cell(view: View, cluster: int, corners: Floats) -> dict[str, Any]:
     closed = np.vstack([corners, corners[:1]])
-    return _at(closed) | {
+    return at_points(closed) | {
         "mode": "lines",
         "fill": "toself",
         "fillcolor": colour(
@@ -91,7 +91,7 @@ def _students(view: View, picture: Picture, drawn: Ints, cluster: int) -> dict[s
     rows = view.exploration.prepared.rows[members].tolist()
     name = literal(view.names[cluster], 24) if cluster >= 0 else "Not assigned"
     size = 11 if len(drawn) <= 80 else 8 if len(drawn) <= 400 else 5
-    return _at(picture.points[members]) | {
+    return at_points(picture.points[members]) | {
         "name": name,
         "mode": "markers",
         "marker": {
@@ -107,7 +107,7 @@ def _students(view: View, picture: Picture, drawn: Ints, cluster: int) -> dict[s
 
 
 def _centres(view: View, picture: Picture) -> dict[str, Any]:
-    return _at(picture.centres) | {
+    return at_points(picture.centres) | {
         "name": "Centre",
         "mode": "markers",
         "marker": {"symbol": "x", "size": 13, "color": "#1b2733", "line": {"color": "white", "width": 1.5}},
@@ -119,12 +119,7 @@ def _centres(view: View, picture: Picture) -> dict[str, Any]:
 
 def _rings(name: str, points: Floats, size: int, width: float) -> dict[str, Any]:
     marker = {"symbol": "circle-open", "size": size, "color": "#6b7785", "line": {"width": width}}
-    return _at(points) | {"name": name, "mode": "markers", "marker": marker, "hoverinfo": "skip"}
-
-
-def _at(points: Floats) -> dict[str, Any]:
-    across, up = points.round(5).T.tolist()
-    return {"x": across, "y": up}
+    return at_points(points) | {"name": name, "mode": "markers", "marker": marker, "hoverinfo": "skip"}
 
 
 def _direction(items: tuple[Item, ...], weights: Floats) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 from components.bars import bar_chart
 from components.chart import Chart
 from components.tables import Column, as_table, number, percent
-from components.theme import ACCENT, axis, colour, figure, literal, shape
+from components.theme import ACCENT, at_points, axis, colour, figure, literal, shape
 from core.agreement import crosstab
-from core.arrays import Floats, Ints
+from core.arrays import Ints
 from core.classroom.guided.pictures import Pictures
 from core.classroom.guided.result import Guided
 from core.clustering.profiles import cluster_means
@@ -113,7 +113,7 @@ def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bo
         "hoverinfo": "skip",
         "showlegend": False,
     }
-    traces = [_at(np.vstack([cell, cell[:1]])) | border for cell in picture.cells]
+    traces = [at_points(np.vstack([cell, cell[:1]])) | border for cell in picture.cells]
     for label, name in ((-1, "No label"), *enumerate(result.label_names)):
         rows, size = pictures.rows[given == label], 10 if len(given) <= 80 else 7 if len(given) <= 400 else 5
         marker = {
@@ -122,7 +122,7 @@ def picture_chart(book: Gradebook, result: Guided, pictures: Pictures, after: bo
             "size": size,
         }
         traces.append(
-            _at(picture.points[given == label])
+            at_points(picture.points[given == label])
             | {
                 "name": literal(name, 24),
                 "mode": "markers",
@@ -186,7 +186,3 @@ def disagreement_sentence(result: Guided) -> str:
 
 def _words(names: Any, labels: Ints, missing: str = "") -> Any:
     return np.array([*names, missing], dtype=object)[labels]
-
-
-def _at(points: Floats) -> dict[str, Any]:
-    return dict(zip("xy", points.round(3).T.tolist(), strict=True))

@@ -2,14 +2,16 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from core.arrays import Floats
 from core.gradebook.model import Gradebook
-from core.gradebook.preparation import Prepared
 from core.results import Array, Result, SetAside, plain
+
+if TYPE_CHECKING:
+    from core.gradebook.preparation import Prepared
 
 FEW_STUDENTS = 100
 
@@ -74,12 +76,12 @@ class ScoredResult(Result, Generic[Solution]):
         }
 
 
-def own_units(book: Gradebook, prepared: Prepared) -> Floats:
+def own_units(book: Gradebook, prepared: "Prepared") -> Floats:
     """The prepared marks exactly as the file has them."""
     return np.where(np.isnan(prepared.matrix), np.nan, book.scores[np.ix_(prepared.rows, prepared.columns)])
 
 
-def in_book_order(scores: Floats, book: Gradebook, prepared: Prepared) -> Floats:
+def in_book_order(scores: Floats, book: Gradebook, prepared: "Prepared") -> Floats:
     """With NaN for the students who took no part."""
     every = np.full((len(book.students), scores.shape[1]), np.nan)
     every[prepared.rows] = scores

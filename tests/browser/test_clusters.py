@@ -2,7 +2,6 @@ import csv
 import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 
 import core
