@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 import core
 from tests.browser.checks import wcag_faults
 
-TOPICS = {"Algebra": 4, "<b>Shape</b>": 4}
+TOPICS = {"Algebra": 4, "Shape <b>2D</b>": 4}
 
 
 def gradebook():
@@ -62,7 +62,7 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     expect(page.locator("#cfa-path-card .annotation-text").last).to_have_text("<i>Shape</i>")
     assert wcag_faults(page) == []
 
-    page.get_by_role("button", name="Try it: Link “Algebra 1” and “<b>Shape</b> 1”").click()
+    page.get_by_role("button", name="Try it: Link “Algebra 1” and “Shape <b>2D</b> 1”").click()
     expect(page.locator("#factors-answer")).to_contain_text("fits these marks well")
     expect(page.locator("#factors-content")).to_contain_text("chosen on the same data")
     expect(page.get_by_role("button", name="Unlink Algebra 1")).to_be_visible()
