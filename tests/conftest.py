@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).parent.parent
 # A test's server loads the kernels that the test uses, and no others.
@@ -33,6 +34,13 @@ def reference():
         pytest.skip("COHORTLENS_REFERENCE_DATA is not set")
     assert Path(folder).is_dir(), "COHORTLENS_REFERENCE_DATA names no folder"
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    """A process can run only one."""
+    with sync_playwright() as running:
+        yield running
 
 
 @pytest.fixture(scope="session")

@@ -2,22 +2,21 @@ import shutil
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 # Generous, for a first run that still has to compile the kernels.
 expect.set_options(timeout=90_000)
 
 
 @pytest.fixture(scope="package")
-def browser(tmp_path_factory):
+def browser(playwright, tmp_path_factory):
     """One profile for all tests, since loading the scripts afresh takes longer than most of them."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch_persistent_context(
-            tmp_path_factory.mktemp("profile"), executable_path=path, viewport={"width": 1280, "height": 800}
-        )
+    return playwright.chromium.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"), executable_path=path, viewport={"width": 1280, "height": 800}
+    )
 
 
 @pytest.fixture(scope="package")

@@ -54,7 +54,7 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
         page.keyboard.press("Space")
     page.get_by_label("Name of factor 2").fill("<i>Shape</i>")
     test.press("Enter")
-    (tmp_path / "marks.csv").write_bytes(gradebook(), "data")
+    (tmp_path / "marks.csv").write_bytes(gradebook())
     book = core.read_gradebook(tmp_path / "marks.csv")
     keys = [item.key for item in book.items]
     expected = core.analyse(book, "cfa", model={"one": keys[:4], "two": keys[4:]})

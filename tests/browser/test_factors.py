@@ -49,7 +49,7 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
     page.keyboard.press("Enter")
     expect(page.locator(".loadings thead")).to_contain_text("Number")
     rows = downloaded(page, "Download students' scores")
-    (tmp_path / "marks.csv").write_bytes(export, "data")
+    (tmp_path / "marks.csv").write_bytes(export)
     scores = core.analyse(core.read_gradebook(tmp_path / "marks.csv"), "factors").scores
     assert rows[3]["Student ID"] == "S0003"
     assert [float(row["Number"]) for row in rows] == pytest.approx(scores[:, 0], abs=1e-4)

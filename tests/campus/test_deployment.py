@@ -13,7 +13,7 @@ import redis
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from axe_playwright_python.sync_playwright import Axe
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from sqlalchemy import MetaData, create_engine, select, update
 
 from cohortlens.service.classes import File
@@ -57,11 +57,11 @@ def behind_nginx(campus, folder, program):
 
 
 def test_a_teacher_signs_in_works_and_erases_a_student_behind_the_proxy(
-    campus, provider, program, samples, tmp_path
+    playwright, campus, provider, program, samples, tmp_path
 ):
     expect.set_options(timeout=90_000)
     faults = []
-    with behind_nginx(campus, tmp_path, program) as url, sync_playwright() as playwright:
+    with behind_nginx(campus, tmp_path, program) as url:
         browser = playwright.chromium.launch(executable_path=program("chromium"))
         page = browser.new_page(ignore_https_errors=True, viewport={"width": 1280, "height": 800})
         page.set_default_timeout(90_000)
