@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dash import Dash, Output, State, dcc, html
+from dash import Dash, Input, Output, State, dcc, html
 
 from cohortlens.pages.analysis import Data, asked_k
 from cohortlens.pages.factors.factors import factor_names
@@ -98,8 +98,14 @@ def _tested(opened: Opened) -> Data:
 
 
 def _register(app: Dash) -> None:
-    @app.callback(Output("cfa-builder", "tested"), *JOB_INPUTS, prevent_initial_call=True)
-    def follow(job: Data, _edition: Any) -> Data:
+    # A job that fails stores no new edition, so its notice is an input too.
+    @app.callback(
+        Output("cfa-builder", "tested"),
+        *JOB_INPUTS,
+        Input("job-outcome", "children"),
+        prevent_initial_call=True,
+    )
+    def follow(job: Data, _edition: Any, _outcome: Any) -> Data:
         return _tested(workspace().analyses.open(job["id"]))
 
     @on_action(app, _FIRST_MODEL, State("place", "data"))
