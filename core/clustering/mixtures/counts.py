@@ -26,7 +26,7 @@ from core.kernels import inner, kernel
 
 _TOLERANCE, _LOOSEST = 1e-8, 3e-4
 _FINELY_UP_TO = 2_000  # students
-_FEWEST_STARTS = 9
+_FEWEST_STARTS = 18
 _FEW_OUTCOMES = 16
 _DOUBT = 0.05  # about a starting partition, since a chance that starts at zero stays there
 _LEAST_COUNT = 1e-7  # keeps every logarithm finite
