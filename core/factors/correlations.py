@@ -10,6 +10,7 @@ from core.arrays import Floats, Mask
 from core.correlation import pairwise_correlations
 from core.factors.polychoric import Levels, as_levels, polychoric_correlations
 from core.gradebook.model import Item
+from core.gradebook.preparation import summarise
 from core.progress import Report
 from core.sampling import sample_rows
 
@@ -108,9 +109,5 @@ def mostly_coarse(marks: Floats, items: Sequence[Item] = ()) -> bool:
 
 def moments(marks: Floats) -> tuple[Floats, Floats]:
     """Each item's mean and standard deviation. The deviation is 0 for an item without spread."""
-    present = marks == marks
-    counts = present.sum(axis=0)
-    means = np.where(present, marks, 0).sum(axis=0) / np.maximum(counts, 1)
-    gaps = np.where(present, marks - means, 0)
-    deviations = np.sqrt(np.einsum("ij,ij->j", gaps, gaps) / np.maximum(counts - 1, 1))
+    means, deviations = np.nan_to_num(summarise(np.require(marks, np.float64, ["C", "W"]))[0][1:3])
     return means, np.where(deviations > 1e-13 * np.abs(means), deviations, 0.0)

@@ -107,7 +107,7 @@ class _Selection:
     def _settle(self, scores: Floats, rows: Ints, columns: Ints) -> None:
         """Setting students aside can leave an item without variety, and the other way round."""
         while True:
-            (counts, means, deviations, lowest, highest), marks, zeros = _summarise(scores)
+            (counts, means, deviations, lowest, highest), marks, zeros = summarise(scores)
             items = [self.book.items[column] for column in columns.tolist()]
             summary = marks, zeros, counts, means, deviations, lowest, highest
             table = Table(
@@ -288,7 +288,7 @@ def _maxima(items: Sequence[Item], largest: Floats, cautions: list[str]) -> Floa
 
 
 @kernel
-def _summarise(scores: Floats) -> tuple[Floats, Ints, Ints]:
+def summarise(scores: Floats) -> tuple[Floats, Ints, Ints]:
     """Each item's count, mean, standard deviation, lowest and highest; each student's marks and zeros."""
     students, items = scores.shape
     summary = np.zeros((5, items))
