@@ -33,7 +33,8 @@ from benchmarks.timing import duration, print_head, print_row
 
 # Resolves with the time from the next click or change until the condition holds and a frame is painted.
 STOPWATCH = """condition => {
-    window.elapsed = new Promise(resolve => {
+    window.elapsed = new Promise((resolve, reject) => {
+        setTimeout(reject, 90000, condition);
         const holds = Function(`return ${condition}`);
         let start;
         const stop = () => resolve(performance.now() - start);
@@ -46,10 +47,10 @@ CELLS = "document.querySelectorAll('#voronoi-card .js-fill').length"
 LARGEST_RESPONSE = 2_000_000  # bytes
 # A page's link, and what shows that it has its answer.
 PAGES = {
-    "Factors": "#factors-content .js-plotly-plot .point",
+    "Factors": "#factors-answer h2",
     "Blocks": "#blocks-heatmap-card .heatmaplayer image",
     "Implications": "#implications-answer h2",
-    "Compare": "#page .js-plotly-plot .sankey, #page .js-plotly-plot .trace",
+    "Compare": "#pair-answer h2",
     "Teams": "#teams-answer h2",
 }
 

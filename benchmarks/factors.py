@@ -18,6 +18,7 @@ import pandas as pd
 import core
 from benchmarks.r import has_r, timed_in_r
 from benchmarks.timing import median_seconds
+from core.blas import one_blas_thread
 from core.factors.correlations import correlate
 from core.factors.parallel import chance_eigenvalues, count_above
 
@@ -84,8 +85,9 @@ def main() -> None:
     print("| Task | Cohortlens | psych | Times faster | Target | Largest difference |\n" + "| --- " * 6 + "|")
     met = True
     for name, (ours, _, target, allowed) in cases.items():
-        ours()
-        (seconds, outcome), (peer_seconds, peer_outcome) = median_seconds(ours), peers[name]
+        with one_blas_thread():  # as within any analysis
+            ours()
+            (seconds, outcome), (peer_seconds, peer_outcome) = median_seconds(ours), peers[name]
         ratio, apart = peer_seconds / seconds, difference(outcome, peer_outcome)
         met &= ratio >= target and apart <= allowed
         print(
