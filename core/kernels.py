@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,18 +15,21 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Leaves out the flags that assume no NaN or infinity: a blank is a NaN.
 _FAST_MATH = {"reassoc", "contract", "nsz"}
+# Numba's cache folder is one setting for the process, and jobs import their kernels at the same time.
+_FOLDER_LOCK = threading.Lock()
 _IMPORT = re.compile(r"^from (core[\w.]*) import", re.MULTILINE)
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
-    shared_folder = numba.config.CACHE_DIR
-    root = Path(shared_folder or user_cache_path("cohortlens"))
-    numba.config.CACHE_DIR = str(root / _source_hash(function.__module__))
-    try:
-        return _compile(function, cache=True)
-    finally:
-        numba.config.CACHE_DIR = shared_folder
+    with _FOLDER_LOCK:
+        shared_folder = numba.config.CACHE_DIR
+        root = Path(shared_folder or user_cache_path("cohortlens"))
+        numba.config.CACHE_DIR = str(root / _source_hash(function.__module__))
+        try:
+            return _compile(function, cache=True)
+        finally:
+            numba.config.CACHE_DIR = shared_folder
 
 
 def inner(function: Function) -> Function:
