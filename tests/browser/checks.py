@@ -13,3 +13,19 @@ def wcag_faults(page):
     return [
         (each["id"], node["html"][:200]) for each in found.response["violations"] for node in each["nodes"]
     ]
+
+
+def charts_at_rest(page):
+    """Plotly draws some frames after the text around it has changed, and drops a click that comes sooner."""
+    page.evaluate(
+        """() => new Promise(resolve => {
+            let timer;
+            const observer = new MutationObserver(wait);
+            function wait() {
+                clearTimeout(timer);
+                timer = setTimeout(() => resolve(observer.disconnect()), 600);
+            }
+            observer.observe(document.querySelector("main"), {childList: true, subtree: true});
+            wait();
+        })"""
+    )

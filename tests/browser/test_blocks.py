@@ -4,7 +4,7 @@ import re
 from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
-from tests.browser.checks import fetched, wcag_faults
+from tests.browser.checks import charts_at_rest, fetched, wcag_faults
 
 
 def to_blocks(page, drop, name, data):
@@ -77,6 +77,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
 
     def click(card, across, down):
         area = page.locator(f"#blocks-{card}-card .nsewdrag")
+        charts_at_rest(page)
         area.scroll_into_view_if_needed()
         box = area.bounding_box()
         page.mouse.click(box["x"] + across * box["width"], box["y"] + down * box["height"], delay=50)
