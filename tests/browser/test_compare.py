@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
 
 import core
-from tests.browser.checks import fetched, wcag_faults
+from tests.browser.checks import charts_at_rest, fetched, wcag_faults
 
 
 def open_compare(page, drop, name, data):
@@ -47,6 +47,7 @@ def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples)
         assert adjusted_rand_score([row[heading] for row in rows], result.solution(k).labels) == 1
     moved = sum(row["Moved"] == "Yes" for row in rows)
     expect(page.locator("#moved-sentence")).to_contain_text(f"{moved} students")
+    charts_at_rest(page)
     box = page.locator("#flows-card .point").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
     expect(page.locator("#moved-sentence")).to_contain_text("From ")
