@@ -5,6 +5,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 import core
+from tests.browser.checks import charts_at_rest
 
 
 def roster_rows(page):
@@ -14,6 +15,7 @@ def roster_rows(page):
 def click_point(page, selector):
     """Plotly lays a sheet over its points, so the click goes by position."""
     point = page.locator(selector).first
+    charts_at_rest(page)
     point.scroll_into_view_if_needed()
     box = point.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
