@@ -74,9 +74,8 @@ def with_scipy(counts: Any, shape: tuple[int, int]) -> tuple[float, Any]:
 
 
 def with_kernels(cells: Any, shape: tuple[int, int]) -> tuple[float, Any]:
-    table = Table(
-        cells.row.astype(np.int64), cells.col.astype(np.int64), cells.data, cells.shape, scores=False
-    )
+    lines = cells.indptr.astype(np.int64), cells.indices.astype(np.uint32), cells.data
+    table = Table(lines, cells.shape, scores=False)
     fit = search(table, [shape], RESTARTS, 0)[shape]
     return fit.kept, fit.rows
 
@@ -89,11 +88,11 @@ def main() -> None:
     print(f"{counts.shape[0]:,} x {counts.shape[1]:,}, with {counts.nnz:,} counts above zero.\n")
     print("| Column clusters | Search | SciPy | Times faster | From a frame | SciPy | Bits | Rows right |")
     print("| --- " * 8 + "|")
-    with_kernels(counts.tocoo(), (3, 3))
+    with_kernels(counts, (3, 3))
     converting, _ = median_seconds(lambda: sparse.csr_array(frame.to_numpy()), 0.5)
     missed = False
     for columns in (3, 20, 200):
-        ours, (kept, rows) = median_seconds(partial(with_kernels, counts.tocoo(), (3, columns)), 1)
+        ours, (kept, rows) = median_seconds(partial(with_kernels, counts, (3, columns)), 1)
         theirs, (their_kept, their_rows) = median_seconds(partial(with_scipy, counts, (3, columns)), 1)
         whole, _ = median_seconds(
             partial(core.analyse, frame, "cocluster", k=3, column_k=columns, checks=False), 1

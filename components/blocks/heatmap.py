@@ -106,7 +106,7 @@ def mean_text(exploration: Exploration, mean: float) -> str:
 
 def _axes(exploration: Exploration, book: Gradebook) -> tuple[_Bands, _Bands]:
     source, table = exploration.source, exploration.source.table
-    ease = table.column_sums / np.diff(table.by_column[0]) if table.scores else table.column_sums
+    ease = table.column_means if table.scores else table.column_sums
     students = [book.students[row] for row in source.rows[:_MOST_ROWS].tolist()]
     items = [book.items[column].name for column in source.columns[:_MOST_COLUMNS].tolist()]
     return (

@@ -5,7 +5,7 @@ import numpy as np
 from core.coclustering.look_alikes import by_level, look_alike
 from core.coclustering.result import Chance
 from core.coclustering.search import Fit, Shape, from_random_starts
-from core.coclustering.table import Table
+from core.coclustering.table import Table, over_sets
 from core.progress import Report
 from core.threads import spread
 
@@ -43,13 +43,12 @@ def crossing(table: Table, fit: Fit) -> float:
     It is the lesser of the two gaps, in standard errors, for the clearest such pair. One ability never
     crosses, however much the items differ in difficulty or in how sharply they sort students.
     """
-    shape = int(fit.rows.max()) + 1, int(fit.columns.max()) + 1
-    blocks = table.blocks_of(fit.rows, fit.columns)
-    above = table.values - (table.column_sums / np.maximum(np.diff(table.by_column[0]), 1))[table.columns]
-    cells = np.bincount(blocks, minlength=shape[0] * shape[1])
-    means = np.bincount(blocks, above, len(cells)) / np.maximum(cells, 1)
-    variance = max(float(((above - means[blocks]) ** 2).mean()), 1e-6)
-    means, errors = means.reshape(shape), (variance / np.maximum(cells, 1e-12)).reshape(shape)
+    by_group = table.by_group(fit.rows)
+    by_group[0] -= by_group[1] * table.column_means
+    above, cells = over_sets(by_group, fit.columns)
+    means = above / np.maximum(cells, 1)
+    squares = table.values @ table.values - table.column_sums @ table.column_means - (above * means).sum()
+    errors = max(float(squares) / table.mass, 1e-6) / np.maximum(cells, 1e-12)
     gaps = means[:, None] - means
     ahead = (np.where(gaps >= _LEAST_GAP, gaps, 0) / np.sqrt(errors[:, None] + errors)).max(axis=2)
     return float(np.minimum(ahead, ahead.T).max())

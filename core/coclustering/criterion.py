@@ -5,8 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.arrays import Floats, Labels
+from core.coclustering.cells import Lines
 from core.coclustering.search import Fit, Shape
-from core.coclustering.table import Table
+from core.coclustering.table import Table, over_sets
+from core.threads import spread
 
 _LEAST_VARIANCE = 1e-6
 _OWN_PROFILE = 0.15  # by about how much a row's or a column's rates may differ from those of its cluster
@@ -32,19 +34,16 @@ def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
 
     Without those levels, every group would be cut into ever thinner slices of ability.
     """
-    marks = table.dense()
-    present = (marks == marks).astype(np.float64)
-    marks[present == 0] = 0
     squares, (students, items) = float(table.values @ table.values), table.shape
     noise_cells = max(table.mass - students - items, 1)
 
-    def misfit(shape: Shape, fit: Fit) -> float:
-        groups, sets = np.eye(shape[0])[fit.rows], np.eye(shape[1])[fit.columns]
-        by_set, by_group = present @ sets, present.T @ groups
-        sums = groups.T @ (marks @ sets)
-        means = sums / np.maximum(groups.T @ by_set, 1)
-        of_students = _level_squares(table.row_sums, by_set, means[fit.rows])
-        of_items = _level_squares(table.column_sums, by_group, means.T[fit.columns])
+    def misfit(fit: Fit) -> float:
+        by_group = table.by_group(fit.rows)
+        sums, cells = over_sets(by_group, fit.columns)
+        means = sums / np.maximum(cells, 1)
+        usual = means[:, fit.columns]
+        of_students = _level_squares(table.above(fit.rows, usual), table.by_row)
+        of_items = _level_squares(table.column_sums - (by_group[1] * usual).sum(axis=0), table.by_column)
         rest = squares - float((sums * means).sum()) - of_students - of_items
         noise = max(rest / noise_cells, _LEAST_VARIANCE)
         total = noise_cells * np.log(noise)
@@ -53,12 +52,12 @@ def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
             total += count * np.log(variance) + part / variance
         return float(total)
 
-    return [misfit(shape, fit) for shape, fit in fits.items()]
+    return spread(misfit, list(fits.values()))
 
 
-def _level_squares(sums: Floats, cells: Floats, means: Floats) -> float:
-    """The sum of squares that is due to whole rows lying above or below their blocks."""
-    return float(((sums - (cells * means).sum(axis=1)) ** 2 / cells.sum(axis=1)).sum())
+def _level_squares(above: Floats, lines: Lines) -> float:
+    """The sum of squares that is due to whole rows, or columns, lying `above` or below their blocks."""
+    return float((above**2 / np.diff(lines[0])).sum())
 
 
 def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> list[float]:
@@ -67,12 +66,10 @@ def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> l
     roomy = [shape for shape in fits if 2 * (shape[0] * shape[1] + sum(table.shape)) <= cells]
     shape = max(roomy, key=lambda shape: fits[shape].kept) if roomy else min(fits)
     fit, freedom = fits[shape], max(cells - shape[0] * shape[1] - sum(table.shape), cells / 4)
-    blocks = table.blocks_of(fit.rows, fit.columns)
+    blocks = table.block_sums(fit.rows, fit.columns)[0][fit.rows[table.rows], fit.columns[table.columns]]
     row_shares = table.row_sums / np.bincount(fit.rows, table.row_sums)[fit.rows]
     column_shares = table.column_sums / np.bincount(fit.columns, table.column_sums)[fit.columns]
-    expected = (
-        np.bincount(blocks, table.values)[blocks] * row_shares[table.rows] * column_shares[table.columns]
-    )
+    expected = blocks * row_shares[table.rows] * column_shares[table.columns]
     pearson = (float((table.values**2 / expected).sum()) - table.mass) / freedom
     whole = (table.values == table.values.round()).all()
     dispersion = max(pearson, 1.0 if whole else _LEAST_VARIANCE * float(table.values.mean()))
@@ -81,15 +78,15 @@ def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> l
     def misfit(shape: Shape, fit: Fit) -> float:
         """As with scores, a row or column may have a profile of its own around that of its cluster."""
         total = per_bit * max(table.information - fit.kept, 0)
-        for side, (rows, columns) in enumerate(((each_row, fit.columns), (fit.rows, each_column))):
-            part = per_bit * (table.kept_counts(rows, columns) - fit.kept)
+        for side, (lines, labels) in enumerate(((by_column, fit.columns), (table, fit.rows))):
+            part = per_bit * (table.bits_kept(lines.by_group(labels)[0]) - fit.kept)
             count = (table.shape[side] - shape[side]) * (shape[1 - side] - 1)
             if part > count > 0:
                 variance = min(part / count, 1 + _OWN_PROFILE**2 * table.mass / count / dispersion)
                 total += count * np.log(variance) + part / variance - part
         return float(total)
 
-    each_row, each_column = (np.arange(size, dtype=np.int32) for size in table.shape)
+    by_column = table.turned()
     return [misfit(shape, fit) for shape, fit in fits.items()]
 
 

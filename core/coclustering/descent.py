@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Labels, Mask
-from core.coclustering.table import Lines
+from core.coclustering.cells import Lines
 from core.kernels import inner, kernel
 
 _CHUNK = 256  # points whose fits stay in the first cache

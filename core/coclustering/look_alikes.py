@@ -5,10 +5,9 @@ blanks and the way in which it rises with level, whatever shape that has. Ties b
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from core.arrays import Floats
-from core.coclustering.table import Lines, Table
+from core.coclustering.cells import Lines
+from core.coclustering.table import Table
 from core.kernels import kernel
 from core.sampling import sample_rows
 
@@ -28,13 +27,12 @@ def look_alike(ordered: Table, seed: int) -> Table:
     """One draw."""
     students = ordered.shape[0]
     strata = min(max(students // _FEWEST_NEIGHBOURS, 1), _STRATA)
-    return ordered.with_cells(*_deal(ordered.by_column, students, strata, not ordered.scores, seed % 2**32))
+    dealt = _deal(ordered.by_column, students, strata, not ordered.scores, seed % 2**32)
+    return Table(dealt, (ordered.shape[1], students), ordered.scores).turned()
 
 
 @kernel
-def _deal(
-    by_column: Lines, students: int, strata: int, with_zeros: bool, seed: int
-) -> tuple[NDArray[np.uint32], Floats]:
+def _deal(by_column: Lines, students: int, strata: int, with_zeros: bool, seed: int) -> Lines:
     """The zeros of a count table are not among its cells, so there the cells move to other rows as well."""
     np.random.seed(seed)
     starts, rows, values = by_column[0], by_column[1].copy(), by_column[2].copy()
@@ -53,4 +51,4 @@ def _deal(
                     rows[first] = row
                     first += 1
                 row += 1
-    return rows, values
+    return starts, rows, values

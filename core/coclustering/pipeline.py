@@ -87,9 +87,7 @@ def _in_order(table: Table, fit: Fit) -> Fit:
     """Highest students and easiest items first. Counts put each set of items by the group that favours it."""
     rows = _ranks(np.argsort(-_means(fit.rows, table.levels), kind="stable"))[fit.rows]
     if table.scores:
-        order = np.argsort(
-            -_means(fit.columns, table.column_sums / np.diff(table.by_column[0])), kind="stable"
-        )
+        order = np.argsort(-_means(fit.columns, table.column_means), kind="stable")
     else:
         means = table.block_means(rows, fit.columns)
         favour = means / means.mean(axis=1, keepdims=True)

@@ -17,6 +17,7 @@ Shape = tuple[int, int]  # the numbers of row clusters and of column clusters
 
 _ROUNDS = 100
 _SAMPLE = 4_000  # rows on which a longer table is searched
+_FEWEST_FOR_STARTS, _ROWS_A_COLUMN = 600, 8  # random starts need fewer still, unless the table is wide
 _TINY_TABLE = 48  # rows and columns together, up to which every start ends with exact moves
 _EXACT_WORK = 6_000_000  # points times blocks times rounds
 _LARGE_TABLE = 20_000  # cells, from which the starts of one shape are worth a thread each
@@ -31,24 +32,25 @@ class Fit:
     kept: float = 0.0
 
 
-def search(
-    table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report = ignore
-) -> dict[Shape, Fit]:
+Fits = dict[Shape, Fit]
+
+
+def search(table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report = ignore) -> Fits:
     """No shape may have more clusters than the table has rows or columns."""
-    chosen = sample_rows(table.shape[0], _SAMPLE, seed)
-    whole = len(chosen) == table.shape[0]
-    sample, share = (table, 1.0) if whole else (table.take(chosen), 0.4)
-    fits = _search(sample, shapes, restarts, seed, lambda done: report(share * done))
-    if whole:
-        return fits
+    seed %= 2**32
+    few = max(_FEWEST_FOR_STARTS, _ROWS_A_COLUMN * table.shape[1])
 
-    def extend(shape: Shape) -> Fit:
-        rows = np.full(table.shape[0], -1, np.int32)
-        rows[chosen] = fits[shape].rows
-        return improve(table, shape, Fit(rows, fits[shape].columns), seed)
+    def start(sample: Table, report: Report) -> Fits:
+        return _for_each(
+            lambda shape, report: from_random_starts(sample, shape, restarts, seed, report), shapes, report
+        )
 
-    extended = spread(extend, shapes, lambda done: report(share + (1 - share) * done))
-    return dict(zip(shapes, extended, strict=True))
+    def start_and_refine(sample: Table, report: Report) -> Fits:
+        most = few if sample.shape[0] > 2 * few else sample.shape[0]
+        fits = _through_sample(start, sample, most, seed, lambda done: report(0.5 * done))
+        return _refined(sample, fits, restarts, seed, lambda done: report(0.5 + 0.5 * done))
+
+    return _through_sample(start_and_refine, table, _SAMPLE, seed, report)
 
 
 def improve(table: Table, shape: Shape, start: Fit, seed: int, exact: bool = False) -> Fit:
@@ -66,9 +68,8 @@ def improve(table: Table, shape: Shape, start: Fit, seed: int, exact: bool = Fal
 def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, report: Report = ignore) -> Fit:
     """The best of several descents."""
     generator = np.random.default_rng([seed, *shape])
-    restarts *= (
-        4 if sum(table.shape) <= _TINY_TABLE // 2 else 1
-    )  # many optima, and each start is next to free
+    if sum(table.shape) <= _TINY_TABLE // 2:  # many optima, and each start is next to free
+        restarts *= 4
     # Many column clusters would learn the random row clusters by heart, so they come in later.
     coarse = shape[0], shape[1] if shape[1] <= 4 * shape[0] + 4 else max(shape[0], 2)
     rows, columns = (
@@ -82,16 +83,24 @@ def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, rep
     return best
 
 
-def _search(
-    table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report
-) -> dict[Shape, Fit]:
-    seed %= 2**32
-    fits = _for_each(
-        lambda shape, report: from_random_starts(table, shape, restarts, seed, report),
-        shapes,
-        lambda done: report(0.6 * done),
-    )
+def _through_sample(
+    find: Callable[[Table, Report], Fits], table: Table, most: int, seed: int, report: Report
+) -> Fits:
+    """Find blocks among at most so many rows, and finish them on all."""
+    if table.shape[0] <= most:
+        return find(table, report)
+    chosen = sample_rows(table.shape[0], most, seed)
+    fits = find(table.take(chosen), lambda done: report(0.5 * done))
 
+    def extend(shape: Shape, _: Report) -> Fit:
+        rows = np.full(table.shape[0], -1, np.int32)
+        rows[chosen] = fits[shape].rows
+        return improve(table, shape, Fit(rows, fits[shape].columns), seed)
+
+    return _for_each(extend, list(fits), lambda done: report(0.5 + 0.5 * done))
+
+
+def _refined(table: Table, fits: Fits, restarts: int, seed: int, report: Report) -> Fits:
     def refine(shape: Shape, report: Report) -> Fit:
         """Splitting the clusters of a smaller shape also ensures that a larger one never keeps less."""
         generator = np.random.default_rng([seed, *shape, 1])
@@ -103,10 +112,10 @@ def _search(
         return improve(table, shape, best, seed, exact=True)
 
     def report_refined(_: float) -> None:
-        report(0.6 + 0.4 * refined / len(shapes))
+        report(refined / len(fits))
 
     refined = 0
-    for _, alike in groupby(sorted(shapes, key=sum), key=sum):
+    for _, alike in groupby(sorted(fits, key=sum), key=sum):
         found = _for_each(refine, list(alike), report_refined)
         fits |= found
         refined += len(found)
@@ -114,9 +123,7 @@ def _search(
     return fits
 
 
-def _for_each(
-    work: Callable[[Shape, Report], Fit], shapes: Sequence[Shape], report: Report
-) -> dict[Shape, Fit]:
+def _for_each(work: Callable[[Shape, Report], Fit], shapes: Sequence[Shape], report: Report) -> Fits:
     """Several shapes get a thread each. A single one leaves the threads to its starts."""
     if len(shapes) == 1:
         return {shapes[0]: work(shapes[0], report)}

@@ -113,27 +113,21 @@ def _counts(book: Gradebook, rows: Ints, columns: Ints, cautions: tuple[str, ...
     whole = (len(rows), len(columns)) == book.scores.shape
     matrix = book.scores if whole else book.scores[np.ix_(rows, columns)]
     # One pass finds the counts, the blanks and whatever is negative.
-    cells = np.flatnonzero(matrix != 0)
-    values = matrix.take(cells)
-    if len(wrong := cells[(values < 0) | (values > _LARGEST_COUNT)]):
-        name = book.items[columns[wrong[0] % len(columns)]].name
+    table = Table.of(matrix, scores=False)
+    values = table.values
+    if len(wrong := np.flatnonzero((values < 0) | (values > _LARGEST_COUNT))):
         raise InputError(
-            f"“{name}” holds {matrix.take(wrong[0]):g}, which cannot be a count. Leave that item out, or "
-            "take the table as scores."
+            f"“{book.items[columns[table.columns[wrong[0]]]].name}” holds {values[wrong[0]]:g}, which cannot "
+            "be a count. Leave that item out, or take the table as scores."
         )
     if blanks := int(np.count_nonzero(np.isnan(values))):
         cautions += (f"In a table of counts a blank is none. This one has {counted(blanks, 'blank')}.",)
-        cells, values = cells[values > 0], values[values > 0]
-    places = np.divmod(cells, max(len(columns), 1))
-    live_rows, live_columns = (
-        np.bincount(numbers, minlength=size) > 0 for numbers, size in zip(places, matrix.shape, strict=True)
-    )
-    shape = int(live_rows.sum()), int(live_columns.sum())
-    if shape[0] < 2:
+        table = Table.of(np.nan_to_num(matrix), scores=False)
+    live_rows, live_columns = table.row_sums > 0, table.column_sums > 0
+    if live_rows.sum() < 2:
         raise InputError("It takes at least two students with counts above zero. Use the whole class.")
-    table = Table(
-        (live_rows.cumsum() - 1)[places[0]], (live_columns.cumsum() - 1)[places[1]], values, shape, False
-    )
+    if not (live_rows.all() and live_columns.all()):
+        table = table.take(np.flatnonzero(live_rows)).turned().take(np.flatnonzero(live_columns)).turned()
     why = "Every count is zero"
     set_aside += [SetAside("item", book.items[at].key, why) for at in columns[~live_columns].tolist()]
     set_aside += [SetAside("student", book.student_keys[at], why) for at in rows[~live_rows].tolist()]

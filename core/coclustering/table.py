@@ -8,40 +8,47 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Labels
-
-# Where each row's (or column's) cells start, the column (or row) of each cell, and its value.
-Lines = tuple[Ints, NDArray[np.uint32], Floats]
+from core.coclustering.cells import Lines, cells_of, group_sums, line_sums, turned, usual_sums
+from core.threads import over_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Cells in the order of their rows.
-
-    Of counts, the cells are those above zero. Of `scores`, they are those that are not blank, and each has a
-    mass of 1: its value is the share that was earned, and the rest was lost.
+    """Of counts, the cells are those above zero. Of `scores`, they are those that are not blank, and each has
+    a mass of 1: its value is the share that was earned, and the rest was lost.
     """
 
-    rows: Ints
-    columns: Ints
-    values: Floats
+    by_row: Lines
     shape: tuple[int, int]
     scores: bool
 
     @classmethod
     def of(cls, matrix: Floats, scores: bool) -> "Table":
-        """From counts, or from shares between 0 and 1, with NaN for a blank."""
-        cells = np.flatnonzero(matrix == matrix if scores else matrix > 0)
-        rows, columns = np.divmod(cells, matrix.shape[1])
-        return cls(rows, columns, matrix.take(cells), (len(matrix), matrix.shape[1]), scores)
-
-    @cached_property
-    def by_row(self) -> Lines:
-        return _starts(self.rows, self.shape[0]), self.columns.astype(np.uint32), self.values
+        """From counts, or from shares between 0 and 1, where NaN is a blank."""
+        parts = over_rows(
+            lambda start, end: cells_of(np.require(matrix[start:end], np.float64, ["C", "W"]), scores),
+            len(matrix),
+            max(matrix.shape[1], 1),
+        )
+        lengths, columns, values = map(np.concatenate, zip(*parts, strict=True))
+        return cls((_starts(lengths), columns, values), (len(matrix), matrix.shape[1]), scores)
 
     @cached_property
     def by_column(self) -> Lines:
-        order = _stable_order(self.columns, self.shape[1])
-        return _starts(self.columns, self.shape[1]), self.rows[order].astype(np.uint32), self.values[order]
+        return turned(self.by_row, self.shape[1])
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Of each cell, in the order of `by_row`."""
+        return np.repeat(np.arange(self.shape[0]), np.diff(self.by_row[0]))
+
+    @property
+    def columns(self) -> NDArray[np.uint32]:
+        return self.by_row[1]
+
+    @property
+    def values(self) -> Floats:
+        return self.by_row[2]
 
     @cached_property
     def mass(self) -> float:
@@ -49,11 +56,16 @@ class Table:
 
     @cached_property
     def row_sums(self) -> Floats:
-        return np.bincount(self.rows, self.values, self.shape[0]).astype(np.float64)
+        return line_sums(self.by_row)
 
     @cached_property
     def column_sums(self) -> Floats:
-        return np.bincount(self.columns, self.values, self.shape[1]).astype(np.float64)
+        return line_sums(self.by_column)
+
+    @cached_property
+    def column_means(self) -> Floats:
+        """Over the cells that each column has."""
+        return np.asarray(self.column_sums / np.maximum(np.diff(self.by_column[0]), 1))
 
     @cached_property
     def information(self) -> float:
@@ -71,24 +83,20 @@ class Table:
         """Each row's total count, or how far its scores lie above those of its columns, on average."""
         if not self.scores:
             return self.row_sums
-        means = self.column_sums / np.maximum(np.bincount(self.columns, minlength=self.shape[1]), 1)
-        above = np.bincount(self.rows, self.values - means[self.columns], self.shape[0])
+        above = self.above(np.zeros(self.shape[0], np.int32), self.column_means[None])
         return np.asarray(above / np.maximum(np.diff(self.by_row[0]), 1))
+
+    def above(self, row_labels: Labels, usual: Floats) -> Floats:
+        """By how much each row's cells exceed, in all, what is `usual` for its cluster in their columns."""
+        return self.row_sums - usual_sums(self.by_row, row_labels, np.ascontiguousarray(usual))
 
     def take(self, rows: Ints) -> "Table":
         """These rows, in this order."""
         starts = self.by_row[0]
         lengths = starts[rows + 1] - starts[rows]
         cells = np.repeat(starts[rows] - lengths.cumsum() + lengths, lengths) + np.arange(lengths.sum())
-        shape = len(rows), self.shape[1]
-        numbers = np.repeat(np.arange(len(rows)), lengths)
-        return Table(numbers, self.columns[cells], self.values[cells], shape, self.scores)
-
-    def with_cells(self, rows: NDArray[Any], values: Floats) -> "Table":
-        """A table whose cells, taken in the order of `by_column`, have these rows and values."""
-        columns = np.repeat(np.arange(self.shape[1]), np.diff(self.by_column[0]))
-        order = _stable_order(rows, self.shape[0])
-        return Table(rows[order].astype(np.int64), columns[order], values[order], self.shape, self.scores)
+        lines = _starts(lengths), self.columns[cells], self.values[cells]
+        return Table(lines, (len(rows), self.shape[1]), self.scores)
 
     def dense(self) -> Floats:
         """The opposite of `of`."""
@@ -96,34 +104,41 @@ class Table:
         matrix[self.rows, self.columns] = self.values
         return matrix
 
-    def blocks_of(self, row_labels: Labels, column_labels: Labels) -> Ints:
-        """The block of each cell, numbered along the rows of blocks."""
-        first = row_labels.astype(np.int64) * (int(column_labels.max()) + 1)
-        return np.asarray(first[self.rows] + column_labels[self.columns])
+    def by_group(self, row_labels: Labels) -> Floats:
+        """The sum, and then the number, of the cells of each cluster of rows in each column."""
+        return group_sums(self.by_row, row_labels, int(row_labels.max()) + 1, self.shape[1])
 
-    def kept_counts(self, row_labels: Labels, column_labels: Labels) -> float:
-        """Of counts: the bits that these blocks keep."""
-        blocks = np.bincount(self.blocks_of(row_labels, column_labels), self.values)
-        rows, columns = np.bincount(row_labels, self.row_sums), np.bincount(column_labels, self.column_sums)
-        return (_xlogx(blocks) - _xlogx(rows) - _xlogx(columns)) / self.mass + float(np.log2(self.mass))
+    def block_sums(self, row_labels: Labels, column_labels: Labels) -> Floats:
+        """The sum, and then the number, of each block's cells."""
+        return over_sets(self.by_group(row_labels), column_labels)
 
     def block_means(self, row_labels: Labels, column_labels: Labels) -> Floats:
         """The mean of each block's cells. NaN for a block of scores that is all blanks."""
-        cells = np.outer(np.bincount(row_labels), np.bincount(column_labels))
-        blocks = self.blocks_of(row_labels, column_labels)
-        if self.scores:
-            cells = np.bincount(blocks, minlength=cells.size).reshape(cells.shape)
-        sums = np.bincount(blocks, self.values, cells.size).reshape(cells.shape)
+        sums, cells = self.block_sums(row_labels, column_labels)
+        if not self.scores:
+            cells = np.outer(np.bincount(row_labels), np.bincount(column_labels))
         return np.asarray(sums / np.where(cells, cells, np.nan))
 
+    def turned(self) -> "Table":
+        """With its columns as rows."""
+        return Table(self.by_column, (self.shape[1], self.shape[0]), self.scores)
 
-def _starts(numbers: Ints, size: int) -> Ints:
-    return np.concatenate([[0], np.bincount(numbers, minlength=size).cumsum()])
+    def bits_kept(self, blocks: Floats) -> float:
+        """Of counts: by blocks with these sums."""
+        margins = _xlogx(blocks.sum(axis=0)) + _xlogx(blocks.sum(axis=1))
+        return (_xlogx(blocks.ravel()) - margins) / self.mass + float(np.log2(self.mass))
 
 
-def _stable_order(numbers: NDArray[Any], size: int) -> Ints:
-    # NumPy sorts integers of up to 16 bits by radix.
-    return np.argsort(numbers.astype(np.min_scalar_type(size)), kind="stable")
+def over_sets(by_group: Floats, column_labels: Labels) -> Floats:
+    """Add up the columns of each cluster."""
+    sets = int(column_labels.max()) + 1
+    lines = by_group.reshape(-1, len(column_labels))
+    places = np.arange(len(lines))[:, None] * sets + column_labels
+    return np.bincount(places.ravel(), lines.ravel()).astype(np.float64).reshape(*by_group.shape[:-1], sets)
+
+
+def _starts(lengths: Ints) -> Ints:
+    return np.concatenate([[0], lengths.cumsum()])
 
 
 def _xlogx(masses: NDArray[Any]) -> float:

@@ -12,28 +12,42 @@ from core.kernels import inner, kernel
 from core.progress import Report
 from core.threads import spread
 
-_BLOCK_PRODUCTS = 1_000_000_000
+_LAWS = get_args(Law)
+_BLOCK_PRODUCTS, _BLOCK_CELLS, _FEWEST_ROWS = 1_000_000_000, 800_000, 4_000
 _ROUNDING = 1e-9
 
 
 def count_pairs(values: Floats, binary: Mask, law: Law, report: Report | None = None) -> Pairs:
     """`values` has a row a student, from 0 to 1, with NaN for a blank."""
     size = values.shape[1]
-    block = max(_BLOCK_PRODUCTS // size**2, 4_000)
-    if len(values) <= block:
+    block = max(min(_BLOCK_PRODUCTS // size**2, _BLOCK_CELLS // size), _FEWEST_ROWS)
+    if len(values) < 2 * block:
         sums = _sums(values, binary)
     else:
         starts = range(0, len(values), block)
         sums = sum(spread(lambda at: _sums(values[at : at + block], binary), starts, report))  # type: ignore[assignment]
-    students, premise, squares, both = sums
-    lacking = students - 2 * premise.T + squares.T
-    trials = np.maximum(students, 1)
-    variance = squares * np.where(lacking > _ROUNDING, lacking, 0) / trials
-    np.fill_diagonal(variance, 0)
-    expected = premise * (students - premise.T) / trials
-    flat = (part.ravel() for part in (premise - both, expected, variance, trials, np.outer(binary, binary)))
-    log_tail = log_tails(get_args(Law).index(law), *flat).reshape(size, size)  # type: ignore[arg-type]
-    return Pairs(students, premise, both, variance, log_tail)
+    moments, whole = _moments(sums, binary)
+    log_tail = log_tails(_LAWS.index(law), moments[0], moments[1], moments[2], moments[3], whole)
+    return Pairs(sums[0], sums[1], sums[3], moments[2].reshape(size, size), log_tail.reshape(size, size))
+
+
+@kernel
+def _moments(sums: Floats, binary: Mask) -> tuple[Floats, Mask]:
+    """For each pair: its counter-examples, their mean and variance under independence, and its students;
+    and whether they are whole numbers."""
+    size = len(binary)
+    moments, whole = np.empty((4, size * size)), np.empty(size * size, np.bool_)
+    for a in range(size):
+        for b in range(size):
+            students, premise, conclusion, at = sums[0, a, b], sums[1, a, b], sums[1, b, a], a * size + b
+            trials, lacking = max(students, 1.0), students - 2 * conclusion + sums[2, b, a]
+            moments[0, at], moments[1, at] = (
+                premise - sums[3, a, b],
+                premise * (students - conclusion) / trials,
+            )
+            moments[2, at] = sums[2, a, b] * lacking / trials if lacking > _ROUNDING and a != b else 0.0
+            moments[3, at], whole[at] = trials, binary[a] and binary[b]
+    return moments, whole
 
 
 def _sums(values: Floats, binary: Mask) -> Floats:

@@ -18,61 +18,31 @@ _WEAKEST_SIMILARITY = math.log(-math.log(1e-12))
 
 def grow_tree(deficits: Floats, totals: Floats, oriented: bool) -> Tree:
     """The cohesion tree if `oriented`, or else Lerman's. `totals` are the variables' sums."""
-    joins, scores, following = _merge(deficits, oriented)
-    absorbed = set(joins[:, 1].tolist())
-    order, successors = [], following.tolist()
-    for variable in (first for first in range(len(totals)) if first not in absorbed):
-        while variable >= 0:
-            order.append(variable)
-            variable = successors[variable]
-    listed = np.array(order)
-    starts = np.argsort(listed)[joins[:, 0]]
-    spans = np.column_stack([starts, starts + joins[:, 2], starts + joins[:, 3]])
-
-    keys = -deficits.round(_DECIMALS)
-    _, strengths = np.unique(keys, return_inverse=True)
-    _, rarities = np.unique(-totals.round(_DECIMALS), return_inverse=True)
-    strengths = strengths.reshape(keys.shape)
-    np.fill_diagonal(strengths, keys.size)  # above all, so that no pair counts it as lower
-    ranks = (strengths * len(totals) + rarities[:, None]) * len(totals) + rarities
-    # Sorting numbers that carry their own place is several times as quick as `argsort`.
-    ascending = np.sort(ranks.ravel() * ranks.size + np.arange(ranks.size)) % ranks.size
-    found = _concordance(strengths, ranks.ravel(), ascending, listed, spans)
-
-    inside, pairs = found[:, 3], len(totals) * (len(totals) - 1)
-    combinations = inside * (pairs - inside.astype(np.float64))
-    statistics = (found[:, 2] - combinations / 2) / np.sqrt(combinations * (pairs + 1) / 12)
-    peaks = _peaks(np.diff(statistics, prepend=0))
-    levels = []
-    for (start, middle, end), score, (a, b, concordant, _), statistic, peak, (mutual, tied) in zip(
-        *(column.tolist() for column in (spans, scores, found, statistics, peaks, joins[:, 4:] > 0)),
-        strict=True,
-    ):
-        deficit = score if score > -math.inf else None
-        levels.append(Level(start, middle, end, deficit, (a, b), concordant, statistic, peak, mutual, tied))
-    return Tree(tuple(order), tuple(levels))
-
-
-def _peaks(gains: Floats) -> Mask:
-    if len(gains) < 2:
-        return gains > 0
-    inside = (gains[1:-1] >= gains[:-2]) & (gains[1:-1] >= gains[2:])
-    return np.concatenate([gains[:1] > gains[1], inside, gains[-1:] > gains[-2]])
+    order, spans, ties, scores = _merge(deficits, oriented)
+    rounded = deficits.round(_DECIMALS).ravel()
+    below = _pairs_below(rounded, rounded.argsort(), totals.round(_DECIMALS))
+    generic, concordant, statistics, peaks = _concordance(rounded, below, order, spans)
+    columns = (each.tolist() for each in (spans, scores, generic, concordant, statistics, peaks, ties))
+    levels = [
+        Level(start, middle, end, score if score > -math.inf else None, (a, b), count, statistic, peak, *tie)
+        for (start, middle, end), score, (a, b), count, statistic, peak, tie in zip(*columns, strict=True)
+    ]
+    return Tree(tuple(order.tolist()), tuple(levels))
 
 
 @kernel
-def _merge(deficits: Floats, oriented: bool) -> tuple[Ints, Floats, Ints]:
-    """The joins, their scores, and the variable that follows each in its class.
+def _merge(deficits: Floats, oriented: bool) -> tuple[Ints, Ints, Mask, Floats]:
+    """The order of the variables; each join's span in it, whether it ties with its reverse and with any
+    other, and its score.
 
-    A class goes by its first variable. A join holds the two classes, the sizes of the first and of both,
-    and whether it ties with its reverse and with any other. `between` is the log of the sum of the deficits
-    from one class to another, or for similarity the lowest of them.
+    A class goes by its first variable. `between` is the log of the sum of the deficits from one class to
+    another, or for similarity the lowest of them.
     """
     size = len(deficits)
     between, scores = deficits.copy(), deficits.copy()
     within, lowest, logs = np.empty(size), np.empty(size), np.empty(size + 1)
     sizes, last, following = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
-    joins, values = np.empty((size, 6), np.int64), np.empty(size)
+    spans, tied, values = np.empty((size, 3), np.int64), np.empty((size, 2), np.bool_), np.empty(size)
     logs[0] = 0.0
     for a in range(size):
         within[a], sizes[a], last[a], following[a], logs[a + 1] = -np.inf, 1, a, -1, math.log(a + 1.0)
@@ -82,7 +52,7 @@ def _merge(deficits: Floats, oriented: bool) -> tuple[Ints, Floats, Ints]:
     while True:
         best = _least(lowest)
         if best >= (np.inf if oriented else _WEAKEST_SIMILARITY):
-            return joins[:level].copy(), values[:level].copy(), following
+            break
         first, second, ties = -1, -1, 0
         for a in range(size):
             if lowest[a] <= best + _TIE and ties < 3:
@@ -92,16 +62,15 @@ def _merge(deficits: Floats, oriented: bool) -> tuple[Ints, Floats, Ints]:
                         if first < 0:
                             first, second = a, b
         mutual = scores[second, first] <= best + _TIE
-        join = joins[level]
-        join[0], join[1], join[2], join[3] = first, second, sizes[first], sizes[first] + sizes[second]
-        join[4], join[5] = oriented and mutual, ties > 1 + mutual
+        spans[level, 0], spans[level, 1], spans[level, 2] = first, sizes[first], sizes[first] + sizes[second]
+        tied[level, 0], tied[level, 1] = oriented and mutual, ties > 1 + mutual
         # Rounding, or a tie, must not put a class below one inside it.
         values[level] = max(best, values[level - 1]) if level else best
         level += 1
 
         following[last[first]], last[first] = second, last[second]
         within[first] = _log_sum(_log_sum(within[first], within[second]), between[first, second])
-        sizes[first], sizes[second] = join[3], 0
+        sizes[first], sizes[second] = sizes[first] + sizes[second], 0
         for other in range(size):
             stale = (
                 lowest[other] < np.inf and min(scores[other, first], scores[other, second]) <= lowest[other]
@@ -124,34 +93,87 @@ def _merge(deficits: Floats, oriented: bool) -> tuple[Ints, Floats, Ints]:
             lowest[other] = _least(scores[other]) if stale else min(lowest[other], scores[other, first])
         lowest[first], lowest[second] = _least(scores[first]), np.inf
 
+    order, places, placed = np.empty(size, np.int64), last, 0
+    for head in range(size):
+        variable = head if sizes[head] else -1
+        while variable >= 0:
+            order[placed], places[variable] = variable, placed
+            variable, placed = following[variable], placed + 1
+    for at in range(level):
+        start = places[spans[at, 0]]
+        spans[at, 0], spans[at, 1], spans[at, 2] = start, start + spans[at, 1], start + spans[at, 2]
+    return order, spans[:level], tied[:level], values[:level]
+
 
 @kernel
-def _concordance(strengths: Ints, ranks: Ints, ascending: Ints, order: Ints, spans: Ints) -> Ints:
-    """For each level: its generic pair, G, and the number of pairs inside classes so far.
+def _pairs_below(deficits: Floats, ascending: Ints, totals: Floats) -> Ints:
+    """How many pairs rank below each: by deficit, and then by how common their first and second are."""
+    size = len(totals)
+    # Pairs with the same deficit form a run, which goes by the number of pairs that are weaker.
+    runs, taken, previous = np.empty(size * size, np.int64), np.zeros(size * size, np.int64), np.nan
+    run = weaker = 0
+    for place in range(size * size - 1, -1, -1):
+        pair = ascending[place]
+        if pair % (size + 1):
+            run, previous = run if deficits[pair] == previous else weaker, deficits[pair]
+            runs[pair], weaker = run, weaker + 1
 
-    G is the count of all pairs that rank below those inside, less the ones that are inside themselves.
+    common, ends = np.empty(size, np.int64), np.empty(size, np.int64)  # and where each one's equals end
+    for a in range(size):
+        place = end = 0
+        for b in range(size):
+            place += totals[b] > totals[a] or (totals[b] == totals[a] and b < a)
+            end += totals[b] >= totals[a]
+        common[place], ends[place] = a, end
+
+    below, first = np.zeros(size * size, np.int64), 0
+    while first < size:
+        second = 0
+        while second < size:
+            for counting in range(2):  # equals all get their rank before any of them counts
+                for left in range(first, ends[first]):
+                    for right in range(second, ends[second]):
+                        pair = common[left] * size + common[right]
+                        if left != right and counting:
+                            taken[runs[pair]] += 1
+                        elif left != right:
+                            below[pair] = runs[pair] + taken[runs[pair]]
+            second = ends[second]
+        first = ends[first]
+    return below
+
+
+@kernel
+def _concordance(deficits: Floats, below: Ints, order: Ints, spans: Ints) -> tuple[Ints, Ints, Floats, Mask]:
+    """For each level: its generic pair, G, S, and whether the gain in S peaks there.
+
+    G is the count of all pairs that rank below those inside classes, less the ones that are inside too.
     """
-    below, taken = np.empty(len(ranks), np.int64), np.zeros(len(ranks), np.int64)
-    run = 0
-    for place in range(len(ranks)):
-        if ranks[ascending[place]] != ranks[ascending[run]]:
-            run = place
-        below[ascending[place]] = run
-    found = np.empty((len(spans), 4), np.int64)
-    concordant = inside = 0
-    for level in range(len(spans)):
-        strongest = -1
+    size, levels, taken = len(order), len(spans), np.zeros(len(below), np.int64)
+    generic, counts = np.empty((levels, 2), np.int64), np.empty(levels, np.int64)
+    statistics, gains, peaks = np.empty(levels), np.empty(levels), np.empty(levels, np.bool_)
+    concordant, inside, pairs = 0, 0, size * (size - 1)
+    for level in range(levels):
+        strongest = np.inf
         for left in range(spans[level, 0], spans[level, 1]):
             for right in range(spans[level, 1], spans[level, 2]):
                 a, b = order[left], order[right]
-                if strengths[a, b] > strongest:
-                    strongest, found[level, 0], found[level, 1] = strengths[a, b], a, b
-                lower = below[a * len(order) + b]
+                if deficits[a * size + b] < strongest:
+                    strongest, generic[level, 0], generic[level, 1] = deficits[a * size + b], a, b
+                lower = below[a * size + b]
                 concordant += lower - (inside - taken[lower])
                 taken[lower] += 1
                 inside += 1
-        found[level, 2], found[level, 3] = concordant, inside
-    return found
+        combinations = float(inside) * (pairs - inside)
+        counts[level] = concordant
+        statistics[level] = (concordant - combinations / 2) / math.sqrt(combinations * (pairs + 1) / 12)
+        gains[level] = statistics[level] - (statistics[level - 1] if level else 0.0)
+    for level in range(levels):
+        if 0 < level < levels - 1:
+            peaks[level] = gains[level] >= max(gains[level - 1], gains[level + 1])
+        else:
+            peaks[level] = gains[level] > (gains[level - 1 if level else 1] if levels > 1 else 0.0)
+    return generic, counts, statistics, peaks
 
 
 @inner

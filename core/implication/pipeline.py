@@ -33,12 +33,12 @@ def find_implications(
         "similarity": similarity_deficits(pairs.students, pairs.premise, pairs.both),
     }
     categories = categories_of(book.attributes, encoded.rows)
-    _, firsts = np.unique(encoded.sources, return_index=True)
+    marks_of_items = dict(zip(encoded.sources.tolist(), marked.tolist(), strict=True))
     result = Implications(
         recipe=recipe,
         cautions=encoded.cautions,
         students=len(encoded.rows),
-        blanks=int((len(encoded.rows) - marked[firsts]).sum()),
+        blanks=len(encoded.rows) * len(marks_of_items) - int(sum(marks_of_items.values())),
         variables=encoded.variables,
         means=totals / marked,
         pairs=pairs,

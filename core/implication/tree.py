@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from core.arrays import Floats, Ints
 
 
-@dataclass(frozen=True)
-class Level:
+class Level(NamedTuple):
     """The class `order[start:middle]` joins `order[middle:end]`, and in a cohesion tree implies it.
 
     `deficit` is ln(-ln value), or None where the value is exactly 1. `generic` is the strongest pair across
