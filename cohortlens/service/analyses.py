@@ -2,19 +2,23 @@
 
 import hashlib
 import json
+import math
+import threading
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import bindparam, delete, select, update
+from sqlalchemy.orm import Session
 
 from cohortlens.service import limits
 from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
+from cohortlens.service.news import News
 from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.scope import Scope
-from cohortlens.service.store import NotFoundError, found
+from cohortlens.service.store import found
 from cohortlens.service.workers import Dispatcher
 from core.errors import InputError
 from core.gradebook.model import Gradebook
@@ -30,6 +34,17 @@ _BUSY = ("queued", "running")
 _CUT_OFF = "The analysis was cut off several times. Try fewer items or a smaller k."
 _NO_WORKER_YET = "Waiting for a worker: none is answering"
 _NO_WORKER = "The analysis could not start, because no worker is running. Tell whoever runs Cohortlens."
+# The queries of every click are built once.
+_OPENING = select(Analysis, Recipe, Revision).where(
+    Analysis.id == bindparam("analysis"), Recipe.id == Analysis.recipe_id, Revision.id == Analysis.revision_id
+)
+_EARLIER = (
+    select(Revision.erasures, Recipe.id, Analysis.id)
+    .select_from(Revision)
+    .outerjoin(Recipe, (Recipe.class_id == Revision.class_id) & (Recipe.fingerprint == bindparam("recipe")))
+    .outerjoin(Analysis, (Analysis.revision_id == Revision.id) & (Analysis.recipe_id == Recipe.id))
+    .where(Revision.id == bindparam("revision"))
+)
 
 
 @dataclass(frozen=True)
@@ -43,11 +58,19 @@ class Opened:
     result: Result | None
 
 
+@dataclass(frozen=True)
+class _Unpacked:
+    """A result with its size, for the cache."""
+
+    result: Result | None
+    nbytes: int
+
+
 class Analyses:
     """Ids that are not this owner's raise `NotFoundError`."""
 
-    def __init__(self, scope: Scope, classes: Classes, workers: Dispatcher) -> None:
-        self._scope, self._classes, self._workers = scope, classes, workers
+    def __init__(self, scope: Scope, classes: Classes, workers: Dispatcher, news: News) -> None:
+        self._scope, self._classes, self._workers, self._news = scope, classes, workers, news
 
     def submit(self, revision: Revision, method: str, options: Options, remember: bool = True) -> str:
         """The id of an earlier analysis for this recipe, or else of a new, queued one.
@@ -57,25 +80,31 @@ class Analyses:
         values = self._classes.without_erased(revision, options.model_dump(mode="json"))
         fingerprint = fingerprint_of(method, values)
         basis, class_id = self._basis(method, revision), revision.class_id
-        with self._scope.session() as session:
-            lock_class(session, class_id)
-            if session.get_one(Revision, revision.id).erasures != revision.erasures:
+
+        def earlier(session: Session) -> tuple[str | None, str | None]:
+            row = found(session.execute(_EARLIER, {"revision": revision.id, "recipe": fingerprint}).first())
+            if row.erasures != revision.erasures:
                 raise InputError("A student has just been erased from this class. Reload the page.")
-            recipe = session.scalar(select(Recipe).filter_by(class_id=class_id, fingerprint=fingerprint))
-            if recipe is None:
+            return row[1:]
+
+        with self._scope.session() as session:
+            recipe_id, analysis_id = earlier(session)
+            if analysis_id is None:  # only then is there a write to wait for
+                lock_class(session, class_id)
+                recipe_id, analysis_id = earlier(session)
+            if analysis_id:
+                if remember:
+                    session.execute(update(Analysis).filter_by(id=analysis_id).values(opened_at=now()))
+                return analysis_id
+            if recipe_id is None:
                 recipe = Recipe(class_id=class_id, method=method, options=values, fingerprint=fingerprint)
                 session.add(recipe)
                 session.flush()
                 limits.check_storage(self._scope, session)
-            analysis = session.scalar(
-                select(Analysis).filter_by(revision_id=revision.id, recipe_id=recipe.id)
-            )
-            if analysis is None:
-                analysis = Analysis(
-                    class_id=class_id, revision_id=revision.id, recipe_id=recipe.id, basis=basis
-                )
-                session.add(analysis)
-            analysis.opened_at = now() if remember else analysis.opened_at or _NEVER
+                recipe_id = recipe.id
+            analysis = Analysis(class_id=class_id, revision_id=revision.id, recipe_id=recipe_id, basis=basis)
+            analysis.opened_at = now() if remember else _NEVER
+            session.add(analysis)
         return analysis.id
 
     def last_recipe(self, class_id: str, methods: Collection[str]) -> Recipe | None:
@@ -108,33 +137,40 @@ class Analyses:
             named = select(Recipe).where(Recipe.name.is_not(None))
             return list(session.scalars(named.order_by(Recipe.name, Recipe.created_at)))
 
-    def poll(self, analysis_id: str) -> Analysis:
-        """The state of an analysis. One that nobody is working on is started, as after a restart."""
-        return self._attend(self._row(analysis_id))
+    def poll(self, analysis_id: str, seen: int | None = None) -> Analysis:
+        """The state of an analysis. One that nobody is working on is started, as after a restart.
 
-    def open(self, analysis_id: str, wait: bool = False) -> Opened:
-        """An analysis and its result. With `wait`, a quick job is given a moment to finish."""
-        query = select(Analysis, Recipe, Revision).where(
-            Analysis.id == analysis_id, Recipe.id == Analysis.recipe_id, Revision.id == Analysis.revision_id
-        )
-        with self._scope.session() as session:
-            if (row := session.execute(query).one_or_none()) is None:
-                raise NotFoundError
-        analysis, recipe, revision = row
-        if analysis.basis != (basis := self._basis(recipe.method, revision)):
-            analysis = self._redo(analysis, basis)
-        analysis = self._attend(analysis)
-        deadline = time.monotonic() + wait * _MOMENT_SECONDS
-        while analysis.state in _BUSY and (left := deadline - time.monotonic()) > 0:
-            self._workers.pause(min(left, 0.015 + (_MOMENT_SECONDS - left) / 4))
-            analysis = self._row(analysis_id)
+        Given the edition that was last `seen`, it waits a moment for a newer one, or for the job's end.
+        """
+        with self._news.about(analysis_id) as heard:
+            analysis = self._attend(self._row(analysis_id))
+            return analysis if seen is None else self._wait(analysis, heard, seen)
+
+    def open(self, analysis_id: str, wait: bool = False, partial: bool = False) -> Opened:
+        """An analysis and its result.
+
+        With `wait`, a quick job is given a moment to finish, or with `partial` to have any result.
+        """
+        with self._news.about(analysis_id) as heard:
+            with self._scope.session() as session:
+                analysis, recipe, revision = found(
+                    session.execute(_OPENING, {"analysis": analysis_id}).first()
+                )
+            contents = self._classes.contents(revision)
+            if analysis.basis != (basis := basis_of(recipe.method, contents)):
+                analysis = self._redo(analysis, basis)
+            analysis = self._attend(analysis)
+            if wait:
+                seen = analysis.edition if analysis.state == "queued" else 0
+                analysis = self._wait(analysis, heard, seen if partial else math.inf)
         key = (analysis_id, analysis.edition)
-        result = self._scope.memory.get(key, lambda: self._result(analysis_id, recipe)) if key[1] else None
-        return Opened(analysis, recipe, revision, self._classes.contents(revision).book, result)
+        unpacked = self._scope.memory.get(key, lambda: self._unpack(analysis_id, recipe)) if key[1] else None
+        return Opened(analysis, recipe, revision, contents.book, unpacked.result if unpacked else None)
 
     def cancel(self, analysis_id: str) -> None:
         """Stop a job. A partial result stays."""
         self._change(analysis_id, Analysis.state.in_(_BUSY), {"state": "cancelled", "asked_at": None})
+        self._news.tell(analysis_id)
 
     def abandon(self, analysis_id: str) -> None:
         """Stop a job that another has replaced. It starts again if it is ever asked for."""
@@ -143,6 +179,14 @@ class Analyses:
     def retry(self, analysis_id: str) -> None:
         """Queue a cancelled or failed analysis again."""
         self._change(analysis_id, Analysis.state.in_(["cancelled", "failed"]), AFRESH)
+
+    def _wait(self, analysis: Analysis, heard: threading.Event, seen: float) -> Analysis:
+        deadline = time.monotonic() + _MOMENT_SECONDS
+        while analysis.state in _BUSY and analysis.edition <= seen and time.monotonic() < deadline:
+            heard.wait(deadline - time.monotonic())
+            heard.clear()
+            analysis = self._row(analysis.id)
+        return analysis
 
     def _attend(self, analysis: Analysis) -> Analysis:
         """See to it that an unfinished analysis is being worked on, or says why not."""
@@ -183,8 +227,8 @@ class Analyses:
 
     def _change(self, analysis_id: str, condition: Any, values: dict[str, Any]) -> Analysis:
         with self._scope.session() as session:
-            session.execute(update(Analysis).where(Analysis.id == analysis_id, condition).values(values))
-        return self._row(analysis_id)
+            change = update(Analysis).where(Analysis.id == analysis_id, condition).values(values)
+            return session.scalar(change.returning(Analysis)) or found(session.get(Analysis, analysis_id))
 
     def _redo(self, analysis: Analysis, basis: str) -> Analysis:
         """The method or the reading has changed since the result was made, or a student was erased."""
@@ -195,10 +239,12 @@ class Analyses:
                 session.execute(delete(StoredResult).filter_by(analysis_id=analysis.id))
         return self._row(analysis.id)
 
-    def _result(self, analysis_id: str, recipe: Recipe) -> Result | None:
+    def _unpack(self, analysis_id: str, recipe: Recipe) -> _Unpacked:
         with self._scope.session() as session:
             stored = session.scalar(select(StoredResult).filter_by(analysis_id=analysis_id))
-        return find_method(recipe.method).result.unpack(stored.summary, stored.arrays) if stored else None
+        if stored is None:
+            return _Unpacked(None, 0)
+        return _Unpacked(find_method(recipe.method).result.unpack(stored.summary, stored.arrays), stored.size)
 
 
 def fingerprint_of(method: str, options: dict[str, Any]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from cohortlens.service import audit, limits
@@ -31,6 +31,13 @@ __all__ = [
 ]
 
 LONGEST_NAME = 120
+_TOUCH = update(Class).where(Class.id == bindparam("class")).values(name=Class.name).returning(Class.id)
+_NEWEST = (
+    select(Class, Revision)
+    .where(Class.id == bindparam("class"), Revision.class_id == Class.id)
+    .order_by(Revision.number.desc())
+    .limit(1)
+)
 
 
 @dataclass(frozen=True)
@@ -65,7 +72,8 @@ class Classes:
     def get(self, class_id: str) -> tuple[Class, Revision]:
         """A class and its current revision."""
         with self._scope.session() as session:
-            return found(session.get(Class, class_id)), current_revision(session, class_id)
+            group, revision = found(session.execute(_NEWEST, {"class": class_id}).first())
+        return group, revision
 
     def create(self, files: Sequence[File], example: str | None = None) -> str:
         """A new class from one file or several. Nothing is stored unless they can be read or settled."""
@@ -255,14 +263,12 @@ def lock_if_current(session: Session, revision: Revision) -> bool:
 
 def lock_class(session: Session, class_id: str) -> None:
     """Make other writers to a class wait for this transaction. A write does so in any database."""
-    touch = update(Class).where(Class.id == class_id).values(name=Class.name).returning(Class)
-    found(session.scalar(touch))
+    found(session.scalar(_TOUCH, {"class": class_id}))
 
 
 def current_revision(session: Session, class_id: str) -> Revision:
     """The one with the highest number."""
-    query = select(Revision).where(Revision.class_id == class_id).order_by(Revision.number.desc()).limit(1)
-    return found(session.scalar(query))
+    return found(session.execute(_NEWEST, {"class": class_id}).first())[1]
 
 
 def _read_new(files: Sequence[File]) -> tuple[list[Source], list[Upload]]:

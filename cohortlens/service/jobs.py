@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import delete, update
+from sqlalchemy import bindparam, delete, select, update
 
 from cohortlens.service.classes import Classes, lock_class
 from cohortlens.service.cluster_names import restore_names
@@ -25,8 +25,21 @@ from core.results import Result
 
 Outcome = TypeVar("Outcome")
 
-_BEAT_SECONDS = 0.2
+_BEAT_SECONDS = 0.4
+_QUICK_SECONDS = 0.1  # a job that ends within this stores no partial result, and so is drawn only once
 _PATIENCE_SECONDS = 3600  # for a database that is away
+_CLAIM = (
+    update(Analysis)
+    .where(Analysis.id == bindparam("analysis"), Analysis.state == "queued", Analysis.asked_at.is_not(None))
+    .values(state="running", claim=bindparam("mark"), attempts=Analysis.attempts + 1)
+    .values(message="", asked_at=None, heartbeat_at=bindparam("now"))
+    .returning(Analysis)
+)
+_TASK = select(Revision, Recipe).where(
+    Revision.id == bindparam("revision"),
+    Recipe.id == bindparam("recipe"),
+    Recipe.class_id == Revision.class_id,
+)
 
 
 class _UnwantedError(Exception):
@@ -36,30 +49,32 @@ class _UnwantedError(Exception):
 class Job:
     """A claimed analysis. It writes only while its claim stands."""
 
-    def __init__(self, scope: Scope, analysis: Analysis, revision: Revision, recipe: Recipe) -> None:
+    def __init__(
+        self,
+        scope: Scope,
+        analysis: Analysis,
+        revision: Revision,
+        recipe: Recipe,
+        tell: Callable[[str], None],
+    ) -> None:
         self.id, self.owner, self.lengthy = analysis.id, scope.owner, analysis.lengthy
         self._scope, self._claim, self._revision, self._recipe = scope, analysis.claim, revision, recipe
+        self._tell = tell
         self._latest = Progress(0.0, "Starting")
         self._partial: Result | None = None
         self._wanted = True
-        self._over = threading.Event()
+        self._over, self._beat_now = threading.Event(), threading.Event()
         self._began = time.monotonic()
 
     @classmethod
-    def claim(cls, scope: Scope, analysis_id: str) -> Self | None:
+    def claim(cls, scope: Scope, analysis_id: str, tell: Callable[[str], None]) -> Self | None:
         """Only one of several calls for the same id, in any process, gets the job."""
-        values = {"state": "running", "claim": new_id(), "attempts": Analysis.attempts + 1, "message": ""}
-        waiting = (
-            update(Analysis).filter_by(id=analysis_id, state="queued").where(Analysis.asked_at.is_not(None))
-        )
         with scope.session() as session:
-            analysis = session.scalar(
-                waiting.values(**values, asked_at=None, heartbeat_at=now()).returning(Analysis)
-            )
+            analysis = session.scalar(_CLAIM, {"analysis": analysis_id, "mark": new_id(), "now": now()})
             if analysis is None:
                 return None
-            revision = session.get_one(Revision, analysis.revision_id)
-            return cls(scope, analysis, revision, session.get_one(Recipe, analysis.recipe_id))
+            ids = {"revision": analysis.revision_id, "recipe": analysis.recipe_id}
+            return cls(scope, analysis, *session.execute(_TASK, ids).one(), tell)
 
     def run(self, may_run_long: Callable[[Self], bool]) -> None:
         """Do the analysis. One that turns out long goes back in the queue unless it `may_run_long`."""
@@ -74,6 +89,7 @@ class Job:
                 self._insist(lambda: self._finish(book, result))
             finally:
                 self._over.set()
+                self._beat_now.set()
                 heart.join()
         except (_UnwantedError, NotFoundError):
             pass
@@ -100,12 +116,19 @@ class Job:
                 f"The analysis was stopped at the limit of {settings.job_minutes:g} minutes. "
                 "Try fewer items or a smaller k."
             )
-        self._latest, self._partial = progress, progress.partial or self._partial
+        self._latest = progress
+        if progress.partial:
+            self._partial = progress.partial
+            self._beat_now.set()
 
     def _beat(self, may_run_long: Callable[[Self], bool]) -> None:
-        written = None
-        while not self._over.wait(_BEAT_SECONDS) and self._wanted:
-            overdue = time.monotonic() - self._began > self._scope.settings.long_job_seconds
+        settings, written = self._scope.settings, None
+        while True:
+            self._beat_now.wait(min(_BEAT_SECONDS, settings.silence_seconds / 4))
+            self._beat_now.clear()
+            if self._over.wait(self._began + _QUICK_SECONDS - time.monotonic()) or not self._wanted:
+                return
+            overdue = time.monotonic() - self._began > settings.long_job_seconds
             if overdue and not (self.lengthy or may_run_long(self)):
                 self.put_back(lengthy=True, asked_at=now())
                 return
@@ -124,6 +147,7 @@ class Job:
     def _fail(self, message: str) -> None:
         with going_on(), suppress(_UnwantedError):
             self._insist(lambda: self._write(state="failed", message=message))
+            self._tell(self.id)
         self._log("failed")
 
     def _insist(self, attempt: Callable[[], Outcome]) -> Outcome:
@@ -148,15 +172,18 @@ class Job:
         with self._scope.session() as session:
             if naming:
                 lock_class(session, self._revision.class_id)
-            if session.scalar(mine.values(values).returning(Analysis.id)) is None:
+            if (edition := session.scalar(mine.values(values).returning(Analysis.edition))) is None:
                 return False
             if packed:
                 summary, arrays = packed
                 size = len(json.dumps(summary)) + len(arrays)
-                session.execute(delete(StoredResult).filter_by(analysis_id=self.id))
+                if edition > 1:
+                    session.execute(delete(StoredResult).filter_by(analysis_id=self.id))
                 session.add(StoredResult(analysis_id=self.id, summary=summary, arrays=arrays, size=size))
             if naming and result:
                 restore_names(session, self._recipe, naming, result)
+        if packed:
+            self._tell(self.id)
         return True
 
     def _log(self, outcome: str) -> None:

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from sqlalchemy import Text, cast, delete, func, select, update
+from sqlalchemy import Text, bindparam, cast, delete, func, select, update
 from sqlalchemy.orm import Session
 
 from cohortlens.service.memory import lock_account
@@ -23,6 +23,18 @@ from core.errors import InputError
 # A teacher who can upload no more can still work on the classes that they have.
 _SLACK = 1.1
 _ROW_BYTES = 300
+# Each analysis pays for these three, so they are built once.
+_TEXT_SIZES = (
+    func.length(cast(text, Text)) + _ROW_BYTES for text in (Revision.sources, Recipe.options, Edit.value)
+)
+_TOTALS = select(*(select(func.sum(size)).scalar_subquery() for size in (Upload.size, *_TEXT_SIZES)))
+_BUSY = select(func.count(Analysis.id)).where(
+    ((Analysis.state == "queued") & Analysis.asked_at.is_not(None)) | (Analysis.state == "running"),
+    Analysis.heartbeat_at > bindparam("since"),
+)
+_SO_FAR = func.sum(StoredResult.size).over(order_by=StoredResult.created_at.desc()) - StoredResult.size
+_NEWER = select(StoredResult.analysis_id, _SO_FAR.label("bytes")).subquery()
+_SURPLUS = select(_NEWER.c.analysis_id).where(_NEWER.c.bytes > bindparam("room"))
 
 
 def check_upload_rate(scope: Scope, session: Session) -> None:
@@ -41,42 +53,27 @@ def check_storage(scope: Scope, session: Session, uploading: bool = False) -> No
         return
     if uploading:
         lock_account(session)
-    if stored_bytes(session) > scope.settings.storage_mb * 1_000_000 * (1 if uploading else _SLACK):
+    stored = sum(int(total or 0) for total in session.execute(_TOTALS).one())
+    if stored > scope.settings.storage_mb * 1_000_000 * (1 if uploading else _SLACK):
         raise InputError(
             f"That would take you over your {scope.settings.storage_mb:,} MB of storage. "
             "Delete a class that you no longer need, and try again."
         )
 
 
-def stored_bytes(session: Session) -> int:
-    """The size of what the session's owner gave."""
-    texts = (Revision.sources, Recipe.options, Edit.value)
-    sizes = [Upload.size, *(func.length(cast(column, Text)) + _ROW_BYTES for column in texts)]
-    totals = session.execute(select(*(select(func.sum(size)).scalar_subquery() for size in sizes))).one()
-    return sum(int(total or 0) for total in totals)
-
-
 def has_room_in_queue(scope: Scope, session: Session) -> bool:
     """Whether another of the teacher's analyses may be asked for. Jobs that died do not count."""
-    alive = Analysis.heartbeat_at > now() - timedelta(seconds=scope.settings.silence_seconds)
-    busy = select(func.count(Analysis.id)).where(
-        Analysis.state.in_(["queued", "running"]),
-        Analysis.asked_at.is_not(None) | (Analysis.state == "running"),
-        alive,
-    )
-    return not scope.settings.campus or session.execute(busy).scalar_one() < scope.settings.queued_jobs
+    settings = scope.settings
+    alive = {"since": now() - timedelta(seconds=settings.silence_seconds)}
+    return not settings.campus or session.execute(_BUSY, alive).scalar_one() < settings.queued_jobs
 
 
 def trim_results(scope: Scope) -> None:
     """Results have as much room again as uploads. The oldest give way, and are redone when next opened."""
     if not scope.settings.campus:
         return
-    so_far = func.sum(StoredResult.size).over(order_by=StoredResult.created_at.desc()) - StoredResult.size
-    newer = select(StoredResult.analysis_id, so_far.label("bytes")).subquery()
     with scope.session() as session:
-        surplus = session.scalars(
-            select(newer.c.analysis_id).where(newer.c.bytes > scope.settings.storage_mb * 1_000_000)
-        ).all()
+        surplus = session.scalars(_SURPLUS, {"room": scope.settings.storage_mb * 1_000_000}).all()
         if surplus:
             session.execute(
                 update(Analysis).where(Analysis.id.in_(surplus), Analysis.state == "done").values(AFRESH)

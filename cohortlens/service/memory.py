@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
-from sqlalchemy import select, text
+from sqlalchemy import bindparam, select, text
 from sqlalchemy.orm import Session
 
 from cohortlens.service.schema import Account
@@ -15,6 +15,7 @@ from cohortlens.service.store import Store
 Value = TypeVar("Value")
 
 _BUDGET = 1_000_000_000  # bytes
+_COUNTS = select(Account).where(Account.owner.in_(bindparam("owners")))
 _COUNT = text(
     "INSERT INTO accounts (owner, erasures) VALUES (:owner, :more) "
     "ON CONFLICT (owner) DO UPDATE SET erasures = accounts.erasures + :more"
@@ -51,7 +52,7 @@ class Cache:
     def erasures(self, *owners: str) -> dict[str, int]:
         """The counts as they are stored now."""
         with self._store.across_owners() as connection:
-            rows = connection.execute(select(Account).where(Account.owner.in_(owners)))
+            rows = connection.execute(_COUNTS, {"owners": owners})
             return dict.fromkeys(owners, 0) | {row.owner: row.erasures for row in rows}
 
     def forget_erased(self) -> None:

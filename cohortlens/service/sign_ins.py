@@ -4,13 +4,17 @@ import hashlib
 import secrets
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import bindparam, delete, select
 
 from cohortlens.service import audit
 from cohortlens.service.schema import SignIn, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
 from cohortlens.service.store import Store
+
+_HOLDER = select(SignIn.owner, SignIn.name).where(
+    SignIn.id == bindparam("id"), SignIn.created_at > bindparam("since")
+)
 
 
 def owner_for(issuer: str, subject: str) -> str:
@@ -36,10 +40,9 @@ def sign_out(scope: Scope, secret: str) -> None:
 
 def signed_in(store: Store, settings: Settings, secret: str) -> tuple[str, str] | None:
     """The owner and name of whoever holds this secret, while it lasts."""
-    fresh = SignIn.created_at > now() - timedelta(hours=settings.session_hours)
-    query = select(SignIn.owner, SignIn.name).where(SignIn.id == _hashed(secret), fresh)
+    since = now() - timedelta(hours=settings.session_hours)
     with store.across_owners() as connection:
-        row = connection.execute(query).one_or_none()
+        row = connection.execute(_HOLDER, {"id": _hashed(secret), "since": since}).one_or_none()
     return (row.owner, row.name) if row else None
 
 

@@ -16,7 +16,7 @@ from sqlalchemy.orm import ORMExecuteState, Session, sessionmaker, with_loader_c
 from cohortlens.service.schema import Account, Owned
 from core.errors import InputError
 
-Row = TypeVar("Row", bound=Owned)
+Row = TypeVar("Row")
 
 BUSY = "Cohortlens cannot reach its database just now. Your classes are safe. Try again in a minute."
 FULL = (
@@ -100,7 +100,7 @@ class Store(ABC):
     def _explaining(self) -> Iterator[None]:
         try:
             yield
-        except (PoolTimeoutError, ConnectionError, TimeoutError):  # pg8000 lets some of these through
+        except PoolTimeoutError:
             raise UnavailableError(BUSY) from None
         except DBAPIError as error:
             if message := self.trouble(error):

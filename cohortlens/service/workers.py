@@ -13,56 +13,56 @@ from typing import Protocol
 
 from sqlalchemy import select, update
 
-from cohortlens.service.faults import going_on, log_fault
+from cohortlens.service.faults import going_on
 from cohortlens.service.jobs import Job
 from cohortlens.service.schema import Analysis, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
 from cohortlens.service.store import Store
-from core.registry import METHODS
 
 _LOOK_SECONDS = 1.0
 _WAITING = (Analysis.asked_at.is_not(None), Analysis.state == "queued")
+_QUEUE = (
+    select(Analysis.id, Analysis.owner, Analysis.lengthy, Analysis.heartbeat_at)
+    .where(*_WAITING)
+    .order_by(Analysis.asked_at)
+)
 
 
 class Dispatcher(Protocol):
-    """Whoever gets jobs done. `warm` is set once no warm-up is under way."""
-
-    warm: threading.Event
+    """Whoever gets jobs done."""
 
     def start(self, analysis_id: str) -> None:
         """Say that an analysis has been asked for."""
-
-    def pause(self, seconds: float) -> None:
-        """Wait, but no longer than until a job is known to have ended."""
 
     def close(self) -> None:
         """Stop."""
 
 
 class Workers:
-    """Looks at the queue when it is told to, when a job ends, and every second."""
+    """Looks at the queue when it is told to, when a job ends, and every second.
 
-    def __init__(self, store: Store, settings: Settings, scope_of: Callable[[str], Scope]) -> None:
-        self._store, self._settings, self._scope_of = store, settings, scope_of
+    `tell` is given the id of each analysis that has a new result or has ended.
+    """
+
+    def __init__(
+        self, store: Store, settings: Settings, scope_of: Callable[[str], Scope], tell: Callable[[str], None]
+    ) -> None:
+        self._store, self._settings, self._scope_of, self._tell = store, settings, scope_of, tell
         # Where teachers share the process, none gets more than half of a lane.
         self._share = (settings.workers + 1) // 2 if settings.oidc_issuer else settings.workers
         self._running: set[Job] = set()
         self._change = threading.Condition()
-        self._bell, self._stopping, self.warm = threading.Event(), threading.Event(), threading.Event()
+        self._bell, self._stopping = threading.Event(), threading.Event()
         self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
         self._dispatcher.start()
-        if settings.warm_up:
-            threading.Thread(target=self._warm_up, name="warm-up", daemon=True).start()
-        else:
-            self.warm.set()
 
     def start(self, analysis_id: str) -> None:
         self._bell.set()
 
-    def pause(self, seconds: float) -> None:
+    def wait_until_idle(self, seconds: float | None = None) -> None:
         with self._change:
-            self._change.wait(seconds)
+            self._change.wait_for(lambda: not self._running, seconds)
 
     def close(self) -> None:
         """Running jobs go back in the queue, and start again when a page next asks for them."""
@@ -71,8 +71,7 @@ class Workers:
         self._dispatcher.join()
         for job in self._running.copy():
             job.put_back()
-        with self._change:
-            self._change.wait_for(lambda: not self._running, 2)
+        self.wait_until_idle(2)
 
     def _dispatch(self) -> None:
         while not self._stopping.is_set():
@@ -83,16 +82,15 @@ class Workers:
 
     def _fill_places(self) -> None:
         """Whoever has the fewest jobs running goes first, and then whoever asked first."""
-        columns = (Analysis.id, Analysis.owner, Analysis.lengthy, Analysis.heartbeat_at)
         with self._store.across_owners() as connection:
-            waiting = list(connection.execute(select(*columns).where(*_WAITING).order_by(Analysis.asked_at)))
+            waiting = list(connection.execute(_QUEUE))
         while fitting := [row for row in waiting if self._has_place(row.owner, row.lengthy)]:
             busy = Counter(job.owner for job in self._running.copy())
             row = min(fitting, key=lambda row: busy[row.owner])
             waiting.remove(row)
             with self._change:
                 if self._has_place(row.owner, row.lengthy) and (
-                    job := Job.claim(self._scope_of(row.owner), row.id)
+                    job := Job.claim(self._scope_of(row.owner), row.id, self._tell)
                 ):
                     self._running.add(job)
                     threading.Thread(target=self._run, args=[job], name="job", daemon=True).start()
@@ -122,17 +120,3 @@ class Workers:
                 self._running.remove(job)
                 self._change.notify_all()
             self._bell.set()
-
-    def _warm_up(self) -> None:
-        for method in METHODS.values():
-            # Numba compiles under one lock, so let the jobs that somebody is waiting for go first.
-            with self._change:
-                self._change.wait_for(lambda: not self._running)
-            if self._stopping.is_set():
-                break
-            try:
-                method.rehearse()
-            except Exception as error:
-                if not self._stopping.is_set():
-                    log_fault(error)
-        self.warm.set()

@@ -1,5 +1,6 @@
 """The parts of a running Cohortlens, and one owner's view of them."""
 
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -7,6 +8,7 @@ from cohortlens.service.analyses import Analyses
 from cohortlens.service.classes import Classes
 from cohortlens.service.erasure import Erasure
 from cohortlens.service.memory import Cache, Memory
+from cohortlens.service.news import News
 from cohortlens.service.retention import Retention
 from cohortlens.service.scope import Scope
 from cohortlens.service.settings import Settings
@@ -14,8 +16,10 @@ from cohortlens.service.sqlite import FileStore
 from cohortlens.service.store import Store
 from cohortlens.service.token import workspace_token
 from cohortlens.service.upkeep import Upkeep
+from cohortlens.service.warming import WarmUp
 from cohortlens.service.workers import Dispatcher, Workers
 from core.errors import InputError
+from core.registry import METHODS
 
 _CAMPUS_PACKAGES = ("authlib", "celery", "pg8000")
 
@@ -44,13 +48,24 @@ class Service:
         self.token = "" if settings.oidc_issuer else workspace_token(settings, self.store)
         self.cache = Cache(self.store)
         self.upkeep = Upkeep(self.store, settings, self.cache, self.scope)
+        self._news, self._closing = News(), ExitStack()
+        self._closing.callback(self.store.engine.dispose)
+        self._closing.callback(self.upkeep.close)
+        methods, tell = list(METHODS.values()) if settings.warm_up else [], self._news.tell
         self.workers: Dispatcher
-        if settings.broker_url and not worker:
+        if settings.broker_url:
             from cohortlens.service.broker import Broker
 
-            self.workers = Broker(settings.broker_url.get_secret_value())
+            broker = self._closing.enter_context(closing(Broker(settings.broker_url.get_secret_value())))
+            tell = broker.tell
+        if settings.broker_url and not worker:
+            broker.listen(self._news.tell)
+            # Pages draw with some of the first method's kernels.
+            self.workers, self.warm_up = broker, WarmUp(methods[:1], lambda: None)
         else:
-            self.workers = Workers(self.store, settings, self.scope)
+            workers = self._closing.enter_context(closing(Workers(self.store, settings, self.scope, tell)))
+            self.workers, self.warm_up = workers, WarmUp(methods, workers.wait_until_idle)
+        self._closing.callback(self.warm_up.close)
 
     def scope(self, owner: str, name: str = "") -> Scope:
         """For one request or job. Without a name, it is Cohortlens itself that acts."""
@@ -62,9 +77,9 @@ class Service:
         classes = Classes(scope)
         return Workspace(
             classes,
-            Analyses(scope, classes, self.workers),
+            Analyses(scope, classes, self.workers, self._news),
             scope.memory,
-            self.workers.warm.is_set(),
+            self.warm_up.ready.is_set(),
             Erasure(scope, classes),
             Retention(scope),
             name if self.settings.oidc_issuer else "",
@@ -72,9 +87,7 @@ class Service:
 
     def close(self) -> None:
         """Put running jobs back in the queue, and let go of the database."""
-        self.workers.close()
-        self.upkeep.close()
-        self.store.engine.dispose()
+        self._closing.close()
 
 
 def open_store(settings: Settings, migrate: bool = False) -> Store:

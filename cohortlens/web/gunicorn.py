@@ -1,11 +1,13 @@
 """The campus's web server: `gunicorn --config python:cohortlens.web.gunicorn`."""
 
+import gc
 import os
 
 from cohortlens.service.logs import JSON_LOGGING
 
 # Analyses spread themselves over the cores, where the linear algebra's own threads only get in the way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+gc.set_threshold(200_000)  # as the command does: a full collection stops every request for 100 ms
 
 wsgi_app = "cohortlens.web.factory:create_server()"
 bind = "0.0.0.0:8050"

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 import core
-from cohortlens.service import jobs
+from cohortlens.service import analyses, jobs
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, StoredResult, now
 from cohortlens.service.store import BUSY, UnavailableError
@@ -80,17 +80,22 @@ def test_a_result_survives_a_restart_without_being_redone(start, canvas, until):
     )
 
 
-def test_progress_and_the_partial_result_go_through_the_row(space, canvas, slow, until):
+def test_whoever_waits_is_woken_by_the_partial_result_and_by_the_end(space, canvas, slow, monkeypatch):
+    monkeypatch.setattr(analyses, "_MOMENT_SECONDS", 3600)  # so nothing else ends a wait
     analysis_id = submit(space, canvas)
-    while (opened := until(space, analysis_id, "running")).analysis.edition == 0:
-        slow.release.wait(0.02)
-    assert (opened.analysis.progress, opened.analysis.message, opened.result.verdict) == (
-        0.5,
-        "Halfway",
-        None,
-    )
-    slow.release.set()
-    assert until(space, analysis_id).result.verdict
+    opened = space.analyses.open(analysis_id, wait=True, partial=True)
+    analysis = opened.analysis
+    assert (analysis.progress, analysis.message, opened.result.verdict) == (0.5, "Halfway", None)
+    threading.Timer(0.05, slow.release.set).start()
+    assert space.analyses.poll(analysis_id, seen=analysis.edition).state == "done"
+    assert space.analyses.open(analysis_id).result.verdict
+
+
+def test_asking_again_for_an_analysis_only_reads(service, space, canvas, until):
+    opened = until(space, submit(space, canvas, checks=False))
+    with service.store.exclusive():
+        again = space.analyses.submit(opened.revision, "kmeans", KMeansOptions(checks=False), remember=False)
+        assert space.analyses.open(again, wait=True).result is opened.result
 
 
 def test_cancel_stops_the_work_and_retry_starts_it_again(space, canvas, slow, until):

@@ -5,6 +5,7 @@ import threading
 import time
 from datetime import timedelta
 from functools import partial
+from queue import Queue
 from types import SimpleNamespace
 
 import numpy as np
@@ -12,7 +13,7 @@ import pytest
 from sqlalchemy import select, update
 
 import core
-from cohortlens.service import jobs, workers
+from cohortlens.service import jobs, warming, workspace
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, Class, StoredResult, now
 from cohortlens.web.factory import create_server
@@ -111,10 +112,10 @@ def test_a_running_job_cannot_bring_an_erased_student_back(service, space, relea
 
 
 def test_the_warm_up_gives_way_to_jobs_and_outlives_a_fault(start, release, ask, until, monkeypatch):
-    began, go_on, rehearsed = threading.Event(), threading.Event(), []
-    steps = [lambda: (began.set(), go_on.wait(60), 1 / 0), lambda: rehearsed.append(release.is_set())]
+    began, go_on, rehearsed = threading.Event(), threading.Event(), Queue()
+    steps = [lambda: (began.set(), go_on.wait(60), 1 / 0), lambda: rehearsed.put(release.is_set())]
     monkeypatch.setattr(
-        workers, "METHODS", {at: SimpleNamespace(rehearse=step) for at, step in enumerate(steps)}
+        workspace, "METHODS", {at: SimpleNamespace(rehearse=step) for at, step in enumerate(steps)}
     )
     service = start(warm_up=True)
     assert began.wait(60)
@@ -122,8 +123,16 @@ def test_the_warm_up_gives_way_to_jobs_and_outlives_a_fault(start, release, ask,
     go_on.set()
     time.sleep(0.2)
     release.set()
-    assert service.workers.warm.wait(60)
-    assert rehearsed == [True]
+    assert rehearsed.get(timeout=60)
+
+
+def test_once_a_method_has_had_to_compile_another_process_does_the_rest(monkeypatch):
+    monkeypatch.setattr(warming, "_LOADING_SECONDS", 0)
+    seen = Queue()
+    first = SimpleNamespace(rehearse=lambda: None)
+    second = SimpleNamespace(name="guided", rehearse=lambda: seen.put(warm_up._compiler.returncode))
+    warm_up = warming.WarmUp([first, second], lambda: None)
+    assert (seen.get(timeout=60), warm_up.ready.is_set()) == (0, True)
 
 
 def test_uploads_are_limited_in_number_and_in_total_for_each_teacher(campus, canvas):
