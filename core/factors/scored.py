@@ -78,7 +78,9 @@ class ScoredResult(Result, Generic[Solution]):
 
 def own_units(book: Gradebook, prepared: "Prepared") -> Floats:
     """The prepared marks exactly as the file has them."""
-    return np.where(np.isnan(prepared.matrix), np.nan, book.scores[np.ix_(prepared.rows, prepared.columns)])
+    marks = book.scores.take(prepared.rows, 0).take(prepared.columns, 1)
+    marks[np.isnan(prepared.matrix)] = np.nan
+    return marks
 
 
 def in_book_order(scores: Floats, book: Gradebook, prepared: "Prepared") -> Floats:

@@ -35,5 +35,5 @@ EPCA = PipelineMethod(
     options=EPCAOptions,
     result=Components,
     pipeline="core.factors.epca.pipeline:find_components",
-    version=1,
+    version=2,
 )

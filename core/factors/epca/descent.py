@@ -1,123 +1,96 @@
-"""Alternating Newton steps, for several fits of one class at once."""
+"""Where the fits of a table start, and where they end."""
 
-from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Floats32
 from core.factors.epca.families import Cells
-from core.progress import Report
+from core.factors.epca.newton import BERNOULLI, GAUSSIAN, WIDTH, Side, descend
+from core.threads import stop_flag
 
-_MOST_ROUNDS = 500
-_MOST_HALVINGS = 12
-_STEADYING = 1e-8  # lets a student or an item with nothing to go on stay where it is
-
-Assessment = tuple[Floats, Floats, Floats]
+_SHORT_OF = 0.7  # where a linear fit would go, since rare answers make that overshoot
 
 
 class Factorisation(NamedTuple):
-    """For each fit, `items` has a row an item with its intercept first, and `scores` a row a student."""
+    """For each fit, a row a component. The first row holds the students' ones and the items' intercepts."""
 
-    items: Floats
     scores: Floats
-
-    def natural(self) -> Floats:
-        """The natural parameter of every cell."""
-        return np.asarray(self.items @ _with_ones(self.scores).mT)
+    items: Floats
 
 
-class Starts:
-    """The leading directions of the standardised residuals from the items' means."""
+class Descent:
+    """Fits start along the leading directions of the standardised residuals from the items' means.
+
+    `sizes` are those directions' singular values, and `unexplained` is each item's loss with no component.
+    """
 
     def __init__(self, cells: Cells, most: int) -> None:
-        self.intercepts = cells.intercepts()
-        self.losses, slopes, bends = cells.assess(
-            np.broadcast_to(self.intercepts[..., None], cells.weights.shape)
+        self.cells = cells
+        present, bernoulli = cells.values == cells.values, cells.families == BERNOULLI
+        gaussian, counts = cells.families == GAUSSIAN, np.maximum(present.sum(axis=1, keepdims=True), 1)
+        residuals = np.where(present, cells.values, 0)
+        means = residuals.sum(axis=1, keepdims=True) / counts
+        inside = np.minimum(np.maximum(means, 0.5 / counts), np.where(bernoulli, 1 - 0.5 / counts, np.inf))
+        wrong = 1 - bernoulli * inside
+        intercepts = np.where(gaussian, means, np.log(inside / wrong))
+        deviations = np.sqrt(cells.weights * np.where(gaussian, 1, inside * wrong))
+        np.subtract(residuals, means, out=residuals, where=present)
+        residuals *= cells.weights / deviations
+
+        tall = residuals.shape[1] >= residuals.shape[2]
+        table = residuals if tall else residuals.mT
+        roots, vectors = np.linalg.eigh(table.mT @ table)
+        self.sizes = np.sqrt(np.maximum(roots[:, : -most - 1 : -1, None], 1e-9))
+        near = vectors.mT[:, : -most - 1 : -1] * np.sqrt(self.sizes)
+        far = near @ table.mT / self.sizes
+        scores, slopes = (far, near) if tall else (near, far)
+        self._linear = Factorisation(
+            np.concatenate([np.ones_like(scores[:, :1]), scores], axis=1),
+            np.concatenate([intercepts, slopes / np.maximum(deviations, 0.5)], axis=1),
         )
-        self.deviations = np.sqrt(np.maximum(bends.max(axis=2, keepdims=True), 1e-9))
-        residuals = -slopes / self.deviations
-        wide = residuals.shape[1] <= residuals.shape[2]
-        table = residuals if wide else residuals.mT
-        roots, vectors = np.linalg.eigh(table @ table.mT)
-        self.sizes = np.sqrt(np.maximum(roots[:, None, ::-1][..., :most], 1e-9))
-        near = vectors[..., ::-1][..., :most]
-        far = table.mT @ near / self.sizes
-        self.left: Floats = near if wide else far
-        self.right: Floats = far if wide else near
+        self.unexplained = cells.losses(*self.linear(0))[1]
 
-    def first(self, k: int) -> Factorisation:
-        """Short of where a linear fit would go, since rare answers make that overshoot."""
-        roots = np.sqrt(self.sizes[..., :k])
-        slopes = self.left[..., :k] * roots / np.maximum(self.deviations, 0.5)
-        return Factorisation(np.dstack([self.intercepts, slopes]), 0.7 * self.right[..., :k] * roots)
+    def linear(self, k: int) -> Factorisation:
+        """For marks alone with no blanks, this is PCA."""
+        return Factorisation(*(part[:, : k + 1].copy() for part in self._linear))
 
+    def fit(self, k: int, penalty: float, tolerance: float) -> Factorisation:
+        """Until a round gains less than a share `tolerance` of what there is to explain."""
+        fits, students, items = self.cells.values.shape
+        rows = _padded(self._linear.scores[:, : k + 1], 0), _padded(self._linear.items[:, : k + 1], 0)
+        rows[0][:, 1:] *= _SHORT_OF
+        descend(self._sides, rows, float(penalty), tolerance * self.unexplained.sum() / fits, stop_flag())
+        return Factorisation(rows[0][..., :students].astype(float), rows[1][..., :items].astype(float))
 
-def descend(
-    cells: Cells, fit: Factorisation, penalty: float, tolerance: float, report: Report
-) -> tuple[Factorisation, Floats, float]:
-    """Until the objective falls by less than a share `tolerance`. Also gives the losses and objective."""
-    k = fit.scores.shape[2]
-    ridge, last = np.append(0, np.full(k, penalty)), np.inf
-    state = cells.assess(fit.natural())
-    for done in range(_MOST_ROUNDS):
-        items, scores = fit
-
-        def with_scores(trial: Floats, items: Floats = items) -> Assessment:
-            return _turned(cells.assess(Factorisation(items, trial).natural()))
-
-        scores, state = _improve(scores, items[..., 1:], _turned(state), ridge[1:], with_scores)
-        report(done / (done + 5))
-
-        def with_items(trial: Floats, scores: Floats = scores) -> Assessment:
-            return cells.assess(Factorisation(trial, scores).natural())
-
-        items, state = _improve(items, _with_ones(scores), _turned(state), ridge, with_items)
-        fit = _balanced(items, scores)
-        objective = float(state[0].sum() + penalty * (fit.scores**2).sum())
-        if last - objective <= tolerance * objective + 1e-12:
-            break
-        last = objective
-        report(done / (done + 5))
-    return fit, state[0], objective
+    @cached_property
+    def _sides(self) -> tuple[Side, Side]:
+        cells, ones = self.cells, _padded(np.ones(self.cells.values.shape[1]), 1)
+        return (
+            Side(_tiled(cells.values.mT), 0 * ones, ones),
+            Side(_tiled(cells.values), _padded(cells.families, 0), _padded(cells.weights, 0)),
+        )
 
 
-def _improve(
-    rows: Floats, design: Floats, state: Assessment, ridge: Floats, assess: Callable[[Floats], Assessment]
-) -> tuple[Floats, Assessment]:
-    """One Newton step of each row's own regression on `design`, halved until that row is no worse."""
-    losses, slopes, bends = state
-    size = len(ridge)
-    products = (design[..., None] * design[..., None, :]).reshape(*design.shape[:2], -1)
-    curvature = (bends @ products).reshape(*rows.shape, size) + np.diag(ridge + _STEADYING)
-    steps = np.linalg.solve(curvature, (slopes @ design + rows * ridge)[..., None])[..., 0]
-    ceiling = (losses.sum(axis=2) + rows**2 @ ridge / 2) * (1 + 1e-10) + 1e-10
-    for halving in range(_MOST_HALVINGS + 1):
-        trial = rows - steps
-        state = assess(trial)
-        worse = ~(state[0].sum(axis=2) + trial**2 @ ridge / 2 <= ceiling)
-        if not worse.any():
-            break
-        steps[worse] *= 0.4 if halving < _MOST_HALVINGS - 1 else 0
-    return trial, state
+def in_order(fit: Factorisation) -> tuple[Floats, Floats, Floats, float]:
+    """The intercepts, slopes and centred scores of one fit along its singular vectors, and their values' sum.
 
-
-def _balanced(items: Floats, scores: Floats) -> Factorisation:
-    """The same fit at the least penalty: centred, and split evenly along its singular vectors, in order.
-
-    Alternating steps alone would take many rounds to get there.
+    The scores have length 1.
     """
-    centre, slopes = scores.mean(axis=1, keepdims=True), items[..., 1:]
-    (left, left_rest), (right, right_rest) = np.linalg.qr(slopes), np.linalg.qr(scores - centre)
-    left_turn, sizes, right_turn = np.linalg.svd(left_rest @ right_rest.mT)
-    roots = np.sqrt(sizes)[:, None]
-    intercepts = items[..., :1] + slopes @ centre.mT
-    return Factorisation(np.dstack([intercepts, left @ left_turn * roots]), right @ right_turn.mT * roots)
+    scores, slopes = fit.scores[0, 1:].T, fit.items[0, 1:].T
+    centre = scores.sum(axis=0) / len(scores)
+    basis, rest = np.linalg.qr(scores - centre)
+    left, sizes, right = np.linalg.svd(slopes @ rest.T, full_matrices=False)
+    return fit.items[0, 0] + slopes @ centre, left * sizes, basis @ right.T, float(sizes.sum())
 
 
-def _with_ones(scores: Floats) -> Floats:
-    return np.concatenate([np.ones((*scores.shape[:2], 1)), scores], axis=2)
+def _padded(values: np.ndarray, filler: float) -> Floats32:
+    *others, size = values.shape
+    padded = np.full((*others, size + -size % WIDTH), filler, np.float32)
+    padded[..., :size] = values
+    return padded
 
 
-def _turned(state: Assessment) -> Assessment:
-    return state[0].mT, state[1].mT, state[2].mT
+def _tiled(values: Floats) -> Floats32:
+    return _padded(values, np.nan).reshape(*values.shape[:2], -1, WIDTH).swapaxes(1, 2).copy()

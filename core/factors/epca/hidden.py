@@ -4,9 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.factors.epca.descent import Starts, descend
+from core.factors.epca.descent import Descent
 from core.factors.epca.families import Cells
-from core.progress import Report
 from core.sampling import sample_rows
 
 STRENGTHS = (0.4, 0.2, 0.1, 0.05)  # penalties, as shares of the largest singular value of noise
@@ -34,28 +33,21 @@ class Hidden:
     """Each fold hides a tenth of the marks. A small class uses all ten, and a very large one a sample."""
 
     def __init__(self, cells: Cells, most: int, seed: int) -> None:
-        items, students = cells.values.shape
-        cells = cells.of_students(sample_rows(students, max(_LEAST_STUDENTS, 2 * _CELLS // items), seed))
-        size = cells.values.size
-        folds = np.random.default_rng(seed).permutation(size).reshape(cells.values.shape) % _FOLDS
-        hidden = folds == np.arange(np.clip(round(_CELLS / size), 1, _FOLDS))[:, None, None]
-        self.shown = replace(cells, weights=cells.weights * ~hidden)
-        self.hidden = replace(cells, weights=cells.weights * hidden)
-        self.starts, self.edge = Starts(self.shown, most), noise_edge(*cells.values.shape)
-        flat = np.broadcast_to(self.starts.intercepts[..., None], hidden.shape)
-        self.unexplained = self.hidden.assess(flat)[0].sum(axis=(0, 1))
+        _, students, items = cells.values.shape
+        values = cells.values[0, sample_rows(students, max(_LEAST_STUDENTS, 2 * _CELLS // items), seed)]
+        folds = np.random.default_rng(seed).permutation(values.size).reshape(items, -1).T.copy() % _FOLDS
+        hidden = folds == np.arange(np.clip(round(_CELLS / values.size), 1, _FOLDS))[:, None, None]
+        self.shown = Descent(replace(cells, values=np.where(hidden, np.nan, values)), most)
+        self.hidden = replace(cells, values=np.where(hidden, values, np.nan))
+        self.edge, self.unexplained = noise_edge(*values.shape), self.hidden.losses(*self.shown.linear(0))[0]
 
-    def best(self, k: int, strengths: tuple[float, ...], report: Report) -> Trial:
+    def best(self, k: int, strengths: tuple[float, ...]) -> Trial:
         """Ease the penalty for as long as that helps."""
         trials: list[Trial] = []
         total = max(self.unexplained.sum(), 1e-12)
-
-        def tick(share: float) -> None:
-            report((len(trials) + share) / len(strengths))
-
         for strength in strengths:
-            fit, _, _ = descend(self.shown, self.starts.first(k), strength * self.edge, _TOLERANCE, tick)
-            gains = self.unexplained - self.hidden.assess(fit.natural())[0].sum(axis=(0, 1))
+            fit = self.shown.fit(k, strength * self.edge, _TOLERANCE)
+            gains = self.unexplained - self.hidden.losses(*fit)[0]
             error = gains.std(ddof=1) * np.sqrt(len(gains)) / total
             trials.append(Trial(strength, float(gains.sum() / total), float(error)))
             # A strong penalty may leave nothing at all, which says nothing about a weaker one.

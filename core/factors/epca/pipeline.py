@@ -7,22 +7,25 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.factors.epca import MAX_COMPONENTS, EPCAOptions
-from core.factors.epca.descent import Factorisation, Starts, descend
+from core.factors.epca.descent import Descent, Factorisation, in_order
 from core.factors.epca.families import FAMILIES, Cells, families_of
 from core.factors.epca.hidden import STRENGTHS, Hidden, Trial, noise_edge
+from core.factors.epca.newton import POISSON
 from core.factors.epca.result import Components, Projection
 from core.factors.keeping import prepare_keeping, short_scale
 from core.factors.scored import in_book_order, own_units, small_class
-from core.gradebook.model import Gradebook, Item, counted
+from core.gradebook.model import Gradebook, Item
 from core.gradebook.preparation import Prepared, chosen_columns
 from core.progress import Listener, stage
 from core.results import Recipe
+from core.threads import spread
 
 _USUAL_STRENGTH = 0.2
 _NEAR_BEST = 0.005
 _ERRORS_BEYOND_CHANCE = 1.65
-_TOLERANCE = 1e-6
-_LARGE_TOLERANCE, _LARGE_CELLS = 3e-5, 200_000  # what a large class would gain beyond it is far below noise
+_TOLERANCE = 5e-7
+_SMALL_CELLS = 2_000  # a fit takes less time than handing it to a thread
+_LARGE_TOLERANCE, _LARGE_CELLS = 1e-5, 200_000  # what a large class would gain beyond it is far below noise
 
 
 def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progress: Listener) -> Components:
@@ -30,22 +33,23 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
     prepared, marks, families = _prepare(book, options)
     items = [book.items[column] for column in prepared.columns]
     ks, cautions = _possible(options.k, *marks.shape)
-    order = np.argsort(families, kind="stable")
-    cells, edge = Cells.of(marks[:, order], families[order]), noise_edge(*marks.shape)
-    starts = Starts(cells, ks[-1])
+    cells, edge = Cells.of(prepared, marks, families), noise_edge(*marks.shape)
+    descent, observed = Descent(cells, ks[-1]), _Marks(prepared)
     trials = _try_hidden(cells, ks, options, progress) if options.checks else {}
-
     # With nothing but marks and no blanks, a penalty would change no direction, so the fit is plain PCA.
     plain_pca = not families.any() and not np.isnan(marks).any()
     tolerance = _LARGE_TOLERANCE if marks.size > _LARGE_CELLS else _TOLERANCE
-    solutions, back = [], np.argsort(order)
-    for at, k in enumerate(ks):
-        report = stage(progress, f"Fitting {counted(k, 'component')}", *_span(at, len(ks), 0.5))
+
+    def solve(k: int) -> Projection:
         strength = 0 if plain_pca else trials[k].strength if trials else _USUAL_STRENGTH
         penalty = options.penalty or strength * edge
-        fitted = descend(cells, starts.first(k), penalty, tolerance, report)
+        fit = descent.fit(k, penalty, tolerance) if penalty else descent.linear(k)
         held_out = trials[k].explained if trials else None
-        solutions.append(_describe(*fitted, penalty, held_out, starts, back, book, prepared))
+        return _describe(fit, penalty, held_out, descent, observed, book, prepared)
+
+    report = stage(progress, "Fitting the components", 0.5, 1)
+    report(0)
+    solutions = spread(solve, ks[::-1], report)[::-1] if marks.size > _SMALL_CELLS else map(solve, ks)
 
     if trials:
         top = max(trials.values(), key=lambda trial: trial.explained)
@@ -55,7 +59,7 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
         )
         k = k if beyond_chance else ks[0]
     else:
-        above_noise = int((starts.sizes > edge).sum())
+        above_noise = int((descent.sizes > edge).sum())
         k, beyond_chance = max([ks[0], *(k for k in ks if k <= above_noise)]), None
     if len(ks) > 1 and k == options.k[-1]:
         cautions.append("The most components that were tried did best. Widen the range to try more.")
@@ -66,7 +70,7 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
         item_keys=tuple(item.key for item in items),
         items=tuple(item.name for item in items),
         treated_as=tuple(FAMILIES[family] for family in families),
-        weights=cells.weights[0].max(axis=1)[back],
+        weights=cells.weights,
         students=len(marks),
         beyond_chance=beyond_chance,
         set_aside=prepared.set_aside,
@@ -82,11 +86,11 @@ def _prepare(book: Gradebook, options: EPCAOptions) -> tuple[Prepared, Floats, I
         put_back = (*options.put_back, *(book.items[column].key for column in columns))
         prepared = prepare_keeping(book, options.model_copy(update={"put_back": put_back}), _needs_no_scaling)
         marks, items = own_units(book, prepared), [book.items[column] for column in prepared.columns]
-        counts = None if options.counts is None else np.isin(prepared.columns, named).tolist()
+        counts = None if options.counts is None else [column in named for column in prepared.columns]
         return prepared, marks, families_of(marks, items, counts)
 
     prepared, _, families = first = sparing(named)
-    found = prepared.columns[families == FAMILIES.index("poisson")].tolist()
+    found = prepared.columns[families == POISSON].tolist()
     return sparing(found) if found and any(entry.reversible for entry in prepared.set_aside) else first
 
 
@@ -107,54 +111,52 @@ def _possible(wanted: Sequence[int], students: int, items: int) -> tuple[list[in
 
 def _try_hidden(cells: Cells, ks: list[int], options: EPCAOptions, progress: Listener) -> dict[int, Trial]:
     hidden = Hidden(cells, ks[-1], options.seed)
-    strengths = (options.penalty / noise_edge(*cells.values.shape),) if options.penalty else STRENGTHS
-    trials = {}
-    for at, k in enumerate(ks):
-        report = stage(progress, "Predicting hidden marks", *_span(at, len(ks), 0))
-        trials[k] = hidden.best(k, strengths, report)
-    return trials
-
-
-def _span(at: int, count: int, start: float) -> tuple[float, float]:
-    return start + at / count / 2, start + (at + 1) / count / 2
+    edge = noise_edge(*cells.values.shape[1:])
+    strengths = (options.penalty / edge,) if options.penalty else STRENGTHS
+    report = stage(progress, "Predicting hidden marks", 0, 0.5)
+    return dict(zip(ks[::-1], spread(lambda k: hidden.best(k, strengths), ks[::-1], report), strict=True))
 
 
 def _describe(
     fit: Factorisation,
-    losses: Floats,
-    objective: float,
     penalty: float,
     held_out: float | None,
-    starts: Starts,
-    back: Ints,
+    descent: Descent,
+    observed: "_Marks",
     book: Gradebook,
     prepared: Prepared,
 ) -> Projection:
-    items, scores = fit.items[0][back], fit.scores[0]
-    deviations = scores.std(axis=0, ddof=1)
+    intercepts, slopes, scores, size = in_order(fit)
+    root = (len(scores) - 1) ** 0.5
     # A component that the penalty has all but removed has no direction worth showing.
-    alive = deviations * np.abs(items[:, 1:]).max(axis=0) > 5e-3
-    scores = scores * alive / np.where(alive, deviations, 1)
-    loadings = _correlations(prepared.matrix, scores)
-    signs = np.where(loadings.sum(axis=0) < 0, -1, 1)
-    left, whole = losses[0].sum(axis=1)[back], starts.losses[0].sum(axis=1)[back]
+    alive = np.abs(slopes).max(axis=0) > 5e-3 * root
+    loadings = observed.correlations(scores)
+    signs = np.where(loadings.sum(axis=0) < 0, -1, 1) * alive
+    left, whole = descent.cells.losses(*fit)[1], descent.unexplained
     return Projection(
         k=scores.shape[1],
         loadings=loadings * signs,
         explained=1 - left / whole,
-        scores=in_book_order(scores * signs, book, prepared),
+        scores=in_book_order(scores * (signs * root), book, prepared),
         deviance_explained=max(float(1 - left.sum() / whole.sum()), 0),
         held_out=held_out,
         penalty=penalty,
-        objective=objective,
-        intercepts=items[:, 0],
-        coefficients=items[:, 1:] * deviations * signs * alive,
+        objective=float(left.sum() + penalty * size),
+        intercepts=intercepts,
+        coefficients=slopes * (signs / root),
     )
 
 
-def _correlations(centred: Floats, scores: Floats) -> Floats:
-    """Of each item with each score, over the students who have the item. 0 for a score without spread."""
-    present, marks = (~np.isnan(centred)).astype(float), np.nan_to_num(centred)
-    squares = present.T @ scores**2 - (present.T @ scores) ** 2 / present.sum(axis=0)[:, None]
-    spreads = np.sqrt(np.maximum(squares, 1e-12) * (marks**2).sum(axis=0)[:, None])
-    return np.asarray(np.clip(marks.T @ scores / spreads, -1, 1))
+class _Marks:
+    """The prepared marks, ready to be correlated with the scores of each k."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        present = prepared.matrix == prepared.matrix
+        self.present, self.standard = present.T.astype(float), np.where(present, prepared.matrix, 0).T
+        self.counts = self.present.sum(axis=1, keepdims=True)
+
+    def correlations(self, scores: Floats) -> Floats:
+        """Of each item with each score, over the students who have the item."""
+        squares = self.present @ scores**2 - (self.present @ scores) ** 2 / self.counts
+        spreads = np.sqrt(np.maximum(squares, 1e-12) * (self.counts - 1))
+        return np.asarray((self.standard @ scores / spreads).clip(-1, 1))

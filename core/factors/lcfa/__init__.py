@@ -22,9 +22,9 @@ class LCFAOptions(UnweightedOptions):
         labels={"auto": "Decide for each item", "nominal": "No order", "ordinal": "From low to high"},
     )
     prior: float = option(
-        0.0,
+        1.0,
         "Prior",
-        "Made-up students who keep chances away from 0% and 100%. 0 is maximum likelihood, and 1 is weak.",
+        "Made-up students who keep chances away from 0% and 100%. 1 is weak, and 0 is maximum likelihood.",
         ge=0,
         le=100,
     )
@@ -38,5 +38,5 @@ LCFA = PipelineMethod(
     options=LCFAOptions,
     result=LatentFactors,
     pipeline="core.factors.lcfa.pipeline:find_factors",
-    version=1,
+    version=2,
 )

@@ -18,15 +18,17 @@ _MOST_CATEGORIES = 30
 class Coding:
     """Item j has the answers `firsts[j]` up to `firsts[j + 1]`. A blank has the number after the last answer.
 
-    A factor raises an answer's logit by `weights[answer]` times the slope `slots[answer]`: ordered answers
-    share one. `values` are the answers' steps, or NaN where they have no order.
+    A factor raises an answer's logit by `steps[answer]` times the slope `slots[answer]`: ordered answers
+    share one. `values` are the answers' places, or NaN where they have no order. `spreads` has each slope's
+    standard deviation of steps.
     """
 
     codes: Labels
     firsts: Ints
     slots: Ints
-    weights: Floats
+    steps: Floats
     values: Floats
+    spreads: Floats
     answers: tuple[tuple[str, ...], ...]
     treated_as: tuple[str, ...]
 
@@ -38,30 +40,39 @@ class Coding:
 
 def encode(marks: Floats, items: Sequence[Item], choice: str) -> Coding:
     """Left to itself, it imposes no order on categories, nor on three bare numbers, which may be codes."""
-    codes, firsts = np.empty(marks.shape, np.int32), [0]
+    codes, firsts = np.empty(marks.T.shape, np.int32), [0]
     slots: list[int] = []
-    weights, values, answers, treated_as = [], [], [], []
-    for column, item in enumerate(items):
-        present = ~np.isnan(marks[:, column])
-        own, words, banded = _answers(marks[present, column], item)
-        codes[present, column] = firsts[-1] + own
+    spreads: list[float] = []
+    steps, values, answers, treated_as = [], [], [], []
+    for own_codes, column, item in zip(codes, marks.T.copy(), items, strict=True):
+        present = column == column
+        own, words, banded = _answers(column[present], item)
+        own_codes[present] = firsts[-1] + own
         size, slot = len(words), slots[-1] + 1 if slots else 0
         firsts.append(firsts[-1] + size)
         unordered = size > 2 and (choice == "nominal" or (choice == "auto" and item.kind == "categories"))
         doubtful = size == 3 and item.kind == "marks" and not item.max_points and not banded
-        free, steps = unordered or (doubtful and choice == "auto"), np.arange(size, dtype=float)
+        free, places = unordered or (doubtful and choice == "auto"), np.arange(size, dtype=float)
         slots += range(slot, slot + size) if free else [slot] * size
-        weights.append(np.ones(size) if free else (steps - own.mean()) / (2 * own.std()))
-        values.append(np.full(size, np.nan) if unordered else steps)
+        steps.append(np.ones(size) if free else places)
+        spreads += [0.5] * size if free else [own.std()]
+        values.append(np.full(size, np.nan) if unordered else places)
         answers.append(words)
         treated_as.append("bands" if banded else "binary" if size == 2 else "nominal" if free else "ordinal")
-    codes[np.isnan(marks)] = firsts[-1]
-    numbers = np.array(firsts), np.array(slots), np.concatenate(weights), np.concatenate(values)
+    codes = np.where(np.isnan(marks), np.int32(firsts[-1]), codes.T.copy())
+    numbers = (
+        np.array(firsts),
+        np.array(slots),
+        np.concatenate(steps),
+        np.concatenate(values),
+        np.array(spreads),
+    )
     return Coding(codes, *numbers, tuple(answers), tuple(treated_as))
 
 
 def _answers(marks: Floats, item: Item) -> tuple[Ints, tuple[str, ...], bool]:
-    values, own, counts = np.unique(marks, return_inverse=True, return_counts=True)
+    values, counts = np.unique(marks, return_counts=True)
+    own = values.searchsorted(marks)
     if item.kind == "categories" and len(values) > _MOST_CATEGORIES:
         raise InputError(
             f"“{item.name}” has {len(values):,} different answers, and the limit is {_MOST_CATEGORIES}. "

@@ -1,20 +1,36 @@
-"""The likelihood of two-level factors, and a quasi-Newton climb of it.
+"""The likelihood of two-level factors.
 
 The parameters run: each factor's log odds, each answer's intercept, and a row of slopes for each factor.
 A factor's levels count as -1/2 and 1/2, and bit r of a class's number is its level of factor r.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from numpy.typing import NDArray
 
-from core.arrays import Floats, Ints, Labels, Mask
-from core.kernels import kernel
+from core.arrays import Floats, Ints
+from core.exponential import LOWEST_POWER, exp_series
+from core.kernels import inner, kernel
 
-# The patterns of answers, how many students gave each, and `firsts`, `slots` and `weights` of a `Coding`.
-Table = tuple[Labels, Floats, Ints, Ints, Floats]
+_BLOCK = 512  # patterns whose working values stay in the processor's cache
+_FACTORS_OF_A_LOG = 128  # sums of up to 64 chances can be multiplied this often without overflow
 
-_MEMORY = 8
-_MOST_STEPS = 1500
-_LONGEST_STEP = 3.0
+
+class Table(NamedTuple):
+    """The patterns of answers. `firsts`, `slots` and `steps` are those of a `Coding`.
+
+    `reached` has a row a slope, with each pattern's step there. `counts` students gave each pattern, and
+    `given` each answer. `blanks` has a pattern and an item in each row, in order.
+    """
+
+    reached: NDArray[np.uint8]
+    counts: Floats
+    given: Floats
+    blanks: Ints
+    firsts: Ints
+    slots: Ints
+    steps: Floats
 
 
 @kernel
@@ -26,169 +42,187 @@ def evaluate(
     Fills in the gradient, each answer's chance in each class, and each pattern's chance of a higher level.
     With no interactions, a pattern needs one sum a factor rather than one a class.
     """
-    codes, counts, firsts, slots, weights = table
-    (answers, classes), k, items = chances.shape, scores.shape[1], codes.shape[1]
-    width = slots[answers - 1] + 1
-    slopes, high = np.zeros((k, answers + 1)), np.zeros((k, answers + 1))
-    given, excused = np.zeros(answers + 1), np.zeros((items, classes))
-    norms, base = np.empty((items, classes)), np.zeros(classes)
-    sizes, logits = np.zeros(classes), np.empty(classes)
-    for factor in range(k):
-        for answer in range(answers):
-            slopes[factor, answer] = weights[answer] * values[k + answers + factor * width + slots[answer]]
-        for group in range(classes):
-            base[group] -= np.log1p(np.exp(-values[factor] if group >> factor & 1 else values[factor]))
-    made_up, imagined = 0.0, 0.0
-    for answer in range(firsts[1]):
-        imagined += prior[answer]
+    (answers, classes), (k, patterns), items = chances.shape, scores.shape, len(table.firsts) - 1
+    norms, excused = np.empty((items, classes)), np.zeros((items, classes))
+    base, sizes = np.empty(classes), np.zeros(classes)
+    shares, work = np.empty((classes, min(patterns, _BLOCK))), np.empty((2, max(_BLOCK, classes)))
+    imagined = 0.0  # students in each class
+    for answer in range(table.firsts[1]):
+        imagined += prior[answer] / classes
+    made_up, log_likelihood = _classes(table, values, prior, k, chances, norms, base, work[0]), 0.0
     for group in range(classes):
-        made_up += imagined / classes * base[group]
-        for item in range(items):
-            top, total = -np.inf, 0.0
-            for answer in range(firsts[item], firsts[item + 1]):
-                logit = values[k + answer]
-                for factor in range(k):
-                    logit += slopes[factor, answer] * ((group >> factor & 1) - 0.5)
-                chances[answer, group], top = logit, max(top, logit)
-                made_up += prior[answer] / classes * logit
-            for answer in range(firsts[item], firsts[item + 1]):
-                gap = chances[answer, group] - top
-                chances[answer, group] = np.exp(gap) if gap < 0 else 1.0
-                total += chances[answer, group]
-            for answer in range(firsts[item], firsts[item + 1]):
-                chances[answer, group] /= total
-            norms[item, group] = top + np.log(total)
-            base[group] -= norms[item, group]
-            made_up -= imagined / classes * norms[item, group]
-
-    log_likelihood = 0.0
-    for row in range(len(codes)):
-        own, count, blanks = codes[row], counts[row], 0
-        logits[0] = 0.0
-        for factor in range(k):
-            total = 0.0
-            for item in range(items):
-                total += slopes[factor, np.uint32(own[item])]
-            for group in range(1 << factor):
-                logits[group + (1 << factor)] = logits[group] + total / 2
-                logits[group] -= total / 2
-        for item in range(items):
-            given[np.uint32(own[item])] += count
-            if own[item] == answers:
-                blanks += 1
-                for group in range(classes):
-                    logits[group] += norms[item, group]
-        top, total = -np.inf, 0.0
-        for group in range(classes):
-            logits[group] += base[group]
-            top = max(top, logits[group])
-        for group in range(classes):
-            gap = logits[group] - top
-            logits[group] = np.exp(gap) if gap > -30 else 0.0
-            total += logits[group]
-        log_likelihood += count * (top + np.log(total))
-        for group in range(classes):
-            logits[group] *= count / total
-            sizes[group] += logits[group]
-        for factor in range(k):
-            total = 0.0
-            for group in range(classes):
-                total += logits[group] * (group >> factor & 1)
-            scores[row, factor] = total / count
-            for item in range(items):
-                high[factor, np.uint32(own[item])] += total
-        for item in range(items if blanks else 0):
-            if own[item] == answers:
-                for group in range(classes):
-                    excused[item, group] += logits[group]
-
+        made_up += imagined * base[group]
     for at in range(len(gradient)):
         gradient[at] = 0.0
+
+    blank = 0
+    for start in range(0, patterns, _BLOCK):
+        end, first_blank = min(start + _BLOCK, patterns), blank
+        _logits(table, values[k + answers :], start, end, k, base, shares, work[0])
+        while blank < len(table.blanks) and table.blanks[blank, 0] < end:
+            row, item = np.uint64(table.blanks[blank, 0] - start), np.uint64(table.blanks[blank, 1])
+            for group in range(classes):
+                shares[group, row] += norms[item, group]
+            blank += 1
+        log_likelihood += _share_out(table.counts[start:end], shares, sizes, work[0], work[1])
+        for at in range(first_blank, blank):
+            row, item = np.uint64(table.blanks[at, 0] - start), np.uint64(table.blanks[at, 1])
+            for group in range(classes):
+                excused[item, group] += shares[group, row]
+        _levels(table, start, end, shares, scores, gradient[k + answers :], work[0])
+
     for factor in range(k):
         share = 1 / (1 + np.exp(-values[factor]))
         for group in range(classes):
-            gradient[factor] += (sizes[group] + imagined / classes) * ((group >> factor & 1) - share)
+            gradient[factor] += (sizes[group] + imagined) * ((group >> factor & 1) - share)
+    expected = work[0]
     for item in range(items):
-        for answer in range(firsts[item], firsts[item + 1]):
-            log_likelihood += given[answer] * values[k + answer]
-            gradient[k + answer] = given[answer] + prior[answer]
+        for answer in range(table.firsts[item], table.firsts[item + 1]):
+            log_likelihood += table.given[answer] * values[k + answer]
+            gradient[k + answer] = table.given[answer] + prior[answer]
             for group in range(classes):
-                logits[group] = (sizes[group] - excused[item, group] + imagined / classes) * chances[
-                    answer, group
-                ]
-                gradient[k + answer] -= logits[group]
-            for factor in range(k):
-                total = high[factor, answer] - given[answer] / 2
+                expected[group] = (sizes[group] - excused[item, group] + imagined) * chances[answer, group]
+                gradient[k + answer] -= expected[group]
+            for factor in range(k if table.steps[answer] else 0):
+                total = 0.0
                 for group in range(classes):
-                    total -= logits[group] * ((group >> factor & 1) - 0.5)
-                gradient[k + answers + factor * width + slots[answer]] += weights[answer] * total
+                    total += expected[group] * ((group >> factor & 1) - 0.5)
+                slope = k + answers + factor * len(table.reached) + table.slots[answer]
+                gradient[slope] -= table.steps[answer] * total
     return log_likelihood + made_up, log_likelihood
 
 
-@kernel
-def climb(
-    table: Table, values: Floats, k: int, prior: Floats, scales: Floats, tolerance: float, stop: Mask
+@inner
+def _classes(
+    table: Table,
+    values: Floats,
+    prior: Floats,
+    k: int,
+    chances: Floats,
+    norms: Floats,
+    base: Floats,
+    top: Floats,
 ) -> float:
-    """L-BFGS, in place, until three steps in a row gain less than `tolerance`. Returns the height reached.
+    """Fill in the chances, each item's log normaliser, and each class's log size less all of those.
 
-    `scales` is a guess at each parameter's inverse curvature.
+    Returns the made-up answers' share of the intercepts. Their slopes cancel over the classes.
     """
-    size = len(values)
-    chances, scores = np.empty((len(prior), 1 << k)), np.empty((len(table[1]), k))
-    gradient, ahead, trial, step = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
-    moves, turns = np.empty((_MEMORY, size)), np.empty((_MEMORY, size))
-    bends, shares = np.empty(_MEMORY), np.empty(_MEMORY)
-    height = evaluate(table, values, prior, gradient, chances, scores)[0]
-    known, calm, stretch = 0, 0, 1.0
-    for _ in range(_MOST_STEPS):
-        for at in range(size):
-            step[at] = gradient[at]
-        for back in range(min(known, _MEMORY)):
-            slot, total = (known - 1 - back) % _MEMORY, 0.0
-            for at in range(size):
-                total += moves[slot, at] * step[at]
-            shares[slot] = total = total / bends[slot]
-            for at in range(size):
-                step[at] -= total * turns[slot, at]
-        for at in range(size):
-            step[at] *= stretch * scales[at]
-        for earlier in range(max(known - _MEMORY, 0), known):
-            slot, total = earlier % _MEMORY, 0.0
-            for at in range(size):
-                total += turns[slot, at] * step[at]
-            total = shares[slot] - total / bends[slot]
-            for at in range(size):
-                step[at] += total * moves[slot, at]
-        promise, longest = 0.0, _LONGEST_STEP
-        for at in range(size):
-            promise += step[at] * gradient[at]
-            longest = max(longest, abs(step[at]))
-        length, reached = _LONGEST_STEP / longest, height
-        for _halving in range(25):
-            for at in range(size):
-                trial[at] = values[at] + length * step[at]
-            reached = evaluate(table, trial, prior, ahead, chances, scores)[0]
-            if reached > height + 1e-4 * length * promise:
-                break
-            length /= 3
-        if not reached > height:
-            break
-        bend, spread = 0.0, 0.0
-        for at in range(size):
-            turn = gradient[at] - ahead[at]
-            bend += length * step[at] * turn
-            spread += scales[at] * turn * turn
-        if bend > 1e-10 * spread:
-            slot = known % _MEMORY
-            for at in range(size):
-                moves[slot, at], turns[slot, at] = length * step[at], gradient[at] - ahead[at]
-            bends[slot], stretch, known = bend, bend / spread, known + 1
-        else:  # not concave here, so what was learnt misleads
-            known, stretch = 0, 2.0
-        for at in range(size):
-            values[at], gradient[at] = trial[at], ahead[at]
-        calm = calm + 1 if reached - height < tolerance else 0
-        height = reached
-        if calm == 3 or stop[0]:
-            break
-    return height
+    (answers, classes), made_up = chances.shape, 0.0
+    base[0] = 0.0
+    for factor in range(k):
+        lower = -np.log1p(np.exp(values[factor]))
+        _split(base, factor, lower, lower + values[factor])
+    for item in range(len(norms)):
+        first, last, total = table.firsts[item], table.firsts[item + 1], norms[item]
+        for group in range(classes):
+            top[group], total[group] = -np.inf, 0.0
+        for answer in range(first, last):
+            logits = chances[answer]
+            logits[0] = values[k + answer]
+            made_up += prior[answer] * logits[0]
+            for factor in range(k):
+                slope = values[k + answers + factor * len(table.reached) + table.slots[answer]]
+                _split(logits, factor, -slope * table.steps[answer] / 2, slope * table.steps[answer] / 2)
+            for group in range(classes):
+                top[group] = max(top[group], logits[group])
+        for answer in range(first, last):
+            for group in range(classes):
+                chances[answer, group] = _exp(chances[answer, group] - top[group])
+                total[group] += chances[answer, group]
+        for group in range(classes):
+            share = 1 / total[group]
+            for answer in range(first, last):
+                chances[answer, group] *= share
+            total[group] = top[group] + np.log(total[group])
+            base[group] -= total[group]
+    return made_up
+
+
+@inner
+def _split(sums: Floats, factor: int, lower: float, higher: float) -> None:
+    """From sums for the classes of the earlier factors to those with this one too."""
+    for group in range(1 << factor):
+        sums[group + (1 << factor)] = sums[group] + higher
+        sums[group] += lower
+
+
+@inner
+def _logits(
+    table: Table, slopes: Floats, start: int, end: int, k: int, base: Floats, logits: Floats, sums: Floats
+) -> None:
+    """Of each class, for a block of patterns, less the intercepts, which all classes share."""
+    width = len(table.reached)
+    for group in range(len(base)):
+        for row in range(end - start):
+            logits[group, row] = base[group]
+    for factor in range(k):
+        for row in range(end - start):
+            sums[row] = 0.0
+        for slot in range(width):
+            slope, reached = slopes[factor * width + slot], table.reached[slot][start:end]
+            for row in range(end - start):
+                sums[row] += slope * reached[row]
+        for group in range(len(base)):
+            level = (group >> factor & 1) - 0.5
+            for row in range(end - start):
+                logits[group, row] += level * sums[row]
+
+
+@inner
+def _share_out(counts: Floats, shares: Floats, sizes: Floats, top: Floats, total: Floats) -> float:
+    """Turn logits into each pattern's students in each class. Returns what they add to the log-likelihood."""
+    for row in range(len(counts)):
+        top[row], total[row] = -np.inf, 0.0
+    for group in range(len(shares)):
+        for row in range(len(counts)):
+            top[row] = shares[group, row] if shares[group, row] > top[row] else top[row]
+    for group in range(len(shares)):
+        for row in range(len(counts)):
+            shares[group, row] = _exp(shares[group, row] - top[row])
+            total[row] += shares[group, row]
+    logs, product = 0.0, 1.0
+    for row in range(len(counts)):
+        logs += counts[row] * top[row]
+        if counts[row] == 1:
+            product *= total[row]
+        else:
+            logs += counts[row] * np.log(total[row])
+        if row % _FACTORS_OF_A_LOG == 0:
+            logs, product = logs + np.log(product), 1.0
+        total[row] = counts[row] / total[row]
+    for group in range(len(shares)):
+        size = 0.0
+        for row in range(len(counts)):
+            shares[group, row] *= total[row]
+            size += shares[group, row]
+        sizes[group] += size
+    return float(logs + np.log(product))
+
+
+@inner
+def _levels(
+    table: Table, start: int, end: int, shares: Floats, scores: Floats, gradient: Floats, levels: Floats
+) -> None:
+    """Fill in a block's scores, and add its answers' pull on the slopes."""
+    width, counts = len(table.reached), table.counts[start:end]
+    for factor in range(len(scores)):
+        for row in range(end - start):
+            levels[row] = 0.0
+        for group in range(len(shares)):
+            level = (group >> factor & 1) - 0.5
+            for row in range(end - start):
+                levels[row] += level * shares[group, row]
+        own = scores[factor][start:end]
+        for row in range(end - start):
+            own[row] = levels[row] / counts[row] + 0.5
+        for slot in range(width):
+            total, reached = 0.0, table.reached[slot][start:end]
+            for row in range(end - start):
+                total += levels[row] * reached[row]
+            gradient[factor * width + slot] += total
+
+
+@inner
+def _exp(value: float) -> float:
+    power: float = exp_series(value if value > LOWEST_POWER else LOWEST_POWER)
+    return power

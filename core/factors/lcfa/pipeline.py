@@ -85,7 +85,7 @@ def _describe(peak: Peak, whole: Landscape, book: Gradebook, prepared: Prepared)
     turned = loadings[ordered].sum(axis=0) < 0 if ordered.any() else shares > 0.5
     loadings[np.ix_(ordered, turned)] *= -1
     order = np.argsort(-(loadings**2).sum(axis=0), kind="stable")
-    parameters, counts = coding.parameters(k), whole.table[1]
+    parameters, counts = coding.parameters(k), whole.table.counts
     cells = math.prod(len(own) for own in coding.answers)
     testable = cells < 2**53 and coding.codes.max() < coding.firsts[-1]
     g_squared = max(2 * float(counts @ np.log(counts / students) - peak.log_likelihood), 0)

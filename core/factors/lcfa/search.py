@@ -4,10 +4,12 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.arrays import Floats, Labels
+from core.factors.lcfa.climbing import climb
 from core.factors.lcfa.coding import Coding
-from core.factors.lcfa.likelihood import Table, climb, evaluate
+from core.factors.lcfa.likelihood import Table, evaluate
 from core.progress import Report
 from core.sampling import sample_rows
 from core.threads import spread, stop_flag
@@ -18,6 +20,7 @@ _ROUGH, _FINE = 2e-3, 1e-7
 _POLISHED = 3
 _SAME_HEIGHT = 0.2
 _SMALL_TABLE = 1024
+_BLANK = 255
 SHUFFLES = 99
 
 
@@ -36,39 +39,56 @@ class Landscape:
     """The likelihood of some students' answers. Students who answered alike are counted once."""
 
     def __init__(self, coding: Coding, codes: Labels, prior: float) -> None:
-        rows = np.ascontiguousarray(codes).view(f"V{codes.shape[1] * codes.itemsize}").ravel()
-        _, first, self.pattern_of, counts = np.unique(rows, True, True, True)
-        self.table: Table = (codes[first], counts.astype(float), coding.firsts, coding.slots, coding.weights)
-        self.coding, answers = coding, int(coding.firsts[-1])
-        self.given: Floats = np.bincount(codes.ravel(), minlength=answers + 1)[:answers].astype(float)
-        self.margins = self._shares(self.given + 1e-9)
+        # A byte an answer, since sorting the patterns takes time by their length.
+        places = (codes - coding.firsts[:-1].astype(np.int32)).astype(np.uint8, order="C")
+        places[codes == coding.firsts[-1]] = _BLANK
+        _, first, self.pattern_of, counts = np.unique(
+            places.view(f"V{codes.shape[1]}").ravel(), True, True, True
+        )
+        self.coding, self.table = coding, _table(coding, places[first], counts.astype(float))
+        self.margins = self._shares(self.table.given + 1e-9)
         self.prior = max(prior, _LEAST_PRIOR) * self.margins
+        self._intercepts = np.log(self._shares(self.table.given + 0.5))
+        self._bends = np.bincount(coding.slots, self.table.given + 1) * coding.spreads**2 / 4
 
     def unrelated(self) -> float:
         """The log-likelihood with no factor."""
-        return float(self.given @ np.log(self.margins))
+        return float(self.table.given @ np.log(self.margins))
 
     def start(self, k: int, generator: np.random.Generator) -> Floats:
         """Random slopes about the class's own shares of each answer."""
-        slopes = generator.normal(0, generator.uniform(0.3, 1.5), k * (self.coding.slots[-1] + 1))
-        return np.concatenate([generator.normal(0, 0.7, k), np.log(self._shares(self.given + 0.5)), slopes])
+        slopes = generator.normal(0, generator.uniform(0.3, 1.5), (k, len(self._bends)))
+        slopes /= 2 * self.coding.spreads
+        return np.concatenate([generator.normal(0, 0.7, k), self._intercepts, slopes.ravel()])
 
     def climb(self, values: Floats, k: int, tolerance: float) -> float:
         """In place."""
-        curvature = self.given + 1.0
-        slopes = np.bincount(self.coding.slots, curvature * self.coding.weights**2) / 4
-        scales = 1 / np.concatenate([np.full(k, len(self.pattern_of) / 4), curvature, *[slopes] * k])
-        return climb(self.table, values, k, self.prior, scales, tolerance, stop_flag())
+        bends = np.concatenate([[len(self.pattern_of) / 4] * k, self.table.given + 1, *[self._bends] * k])
+        return climb(self.table, values, k, self.prior, 1 / bends, tolerance, stop_flag())
 
     def peak(self, values: Floats, k: int, starts_at_best: int) -> Peak:
-        chances, scores = np.empty((len(self.prior), 1 << k)), np.empty((len(self.table[1]), k))
+        chances, scores = np.empty((len(self.prior), 1 << k)), np.empty((k, len(self.table.counts)))
         _, log_likelihood = evaluate(self.table, values, self.prior, np.empty(len(values)), chances, scores)
         shares = 1 / (1 + np.exp(-values[:k]))
-        return Peak(log_likelihood, shares, chances, scores[self.pattern_of], starts_at_best)
+        return Peak(log_likelihood, shares, chances, scores.T[self.pattern_of], starts_at_best)
 
     def _shares(self, counts: Floats) -> Floats:
         firsts = self.coding.firsts
         return np.asarray(counts / np.repeat(np.add.reduceat(counts, firsts[:-1]), np.diff(firsts)))
+
+
+def _table(coding: Coding, places: NDArray[np.uint8], counts: Floats) -> Table:
+    """`places` has a row a pattern, with each answer's place among those of its item."""
+    answers, sizes = np.arange(coding.firsts[-1]), np.diff(coding.firsts)
+    items = np.arange(len(sizes)).repeat(sizes)
+    chosen = places.T[items] == (answers - coding.firsts[items]).astype(np.uint8)[:, None]
+    slots = np.unique(coding.slots, return_index=True)[1]
+    reached = np.add.reduceat(chosen * coding.steps.astype(np.uint8)[:, None], slots, dtype=np.uint8)
+    given = np.einsum("ap,p->a", chosen, counts)
+    blanks = np.ascontiguousarray(np.argwhere(places == _BLANK))
+    return Table(
+        np.ascontiguousarray(reached), counts, given, blanks, coding.firsts, coding.slots, coding.steps
+    )
 
 
 def search(whole: Landscape, k: int, restarts: int, prior: float, seed: int, report: Report) -> Peak:
@@ -112,11 +132,20 @@ def identified(whole: Landscape, k: int) -> bool:
     log_cells = float(np.log(np.diff(coding.firsts)).sum())
     if log_cells > np.log(_SMALL_TABLE):
         return bool(log_cells > np.log(coding.parameters(k) + 1)) and len(coding.answers) > k + 1
-    answers = itertools.starmap(range, itertools.pairwise(coding.firsts))
-    patterns = np.array(list(itertools.product(*answers)), np.int32)
-    values = np.random.default_rng(0).normal(0, 1.2, len(whole.start(k, np.random.default_rng(0))))
-    slopes, none = np.empty((len(patterns), len(values))), np.zeros(len(whole.prior))
-    chances, scores = np.empty((len(none), 1 << k)), np.empty((1, k))
-    for at, slope in enumerate(slopes):
-        evaluate((patterns[at : at + 1], np.ones(1), *whole.table[2:]), values, none, slope, chances, scores)
-    return bool(np.linalg.matrix_rank(slopes, rtol=1e-10) >= coding.parameters(k))
+    patterns = np.array(list(itertools.product(*map(range, np.diff(coding.firsts)))), np.uint8)
+    generator = np.random.default_rng(0)
+    values = generator.normal(0, 1.2, len(whole.start(k, generator)))
+    values[k + len(whole.prior) :] /= np.tile(2 * coding.spreads, k)
+    # The rank of the patterns' gradients is that of a few random sums of them.
+    slopes, none = np.empty((len(values), len(values))), np.zeros(len(whole.prior))
+    chances, scores = np.empty((len(none), 1 << k)), np.empty((k, len(patterns)))
+    for slope in slopes:
+        evaluate(
+            _table(coding, patterns, generator.normal(size=len(patterns))),
+            values,
+            none,
+            slope,
+            chances,
+            scores,
+        )
+    return bool(np.linalg.matrix_rank(slopes, rtol=1e-8) >= coding.parameters(k))

@@ -38,7 +38,7 @@ def naive_log_likelihood(values, answers):
 def test_agrees_with_the_reference(reference, name):
     answer = json.loads((reference / "factors" / "lcfa.json").read_text())
     table, limits = pd.read_csv(reference / "data" / f"{name}.csv"), answer["tolerance"]
-    result = core.analyse(table.loc[:, "quad":"lagrange"] if name == "math_exam" else table, "lcfa")
+    result = core.analyse(table.loc[:, "quad":"lagrange"] if name == "math_exam" else table, "lcfa", prior=0)
     for expected in answer[name]:
         found = result.solution(expected["factors"])
         assert (found.parameters, found.df) == (expected["n_parameters"], expected["df"])
@@ -57,7 +57,7 @@ def test_agrees_with_the_reference(reference, name):
 
 def test_agrees_with_a_general_optimiser_and_finds_the_skills():
     answers, skills = two_skills(400, blanks=0.05)
-    result = core.analyse(answers, "lcfa")
+    result = core.analyse(answers, "lcfa", prior=0)
     start = np.r_[0, 0, np.full(8, -1.5), np.eye(2).repeat(4, axis=1).ravel() * 3]
     best = optimize.minimize(lambda values: -naive_log_likelihood(values, answers), start)
     found = result.solution()
@@ -77,7 +77,7 @@ def test_the_gradient_is_that_of_the_likelihood(choice, parameters):
     values = landscape.start(2, generator)
 
     def at(point):
-        gradient, room = np.empty(len(point)), (np.empty((20, 4)), np.empty((len(landscape.table[1]), 2)))
+        gradient, room = np.empty(len(point)), (np.empty((20, 4)), np.empty((2, len(landscape.table.counts))))
         return evaluate(landscape.table, point, landscape.prior, gradient, *room)[0], gradient
 
     assert coding.parameters(2) == parameters
@@ -121,10 +121,11 @@ def test_words_are_categories():
     assert (result.solution().loadings > 0.45).all()
 
 
-def test_a_prior_keeps_chances_off_the_edge():
+def test_the_usual_prior_keeps_chances_off_the_edge():
     answers = two_skills(25, slope=6)[0]
     bare, soft = (
-        core.analyse(answers, "lcfa", k=2, prior=prior, checks=False).solution() for prior in (0, 1)
+        core.analyse(answers, "lcfa", k=2, checks=False, **options).solution()
+        for options in ({"prior": 0}, {})
     )
     assert bare.chances.min() < 1e-3 < soft.chances.min()
     assert soft.log_likelihood < bare.log_likelihood
