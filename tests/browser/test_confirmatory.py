@@ -74,7 +74,7 @@ def test_from_exploratory_factors_to_the_other_models(page, drop):
     open_factors(page, drop)
     page.locator("#factors-results a[href*='method=cfa']").click()
     expect(page.locator("#cfa-fit")).to_contain_text("on 19 df")
-    expect(page.locator("#factors-answer")).to_contain_text("chosen on these same marks")
+    expect(page.get_by_text("chosen on")).to_have_count(1)
 
     for title, name, noun in (
         ("Latent class factors", "lcfa", "Factor"),

@@ -91,5 +91,5 @@ CFA = _Confirmatory(
     options=CFAOptions,
     result=Confirmation,
     pipeline="core.factors.confirmatory.pipeline:confirm",
-    version=1,
+    version=2,
 )

@@ -6,22 +6,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask
-from core.factors.confirmatory.result import Change, Kind, Parameter, finite
+from core.factors.confirmatory.result import Change, Kind, Parameter
 from core.factors.confirmatory.sample import Sample
 from core.factors.confirmatory.search import Optimum
 from core.factors.confirmatory.structure import Point, Structure
 from core.progress import Report, ignore
+from core.results import plain
 from core.sampling import sample_rows
 
 _MOST_CHANGES = 50
-_INDEX_WORK = 2_000_000_000
+_INDEX_WORK = 4_000_000_000
 _STEP = 1e-20
 
 
 def invert(information: Floats) -> tuple[Floats, Mask]:
     """A generalised inverse, and the parameters that the information does not pin down."""
     diagonal = information.diagonal()
-    scales = 1 / np.sqrt(np.maximum(diagonal, 1e-6 * np.median(np.abs(diagonal))))
+    scales = 1 / np.sqrt(np.maximum(diagonal, 1e-6 * np.sort(np.abs(diagonal))[len(diagonal) // 2]))
     roots, vectors = np.linalg.eigh(information * np.outer(scales, scales))
     firm = roots > 1e-8
     kept = vectors[:, firm] * scales[:, None]
@@ -30,6 +31,13 @@ def invert(information: Floats) -> tuple[Floats, Mask]:
 
 def unidentified(structure: Structure) -> Mask:
     """The parameters that no marks could pin down, found at an arbitrary value of them all."""
+    memberships = np.bincount(structure.item_of)
+    if (
+        structure.links.start == structure.size
+        and memberships.max() == 1
+        and min(map(len, structure.factors)) > 2
+    ):
+        return np.zeros(structure.size, np.bool_)  # three items of its own pin a factor down
     values = np.random.default_rng(0).uniform(0.3, 1, structure.size)
     values[structure.correlations] /= structure.k**0.5 + 1
     values[structure.links] /= 10 * max(structure.links.stop - structure.links.start, 1)
@@ -45,7 +53,7 @@ def parameters(
     Standard errors come from the expected information, or from the observed where there are blanks.
     """
     point, structure, free = best.point, best.point.structure, ~best.held
-    information = point.information(point.sample.present is not None, report)
+    information = point.information(point.sample.blanks, report)
     loose = np.zeros(len(free), np.bool_)
     covariance, loose[free] = invert(information[np.ix_(free, free)])
     # The delta method, with derivatives by complex steps, which lose no digits.
@@ -65,9 +73,9 @@ def parameters(
         ("factors", structure.between),
         ("mean", [range(len(free) - structure.size)] * 2),
     ]
-    rows = [(kind, int(a), int(b)) for kind, ends in labels for a, b in zip(*ends, strict=True)]
-    numbers = np.transpose(columns).tolist()
-    return tuple(Parameter(*row, *map(finite, own)) for row, own in zip(rows, numbers, strict=True)), loose
+    rows = [(kind, a, b) for kind, ends in labels for a, b in zip(*np.asarray(ends).tolist(), strict=True)]
+    numbers = plain(np.transpose(columns))
+    return tuple(Parameter(*row, *own) for row, own in zip(rows, numbers, strict=True)), loose
 
 
 def _reported(
@@ -111,32 +119,30 @@ def changes(best: Optimum, matrix: Floats, spread: Floats, report: Report) -> tu
     lacking[tuple(structure.pairs[:, structure.loadings])] = lacking[tuple(structure.unique)] = False
     others = np.array(lacking.nonzero())
     informed, affordable = point, max(_INDEX_WORK // (size * (size + others.shape[1])), 300)
-    if len(point.sample.counts) > affordable:
+    if len(point.sample.patterns.counts) > affordable:
         # The expected information depends only on where the blanks are, which a sample shows well enough.
         part = Sample.with_blanks(matrix[sample_rows(len(matrix), affordable)])
         informed = Point(structure, part, point.values)
-    across, own, _ = informed.raw_information(np.hstack([structure.pairs, others]), False, report)
+    across, own = informed.raw_information(np.hstack([structure.pairs, others]).copy(), size, False, report)
     across = across[~best.held[:size]]
     shared, own = across[:, size:], own[size:]
     left = own - (shared * (invert(across[:, :size][:, ~best.held[:size]])[0] @ shared)).sum(axis=0)
     usable = left > 1e-7 * own
     (first, second), left = others[:, usable], left[usable] * len(matrix) / informed.sample.students
-    slopes = point.slopes()[first, second]
-    indices, expected = slopes**2 / left, slopes / left
+    slopes = point.slopes[first, second]
+    best_first = np.argsort(-(slopes**2) / left, kind="stable")[:_MOST_CHANGES]
+    first, second, slopes, left = (each[best_first] for each in (first, second, slopes, left))
 
     loadings, correlations = structure.factor_matrices(point.values)
-    variances = point.covariance.diagonal()
+    variances, markers = point.covariance.diagonal(), [members[0] for members in structure.factors]
     unique = variances - ((loadings @ correlations) * loadings).sum(axis=1)
-    found = []
-    for at in np.argsort(-indices, kind="stable")[:_MOST_CHANGES]:
-        item, other, index = int(first[at]), int(second[at]), float(indices[at])
-        with np.errstate(all="ignore"):
-            if other < items:
-                raw, scale = spread[item] * spread[other], np.sqrt(unique[item] * unique[other])
-                label: tuple[Kind, int, int] = ("residual", item, other)
-            else:
-                marker = structure.factors[other - items][0]
-                raw = spread[item] / (loadings[marker, other - items] * spread[marker])
-                label, scale = ("loading", other - items, item), np.sqrt(variances[item])
-            found.append(Change(*label, index, finite(expected[at] * raw), finite(expected[at] / scale)))
-    return tuple(found)
+    with np.errstate(all="ignore"):
+        units = np.append(spread, 1 / (loadings[markers, range(structure.k)] * spread[markers]))
+        sizes = np.where(second < items, unique[first] * unique.take(second, mode="clip"), variances[first])
+        numbers = np.transpose([slopes, spread[first] * units[second], sizes**-0.5] * (slopes / left))
+    return tuple(
+        Change("residual", item, other, *own)
+        if other < items
+        else Change("loading", other - items, item, *own)
+        for item, other, own in zip(first.tolist(), second.tolist(), plain(numbers), strict=True)
+    )

@@ -18,28 +18,26 @@ def residual_correlations(point: Point, saturated: Saturated, seen: Mask) -> Flo
     return np.where(seen & (saturated.log_likelihood is not None), gaps, np.nan)
 
 
-def measure(point: Point, saturated: Saturated, matrix: Floats, spread: Floats, seen: Mask) -> Fit:
+def measure(point: Point, saturated: Saturated, spread: Floats, seen: Mask) -> Fit:
     """`seen` marks the pairs of items that some student has both of. Only those give a degree of freedom."""
-    (students, items), count = matrix.shape, len(point.values)
-    marks = (~np.isnan(matrix)).sum(axis=0)
+    students, marks, items, count = point.sample.students, point.sample.marks, len(spread), len(point.values)
     units = float(marks @ np.log(spread))
     log_likelihood = point.log_likelihood - units
-    baseline_df = int(np.triu(seen, 1).sum())
+    baseline_df = (int(seen.sum()) - items) // 2
     df = baseline_df + items - point.structure.size
     aic, bic = (float(cost * count - 2 * log_likelihood) for cost in (2, np.log(students)))
     fit = Fit(df=df, parameters=count, log_likelihood=log_likelihood, aic=aic, bic=bic)
     if saturated.log_likelihood is None:
         return fit
 
-    unrelated = -float(marks @ (np.log(2 * np.pi * np.nanvar(matrix, axis=0)) + 1)) / 2
     chi_square = max(2 * (saturated.log_likelihood - point.log_likelihood), 0)
-    baseline = max(2 * (saturated.log_likelihood - unrelated), 0)
+    baseline = max(2 * (saturated.log_likelihood - point.sample.unrelated()), 0)
     gaps = residual_correlations(point, saturated, seen)[np.triu(seen)]
-    if point.sample.present is not None:
+    if point.sample.blanks:
         shifts = saturated.means - point.values[point.structure.size :]
         gaps = np.append(gaps, shifts / np.sqrt(saturated.covariance.diagonal()))
     # Blanks make a class behave like a smaller one.
-    effective = students * float(marks.sum() / matrix.size) ** 3
+    effective = students * float(marks.mean() / students) ** 3
     fair_baseline = baseline * _swain(items, baseline_df, effective) * (effective - 1) / effective
     fit = replace(
         fit,

@@ -14,9 +14,10 @@ from core.factors.confirmatory.result import Confirmation
 from core.factors.confirmatory.sample import SINGULAR, Sample, Saturated, saturate
 from core.factors.confirmatory.search import maximise
 from core.factors.confirmatory.structure import Structure
+from core.factors.correlations import shared_counts
 from core.factors.keeping import prepare_keeping
 from core.gradebook.model import Gradebook, Item, counted
-from core.gradebook.preparation import chosen_columns
+from core.gradebook.preparation import chosen_columns, resolve
 from core.gradebook.text import quoted
 from core.progress import Listener, Report, stage
 from core.results import Recipe, SetAside
@@ -44,15 +45,14 @@ def confirm(book: Gradebook, options: CFAOptions, recipe: Recipe, progress: List
     problem = _pose(book, options)
     matrix, structure, factors = problem.matrix, problem.structure, problem.factors
     names = tuple(item.name for item in problem.items)
-    present = (~np.isnan(matrix)).astype(np.float32)
-    seen = present.T @ present > 0
-    _require_identified(structure, int(np.triu(seen).sum()), factors)
+    seen = shared_counts(matrix) > 0
+    _require_identified(structure, (int(seen.sum()) + len(seen)) // 2, factors)
     sample, saturated = _saturate(matrix, names, stage(progress, "Relating the items", 0, 0.3))
     best = maximise(structure, sample, saturated, stage(progress, "Fitting the model", 0.3, 0.6))
     estimates, loose = parameters(
         best, problem.centre, problem.spread, stage(progress, "Finding standard errors", 0.6, 0.7)
     )
-    fit = measure(best.point, saturated, matrix, problem.spread, seen)
+    fit = measure(best.point, saturated, problem.spread, seen)
     rival, general = None, Structure([range(len(names))], _links(structure), len(names))
     if options.checks and structure.k > 1 and structure.size > general.size and best.converged:
         single = maximise(general, sample, saturated, stage(progress, "Trying one factor", 0.7, 0.85))
@@ -65,14 +65,14 @@ def confirm(book: Gradebook, options: CFAOptions, recipe: Recipe, progress: List
         item_keys=tuple(item.key for item in problem.items),
         items=names,
         students=len(matrix),
-        estimator="ml" if sample.present is None else "fiml",
+        estimator="fiml" if sample.blanks else "ml",
         converged=best.converged,
         fit=fit,
         one_factor=rival,
         parameters=estimates,
         changes=changes(best, matrix, problem.spread, report) if best.converged and fit.df else (),
         residuals=residual_correlations(best.point, saturated, seen),
-        verdict=wording.judge(fit, rival, len(matrix), structure, bool(faults), options.same_data),
+        verdict=wording.judge(fit, rival, len(matrix), structure, bool(faults)),
         set_aside=problem.set_aside,
         cautions=(
             *faults,
@@ -88,8 +88,11 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
             "There is no model to test. Give the option “model” each factor with its items, as in "
             "visual=x1,x2,x3."
         )
-    model = {name: list(dict.fromkeys(_columns(book, own))) for name, own in options.model}
-    linked = [_columns(book, pair) for pair in options.linked]
+    named = [name for own in (*(own for _, own in options.model), *options.linked) for name in own]
+    chosen_columns(book.items, named)  # names any that is unknown
+    column_of = resolve(named, [item.key for item in book.items], [item.name for item in book.items], "items")
+    model = {name: list(dict.fromkeys(column_of[item] for item in own)) for name, own in options.model}
+    linked = [[column_of[item] for item in pair] for pair in options.linked]
     wanted = list(dict.fromkeys(column for own in model.values() for column in own))
     if len(wanted) > MAX_MODEL_ITEMS:
         raise InputError(f"A model can hold up to {MAX_MODEL_ITEMS} items. Test a part of it at a time.")
@@ -112,30 +115,24 @@ def _pose(book: Gradebook, options: CFAOptions) -> _Problem:
         cautions.append(f"The model was tested without {quoted(lost)}: {reasons}.")
     if empty := [name for name, own in kept.items() if not own]:
         cautions.append(f"No item is left for {quoted(empty)}, so the model was tested without that.")
-    gaps = np.isnan(matrix).any(axis=1)
-    if options.blanks == "listwise" and gaps.any():
+    if options.blanks == "listwise" and (gaps := np.isnan(matrix).any(axis=1)).any():
         set_aside += [
             SetAside("student", book.student_keys[row], "Has a blank") for row in prepared.rows[gaps]
         ]
         cautions.append(f"Left out for having a blank: {counted(int(gaps.sum()), 'student')}.")
         matrix = matrix[~gaps]
+        shift = matrix.sum(axis=0) / max(len(matrix), 1)
+        matrix, centre = matrix - shift, centre + shift * spread
     if len(matrix) <= len(order):
         raise InputError(
             f"Testing a model takes more students than items, and this one has {counted(len(order), 'item')} "
             f"for {counted(len(matrix), 'student')}. Test fewer items at a time, add another class's marks, "
             "or use the exploratory factors, which work at any size."
         )
-    if not np.isnan(matrix).any():
-        shift = matrix.mean(axis=0)
-        matrix, centre = matrix - shift, centre + shift * spread
     factors = {name: own for name, own in kept.items() if own}
     structure = Structure(list(factors.values()), sorted(links), len(order))
     items = [book.items[column] for column in places]
     return _Problem(matrix, centre, spread, items, tuple(factors), structure, tuple(set_aside), cautions)
-
-
-def _columns(book: Gradebook, names: Sequence[str]) -> list[int]:
-    return [int(chosen_columns(book.items, [name])[0]) for name in names]
 
 
 def _links(structure: Structure) -> list[list[int]]:

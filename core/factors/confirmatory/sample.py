@@ -1,98 +1,86 @@
 """The marks as the normal likelihood sees them, with or without blanks."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Mask
-from core.factors.confirmatory.patterns import fill_blanks, sum_information
+from core.arrays import Floats, Ints
+from core.factors.confirmatory.patterns import Patterns, expect, sum_information
 from core.progress import Report
 from core.threads import spread
 
 SINGULAR = 1e-8  # an eigenvalue of standardised marks below this counts as zero
 _MOST_ROUNDS = 3000
-_BLOCK_WORK = 30_000_000
+_TASK_WORK = 10_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """`residuals` have their blanks filled in, and `scatter` is the expected sum of their products."""
+class Evaluation(NamedTuple):
+    """`means` and `covariance` are those that the marks are expected to have once their blanks are filled."""
 
     log_likelihood: float
     precision: Floats
-    residuals: Floats
-    scatter: Floats
+    means: Floats
+    covariance: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`rows[starts[g]:starts[g + 1]]` stand for the `counts[g]` students who lack the items `missing[g]`.
+    """`marks` counts each item's. Without `blanks`, the means are known to be zero."""
 
-    `present` is None where nothing is blank. The means are then known to be zero.
-    """
-
-    rows: Floats
-    starts: Ints
-    counts: Floats
-    missing: Mask
-    present: Mask | None
+    patterns: Patterns
+    students: int
+    marks: Floats
+    blanks: bool
 
     @classmethod
-    def of_covariance(cls, covariance: Floats, students: float) -> Self:
+    def of_covariance(cls, covariance: Floats, students: int) -> Self:
         """As many rows as items, which have the same likelihood as the whole class."""
-        rows = np.ascontiguousarray(np.linalg.cholesky(covariance * students).T)
-        complete = np.zeros((1, len(rows)), np.bool_)
-        return cls(rows, np.array([0, len(rows)]), np.array([float(students)]), complete, None)
+        products, items = covariance * students, len(covariance)
+        rows, counts = np.linalg.cholesky(products).T.copy(), np.array([float(students)])
+        complete = np.zeros((1, items), np.bool_)
+        patterns = Patterns(rows, np.array([0, items]), counts, complete, np.zeros(items), products)
+        return cls(patterns, students, counts.repeat(items), False)
 
     @classmethod
     def with_blanks(cls, matrix: Floats) -> Self:
         """From marks with NaN for a blank."""
-        blank = np.isnan(matrix)
-        packed = np.ascontiguousarray(np.packbits(blank, axis=1))
-        _, pattern, counts = np.unique(
-            packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True, return_counts=True
-        )
-        order, starts = np.argsort(pattern, kind="stable"), np.append(0, counts.cumsum())
-        blank = blank[order]
-        return cls(np.nan_to_num(matrix[order]), starts, counts.astype(float), blank[starts[:-1]], ~blank)
-
-    @property
-    def students(self) -> float:
-        return float(self.counts.sum())
+        blank = matrix != matrix
+        packed = np.packbits(blank, axis=1)
+        # By the number of blanks first, which lets the processor foresee the kernels' loops.
+        order = np.lexsort((*packed.T, np.bitwise_count(packed).sum(axis=1, dtype=np.uint8)))
+        packed = packed.take(order, 0)
+        starts = np.concatenate([[True], (packed[1:] != packed[:-1]).any(axis=1), [True]]).nonzero()[0]
+        rows, counts = np.where(blank, 0, matrix).take(order, 0), np.diff(starts).astype(float)
+        missing = blank.take(order[starts[:-1]], 0)
+        patterns = Patterns(rows, starts.copy(), counts, missing, np.ones(len(rows)) @ rows, rows.T @ rows)
+        return cls(patterns, len(matrix), counts @ ~missing, True)
 
     def evaluate(self, means: Floats, covariance: Floats) -> Evaluation | None:
         """None if no normal distribution has these covariances."""
-        try:
-            log_determinant = 2 * np.log(np.linalg.cholesky(covariance).diagonal()).sum()
-            precision = np.asarray(np.linalg.inv(covariance), np.float64)
-        except np.linalg.LinAlgError:
-            return None
-        residuals = self.rows if self.present is None else (self.rows - means) * self.present
-        doubt = np.zeros_like(precision)
-        shift = fill_blanks(residuals, self.starts, self.counts, self.missing, precision, doubt)
-        scatter = residuals.T @ residuals
-        marks = self.students * len(precision) - self.counts @ self.missing.sum(axis=1)
-        deviance = marks * np.log(2 * np.pi) + self.students * log_determinant + shift
-        deviance += np.vdot(scatter, precision)
-        return Evaluation(-float(deviance) / 2, precision, residuals, scatter + doubt)
+        at = Evaluation(*expect(self.patterns, means, covariance))
+        return at if at.log_likelihood < np.inf else None
 
     def information(
-        self, at: Evaluation, basis: Floats, pairs: Ints, free: int, observed: bool, report: Report
-    ) -> list[Floats]:
+        self, gram: Floats, means: Floats, pairs: Ints, free: int, observed: bool, report: Report
+    ) -> tuple[Floats, Floats]:
         """What `sum_information` gives, over all students."""
-        turned = at.precision @ basis
-        gram, projected = basis.T @ turned, at.residuals @ turned
+        count = len(self.patterns.counts)
+        step = max(_TASK_WORK // (free * pairs.shape[1]), count // 256, 16)
 
-        def block(start: int) -> tuple[Floats, Floats, Floats]:
-            end = start + step
-            groups = self.starts[start : end + 1], self.counts[start:end], self.missing[start:end]
-            return sum_information(gram, projected, *groups, pairs, free, observed)
+        def part(first: int) -> tuple[Floats, Floats]:
+            last = min(first + step, count)
+            return sum_information(self.patterns, first, last, gram, means, pairs, free, observed)
 
-        step = max(_BLOCK_WORK // (free * pairs.shape[1]), len(self.counts) // 256, 1)
-        starts = range(0, len(self.counts), step)
-        parts = spread(block, starts, report) if len(starts) > 1 else [block(0)]
-        return [np.sum(part, axis=0) for part in zip(*parts, strict=True)]
+        if count <= step:
+            return part(0)
+        across, own = zip(*spread(part, range(0, count, step), report), strict=True)
+        return sum(across), sum(own)
+
+    def unrelated(self) -> float:
+        """The log-likelihood of items that do not correlate."""
+        variances = self.patterns.products.diagonal() / self.marks - (self.patterns.sums / self.marks) ** 2
+        return -float(self.marks @ (np.log(2 * np.pi * variances) + 1)) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,16 +93,16 @@ class Saturated:
 
 
 def saturate(sample: Sample, report: Report) -> Saturated:
-    """By EM, from uncorrelated standardised marks."""
-    items = sample.rows.shape[1]
-    means, covariance, last = np.zeros(items), np.eye(items), -np.inf
+    """By EM, from the marks as they are with each blank at its item's mean."""
+    covariance, last = sample.patterns.products / sample.students, -np.inf
+    means, covariance = np.zeros(len(covariance)), covariance + np.diag(1 - covariance.diagonal())
     for done in range(_MOST_ROUNDS):
         at = sample.evaluate(means, covariance)
-        if at is None or at.precision.diagonal().max() > 1 / SINGULAR:
+        if at is None or (done % 8 == 0 and at.precision.diagonal().max() > 1 / SINGULAR):
             break
-        if at.log_likelihood - last < 1e-7 + 1e-13 * abs(last if done else 0):
-            return Saturated(means, covariance, at.log_likelihood)
-        last, shift = at.log_likelihood, at.residuals.mean(axis=0)
-        means, covariance = means + shift, at.scatter / sample.students - np.outer(shift, shift)
+        if at.log_likelihood - last < 1e-7 + 1e-11 * abs(at.log_likelihood):
+            settled = at.precision.diagonal().max() <= 1 / SINGULAR
+            return Saturated(means, covariance, at.log_likelihood if settled else None)
+        last, _, means, covariance = at
         report(done / (done + 20))
     return Saturated(means, covariance, None)

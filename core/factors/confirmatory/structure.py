@@ -4,12 +4,15 @@ Factors have variance 1 here, so that a first item that measures nothing cannot 
 """
 
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate, combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Ints, Mask
+from core.factors.confirmatory.algebra import add_curvature, implied
 from core.factors.confirmatory.sample import Evaluation, Sample
 from core.progress import Report
 
@@ -18,23 +21,32 @@ class Structure:
     """Parameters run: loadings, factor correlations, unique variances, covariances of linked items.
 
     Where there are blanks, the items' means follow. A factor's only item has no unique variance.
+    Each parameter moves the covariances by its weight times ab' + ba', for its pair of columns of a basis:
+    the identity, the items' covariances with the factors, the loadings, and zeros, which stand for the means.
     """
 
     def __init__(self, factors: Sequence[Sequence[int]], linked: Sequence[Sequence[int]], items: int) -> None:
         self.factors, self.items, self.k = factors, items, len(factors)
-        self.item_of: Ints = np.concatenate(factors)
-        self.factor_of: Ints = np.repeat(np.arange(self.k), [len(members) for members in factors])
-        self.between: Ints = np.array(np.triu_indices(self.k, 1))
-        noisy = np.delete(np.arange(items), [members[0] for members in factors if len(members) == 1])
-        self.unique: Ints = np.hstack([[noisy, noisy], np.array(linked, np.int64).reshape(-1, 2).T])
-        ends = np.cumsum([len(self.item_of), self.between.shape[1], len(noisy), len(linked)]).tolist()
+        exact, loadings = (
+            {own[0] for own in factors if len(own) == 1},
+            range(items + self.k, items + 2 * self.k),
+        )
+        groups: list[Sequence[Sequence[int]]] = [
+            [(item, items + factor) for factor, own in enumerate(factors) for item in own],
+            list(combinations(loadings, 2)),
+            [(item, item) for item in range(items) if item not in exact],
+            linked,
+            [(item, loadings.stop) for item in range(items)],
+        ]
+        ends = list(accumulate(map(len, groups[:-1])))
         self.loadings, self.correlations, self.variances, self.links = map(slice, [0, *ends], ends)
         self.size: int = ends[-1]
-        # Each parameter moves the covariances by weight * (ab' + ba'), for two columns a and b of `basis`.
-        loading_pairs = [self.item_of, items + self.factor_of]
-        self.pairs: Ints = np.hstack([loading_pairs, items + self.k + self.between, self.unique])
-        self.weights = np.ones(self.size)
-        self.weights[self.variances] = 0.5
+        self.with_means: Ints = np.array([pair for group in groups for pair in group]).T.copy()
+        self.pairs: Ints = self.with_means[:, : self.size].copy()
+        self.item_of, self.factor_of = self.pairs[0, self.loadings], self.pairs[1, self.loadings] - items
+        self.between: Ints = self.pairs[:, self.correlations] - loadings.start
+        self.unique: Ints = self.pairs[:, self.variances.start :]
+        self.weights = np.where(self.with_means[0] == self.with_means[1], 0.5, 1)
 
     def factor_matrices(self, values: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
         """Loadings and factor correlations, for one vector of parameters or for a row of them each."""
@@ -45,18 +57,9 @@ class Structure:
         correlations[..., first, second] = correlations[..., second, first] = values[..., self.correlations]
         return loadings, correlations
 
-    def covariance(self, values: Floats) -> Floats:
-        """Of the items, as the model has them."""
-        loadings, correlations = self.factor_matrices(values)
-        unique = np.zeros((self.items, self.items))
-        first, second = self.unique
-        unique[first, second] = unique[second, first] = values[self.variances.start : self.size]
-        return np.asarray(loadings @ correlations @ loadings.T + unique)
-
-    def basis(self, values: Floats) -> Floats:
-        """The identity, the items' covariances with the factors, and the loadings."""
-        loadings, correlations = self.factor_matrices(values)
-        return np.hstack([np.eye(self.items), loadings @ correlations, loadings])
+    def implied(self, values: Floats) -> tuple[Floats, Floats]:
+        """The items' covariances as the model has them, and the basis."""
+        return implied(values, self.pairs, self.items, self.k)
 
     def involved(self, chosen: Mask) -> list[int]:
         """The factors that some parameters belong to."""
@@ -70,53 +73,48 @@ class Point:
 
     def __init__(self, structure: Structure, sample: Sample, values: Floats) -> None:
         self.structure, self.sample, self.values = structure, sample, values
-        self.covariance = structure.covariance(values)
-        self.at = sample.evaluate(values[structure.size :], self.covariance)
+        self.covariance, self._basis = structure.implied(values)
+        self._means = values[structure.size :] if sample.blanks else sample.patterns.sums
+        self._pairs = structure.with_means if sample.blanks else structure.pairs
+        self.at = sample.evaluate(self._means, self.covariance)
         self.log_likelihood = self.at.log_likelihood if self.at else -np.inf
 
+    @cached_property
     def slopes(self) -> Floats:
         """The derivative in any pair of the basis, whether or not the model frees it."""
         at = self._possible()
-        turned = at.precision @ self.structure.basis(self.values)
-        return np.asarray(turned.T @ (at.scatter - self.sample.students * self.covariance) @ turned)
+        turned, shift = at.precision @ self._basis, at.means - self._means
+        slopes = turned.T @ (at.covariance + shift[:, None] * shift - self.covariance) @ turned
+        slopes[:, -1] = shift @ turned
+        return np.asarray(slopes * self.sample.students)
 
     def gradient(self) -> Floats:
         """In the free parameters."""
-        at, structure = self._possible(), self.structure
-        own = self.slopes()[tuple(structure.pairs)] * structure.weights
-        return own if self.sample.present is None else np.append(own, at.precision @ at.residuals.sum(axis=0))
+        return np.asarray(
+            self.slopes[self._pairs[0], self._pairs[1]] * self.structure.weights[: len(self.values)]
+        )
 
-    def raw_information(self, pairs: Ints, observed: bool, report: Report) -> list[Floats]:
-        """For the model's own pairs, followed by any others."""
-        basis, pairs = self.structure.basis(self.values), np.ascontiguousarray(pairs)
-        return self.sample.information(self._possible(), basis, pairs, self.structure.size, observed, report)
+    def raw_information(
+        self, pairs: Ints, free: int, observed: bool, report: Report
+    ) -> tuple[Floats, Floats]:
+        """What `sum_information` gives."""
+        gram = self._basis.T @ self._possible().precision @ self._basis
+        return self.sample.information(gram, self._means, pairs, free, observed, report)
 
     def information(self, observed: bool, report: Report) -> Floats:
         """Minus the second derivatives, or else their expectation."""
-        structure, size = self.structure, self.structure.size
-        across, _, means = self.raw_information(structure.pairs, observed, report)
-        across *= np.outer(structure.weights, structure.weights)
+        structure, size = self.structure, len(self.values)
+        weights = structure.weights[:size]
+        found = self.raw_information(self._pairs, size, observed, report)[0] * weights * weights[:, None]
         if observed:
-            across -= self._curvature()
-        if self.sample.present is None:
-            return across
-        means[:, :size] *= structure.weights
-        return np.vstack([np.hstack([across, means[:, :size].T]), means])
+            add_curvature(found, self.slopes, self.values, structure.pairs, structure.items, structure.k)
+        elif self.sample.blanks:
+            found[structure.size :, structure.size :] = self.about_means()
+        return np.asarray(found)
 
-    def _curvature(self) -> Floats:
-        """What the covariances add by not being linear in the loadings."""
-        structure, slopes = self.structure, self.slopes()
-        items, factors = structure.item_of[:, None], structure.factor_of[:, None]
-        correlations = structure.factor_matrices(self.values)[1]
-        with_loadings = slopes[:, structure.items + structure.k :]
-        first, second = structure.between
-        mixed = with_loadings[items, second] * (factors == first)
-        mixed += with_loadings[items, first] * (factors == second)
-        curvature = np.zeros((structure.size, structure.size))
-        own, between = structure.loadings, structure.correlations
-        curvature[own, own] = slopes[items, items.T] * correlations[factors, factors.T]
-        curvature[own, between], curvature[between, own] = mixed, mixed.T
-        return curvature
+    def about_means(self) -> Floats:
+        """The information that there would be without blanks, which is enough to guide a search."""
+        return self._possible().precision * self.sample.students
 
     def _possible(self) -> Evaluation:
         assert self.at is not None

@@ -8,10 +8,13 @@ from core.arrays import Floats, Mask
 from core.factors.confirmatory.result import Fit, Judgement, Rival
 from core.factors.confirmatory.search import Optimum
 from core.factors.confirmatory.structure import Structure
+from core.factors.keeping import two_marks
 from core.gradebook.model import counted
 from core.gradebook.text import quoted
+from core.sampling import sample_rows
 
 _LEVEL = 0.05
+_ENOUGH_TO_TELL = 2_000  # students, of whether an item has only two marks
 
 
 def students_needed(structure: Structure) -> int:
@@ -19,9 +22,7 @@ def students_needed(structure: Structure) -> int:
     return min(max(100, 5 * structure.size), 500)
 
 
-def judge(
-    fit: Fit, rival: Rival | None, students: int, structure: Structure, improper: bool, same_data: bool
-) -> Judgement:
+def judge(fit: Fit, rival: Rival | None, students: int, structure: Structure, improper: bool) -> Judgement:
     """By the measures that allow for the size of the class."""
     if fit.chi_square is None:
         return Judgement(
@@ -37,7 +38,7 @@ def judge(
             "There is nothing for factors to explain, so good fit measures would say nothing for the model.",
         )
     p_value, cfi, rmsea = fit.corrected_p_value, fit.corrected_cfi, fit.corrected_rmsea
-    notes = _against_one(rival) + " It was chosen on these same marks, which flatters it." * same_data
+    notes = _against_one(rival)
     if p_value is not None and cfi is not None and rmsea is not None:
         rejected, close = p_value < _LEVEL, cfi >= 0.95 and rmsea <= 0.06
         if rejected and (cfi < 0.9 or rmsea > 0.1):
@@ -134,12 +135,12 @@ def reservations(
                 f"“{name}” runs the way of its first item, {quoted([items[own[0]]])}, and most of its items "
                 "run the other way. That turns its signs round, and changes no fit measure."
             )
-    if apart := int(np.triu(~seen).sum()):
+    if apart := int((~seen).sum()) // 2:
         found.append(
             f"No student has both marks of {counted(apart, 'pair')} of items, so those are untested."
         )
-    extreme = (matrix == np.nanmin(matrix, axis=0)) | (matrix == np.nanmax(matrix, axis=0)) | np.isnan(matrix)
-    if two_valued := int(extreme.all(axis=0).sum()):
+    some = matrix[sample_rows(len(matrix), _ENOUGH_TO_TELL)]
+    if two_valued := int(two_marks(some).sum()):
         found.append(
             f"The method takes marks as continuous. With {counted(two_valued, 'right/wrong item')}, loadings "
             "come out low and the test is approximate."

@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.factors.epca.newton import BERNOULLI, GAUSSIAN, POISSON, losses
+from core.factors.keeping import two_marks
 from core.gradebook.model import Item
 from core.gradebook.preparation import Prepared
 
@@ -17,8 +18,7 @@ FAMILIES = ("gaussian", "bernoulli", "poisson")
 
 def families_of(marks: Floats, items: Sequence[Item], counts: Sequence[bool] | None) -> Ints:
     """Indexes into `FAMILIES`. Unless told, counts are whole numbers with no maximum and a long tail."""
-    low, high = np.fmin.reduce(marks), np.fmax.reduce(marks)
-    families = np.where(((marks > low) & (marks < high)).any(axis=0), GAUSSIAN, BERNOULLI)
+    families = np.where(two_marks(marks), BERNOULLI, GAUSSIAN)
     for column, item in enumerate(items):
         if counts is None:
             if families[column] == GAUSSIAN and _looks_like_counts(marks[:, column], item):

@@ -151,7 +151,7 @@ def _move(own: Floats32, design: Floats32, others: int, start: int, first: int, 
 def _balance(scores: Floats32, items: Floats32, students: int) -> None:
     """Lower the penalty without changing the fit, which alternating steps would take many rounds to do.
 
-    Each component takes in some of each other one, or of the ones, and is then split evenly between the sides.
+    Each component takes in some of each other one, or of the ones, and is split evenly between the sides.
     """
     for one in range(1, len(scores)):
         for other in range(len(scores)):

@@ -163,7 +163,7 @@ def test_the_verdicts():
     assert verdict(marks(), {"first": list("abc")}).grade == "untested"
     assert verdict(marks().apply(np.random.default_rng(0).permutation)).grade == "unrelated"
     assert "One general factor fits about as well" in verdict(marks(correlation=1)).explanation
-    assert "same marks" in verdict(marks(), same_data=True).explanation
+    assert "same data" in core.analyse(marks(), "cfa", model=MODEL, same_data=True).cautions[0]
     assert "too small" in core.analyse(marks(30), "cfa", model=MODEL).cautions[0]
 
 
