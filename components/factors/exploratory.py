@@ -16,8 +16,8 @@ from components.factors.loadings import CUTOFF, loading_order, loading_table
 from components.tables import fixed, percent
 from core.factors.exploratory import EXTRACTIONS
 from core.factors.exploratory.result import ChiSquare, Factoring, Scale, Solution
-from core.factors.words import listed
 from core.gradebook.model import counted, shortened
+from core.gradebook.text import quoted
 
 RENAME_STORE = "factors-rename"
 _MOST_TERMS = 4_000  # of all the equations together
@@ -66,7 +66,7 @@ def factors_card(shown: Shown, *tools: Any) -> Component:
     for factor, name in enumerate(shown.names):
         key, items = shown.key(factor), [shown.result.item_names[row] for row in shown.members(factor)]
         share = percent(shown.solution.variances[factor] / len(shown.result.item_keys))
-        detail = f"{listed(items, 4) or 'No item of its own'}. {share} of the variation in marks."
+        detail = f"{quoted(items, 4) or 'No item of its own'}. {share} of the variation in marks."
         lines.append(
             line(
                 editable_name(key, name, f"Name of factor {factor + 1}", action(RENAME_STORE, factor=key)),
@@ -159,7 +159,7 @@ def step_sentences(shown: Shown) -> list[str]:
     return [
         f"Went down to {counted(step.k, 'factor')}, as there were too few items for one more."
         if step.dropped is None
-        else f"Dropped {listed(shown.result.names_of([step.dropped]))}, which loaded {fixed(step.loading)}."
+        else f"Dropped {quoted(shown.result.names_of([step.dropped]))}, which loaded {fixed(step.loading)}."
         for step in shown.solution.steps
     ]
 
@@ -167,7 +167,7 @@ def step_sentences(shown: Shown) -> list[str]:
 def scoring_equations(shown: Shown, most_terms: int | None = None) -> list[str]:
     """Each factor's score as a sum of marks."""
     constants, slopes = shown.result.equations(shown.solution)
-    items = [listed([name]) for name in shown.result.item_names[:most_terms]]
+    items = [quoted([name]) for name in shown.result.item_names[:most_terms]]
     cut = " + … (the XLSX download has every term)" * (len(items) < len(slopes))
     equations = []
     for name, constant, column in zip(shown.names, constants, slopes.T, strict=True):

@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.factors.words import listed
 from core.gradebook.model import counted
+from core.gradebook.text import quoted
 from core.results import Array, Keys, Result, SetAside, plain
 
 Origin = Literal["given", "categories", "suggested", "names", "items"]
@@ -123,7 +123,7 @@ class Reteach(Result):
         first = self.by_need[0]
         who = "Most of the class" if names else counted(self.needing[first], "student")
         one = bool(names) or self.needing[first] == 1
-        which = listed(names or [self.topics[first].name], 3 if len("".join(names[:3])) < 60 else 1)
+        which = quoted(names or [self.topics[first].name], 3 if len("".join(names[:3])) < 60 else 1)
         if self.origin == "items":  # nobody needs a midterm again
             return f"{who} {'is' if one else 'are'} below {self.mark} on {which}"
         return f"{who} {'needs' if one else 'need'} {which} again"

@@ -8,9 +8,9 @@ from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
 from core.factors.correlations import moments
 from core.factors.redundancy import find_redundancy
-from core.factors.words import listed
 from core.gradebook.model import Gradebook, Item
 from core.gradebook.preparation import chosen_columns, prepare
+from core.gradebook.text import quoted
 from core.options import Options
 from core.results import SetAside
 
@@ -71,12 +71,12 @@ def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
     cautions = [
         *prepared.cautions,
         *(
-            f"{listed([items[column].name])} distorts the result, so leave it out. {reason}."
+            f"{quoted([items[column].name])} distorts the result, so leave it out. {reason}."
             for column, reason in found.items()
             if column not in repeats
         ),
         *(
-            f"Any one of {listed([items[varied[place]].name for place in tied], 6)} can be worked out "
+            f"Any one of {quoted([items[varied[place]].name for place in tied], 6)} can be worked out "
             "from the others. Leave one of them out."
             for tied in redundancy.tied
         ),

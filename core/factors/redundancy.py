@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.correlation import pairwise_correlations
 from core.factors.correlations import moments, shared_counts
-from core.factors.words import listed
+from core.gradebook.text import quoted
 from core.sampling import sample_rows
 
 _SAMPLE = 1_000
@@ -62,7 +62,9 @@ def find_redundancy(marks: Floats, names: Sequence[str]) -> Redundancy:
             first, *others = columns[places].tolist()
             left[first] = False
             if is_total and telling[first]:
-                found.reasons[first] = f"It is a total or average of {listed([names[at] for at in others])}"
+                found.reasons[first] = (
+                    f"It is a total or average of {quoted([names[at] for at in others], 3)}"
+                )
             elif table is tables[-1]:
                 found.tied.append(sorted([first, *others]))
     return found

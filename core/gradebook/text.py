@@ -2,8 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
+
+from core.gradebook.model import shortened
 
 _RUN = 1000
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
@@ -50,10 +53,12 @@ def fold(text: str) -> str:
     return " ".join(_WORD_BREAK.sub(" ", plain).casefold().split())
 
 
-def quoted(texts: list[str], most: int = 5) -> str:
-    """A short list of the user's words for a message."""
-    shown = ", ".join(f"“{text if len(text) <= 50 else text[:49] + '…'}”" for text in texts[:most])
-    return shown + (f" and {len(texts) - most:,} more" if len(texts) > most else "")
+def quoted(texts: Sequence[str], most: int = 5) -> str:
+    """The user's words within a sentence: `“A”, “B” and “C”`, or the first few and how many more."""
+    parts = [f"“{shortened(text, 50)}”" for text in texts[:most]]
+    if len(texts) > most:
+        parts.append(f"{len(texts) - most:,} more")
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
 def column_letters(index: int) -> str:

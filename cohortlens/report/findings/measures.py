@@ -12,7 +12,7 @@ from components.factors.exploratory import Shown, method_facts
 from components.tables import fixed
 from components.theme import colour
 from core.factors.exploratory.result import Factoring
-from core.factors.words import listed
+from core.gradebook.text import quoted
 
 _MOST_BARS, _MOST_LINES = 12, 5
 
@@ -54,7 +54,7 @@ def find(source: Source, result: Factoring) -> Finding:
         [colour(factor) for _, factor in bars],
     )
     lines = [
-        (names[scale.factor], f"{listed(result.names_of(scale.items))}: {scale.consistency.in_words()}.")
+        (names[scale.factor], f"{quoted(result.names_of(scale.items), 3)}: {scale.consistency.in_words()}.")
         for scale in solution.scales[:_MOST_LINES]
     ]
     return Finding(

@@ -7,7 +7,7 @@ from components.blocks.wording import ORIGINS
 from components.names import some_students
 from components.tables import Column
 from core.coclustering.reteach_result import Reteach
-from core.factors.words import listed
+from core.gradebook.text import quoted
 
 _MOST_BARS, _MOST_LINES, _MOST_NAMES = 8, 2, 16
 
@@ -27,7 +27,7 @@ def find(source: Source, result: Reteach) -> Finding:
     def tables() -> Sheets:
         columns = [Column(noun, list(names.values())), Column(below, list(counts.values()))]
         if result.origin != "items":
-            columns.insert(1, Column("Items", [listed(result.topics[topic].items, 8) for topic in order]))
+            columns.insert(1, Column("Items", [quoted(result.topics[topic].items, 8) for topic in order]))
         if not source.nameless:
             columns.append(Column("Who", [who(topic, 2_000) for topic in order]))
         return {"Reteach lists": columns}

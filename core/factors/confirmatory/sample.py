@@ -1,6 +1,7 @@
 """The marks as the normal likelihood sees them, with or without blanks."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,7 +38,10 @@ class Sample:
     def of_covariance(cls, covariance: Floats, students: int) -> Self:
         """As many rows as items, which have the same likelihood as the whole class."""
         products, items = covariance * students, len(covariance)
-        rows, counts = np.linalg.cholesky(products).T.copy(), np.array([float(students)])
+        rows, counts = (
+            np.ascontiguousarray(np.linalg.cholesky(products).T, np.float64),
+            np.array([float(students)]),
+        )
         complete = np.zeros((1, items), np.bool_)
         patterns = Patterns(rows, np.array([0, items]), counts, complete, np.zeros(items), products)
         return cls(patterns, students, counts.repeat(items), False)
@@ -75,7 +79,7 @@ class Sample:
         if count <= step:
             return part(0)
         across, own = zip(*spread(part, range(0, count, step), report), strict=True)
-        return sum(across), sum(own)
+        return reduce(np.add, across), reduce(np.add, own)
 
     def unrelated(self) -> float:
         """The log-likelihood of items that do not correlate."""
@@ -93,9 +97,8 @@ class Saturated:
 
 
 def saturate(sample: Sample, report: Report) -> Saturated:
-    """By EM, from the marks as they are with each blank at its item's mean."""
-    covariance, last = sample.patterns.products / sample.students, -np.inf
-    means, covariance = np.zeros(len(covariance)), covariance + np.diag(1 - covariance.diagonal())
+    """By EM, from uncorrelated standardised marks."""
+    means, covariance, last = np.zeros(len(sample.marks)), np.eye(len(sample.marks)), -np.inf
     for done in range(_MOST_ROUNDS):
         at = sample.evaluate(means, covariance)
         if at is None or (done % 8 == 0 and at.precision.diagonal().max() > 1 / SINGULAR):

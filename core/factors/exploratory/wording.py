@@ -9,8 +9,8 @@ from core.coclustering.topics import from_categories, from_names
 from core.factors.correlations import Correlations
 from core.factors.exploratory.count import FEWEST_STUDENTS, Count
 from core.factors.exploratory.result import Verdict
-from core.factors.words import listed
 from core.gradebook.model import Item, counted
+from core.gradebook.text import quoted
 
 _SALIENT = 0.3
 _DOMINANT = 4  # times the second eigenvalue
@@ -101,7 +101,7 @@ def class_cautions(correlations: Correlations, names: Sequence[str], students: i
         pair = np.argwhere(correlations.guessed)[0]
         yield (
             f"For {counted(int(correlations.guessed.sum()) // 2, 'pair')} of items, such as "
-            f"{listed([names[place] for place in pair])}, too few students have differing marks on both, "
+            f"{quoted([names[place] for place in pair])}, too few students have differing marks on both, "
             "so the link was inferred from the other items."
         )
 
@@ -110,7 +110,7 @@ def heywood_caution(names: Sequence[str], k: int) -> str:
     """For the items that sit on the floor of uniqueness."""
     remedy = "Try one factor fewer, or leave" if k > 1 else "Leave"
     return (
-        f"With {counted(k, 'factor')}, the model explains {listed(names)} wholly, which no real item allows "
+        f"With {counted(k, 'factor')}, the model explains {quoted(names)} wholly, which no real item allows "
         f"(a Heywood case). {remedy} out an item that nearly repeats another."
     )
 

@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
 from core.factors.consistency import Consistency
-from core.factors.words import listed
 from core.gradebook.model import counted
+from core.gradebook.text import quoted
 from core.results import Result, SetAside
 
 Fault = Literal["backwards", "hard", "unrelated", "gap", "repeats", "same"]  # the most pressing first
@@ -91,8 +91,8 @@ class Review:
         if not names:
             return "No item stands out as needing another look"
         if len(names) <= 2:
-            return f"Look again at {listed(names)}"
-        return f"{counted(len(names), 'item')} are worth another look, starting with {listed(names[:1])}"
+            return f"Look again at {quoted(names)}"
+        return f"{counted(len(names), 'item')} are worth another look, starting with {quoted(names[:1])}"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

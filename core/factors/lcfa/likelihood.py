@@ -60,15 +60,15 @@ def evaluate(
         end, first_blank = min(start + _BLOCK, patterns), blank
         _logits(table, values[k + answers :], start, end, k, base, shares, work[0])
         while blank < len(table.blanks) and table.blanks[blank, 0] < end:
-            row, item = np.uint64(table.blanks[blank, 0] - start), np.uint64(table.blanks[blank, 1])
+            row, lacking = np.uint64(table.blanks[blank, 0] - start), np.uint64(table.blanks[blank, 1])
             for group in range(classes):
-                shares[group, row] += norms[item, group]
+                shares[group, row] += norms[lacking, group]
             blank += 1
         log_likelihood += _share_out(table.counts[start:end], shares, sizes, work[0], work[1])
         for at in range(first_blank, blank):
-            row, item = np.uint64(table.blanks[at, 0] - start), np.uint64(table.blanks[at, 1])
+            row, lacking = np.uint64(table.blanks[at, 0] - start), np.uint64(table.blanks[at, 1])
             for group in range(classes):
-                excused[item, group] += shares[group, row]
+                excused[lacking, group] += shares[group, row]
         _levels(table, start, end, shares, scores, gradient[k + answers :], work[0])
 
     for factor in range(k):

@@ -58,7 +58,7 @@ def test_what_does_not_match_is_named(book):
     assert table.notes == (
         "Not items of this class: “Q9”.",
         "Topics without an item: “Proof”.",
-        "Items without a topic: “Q3”, “Q4”.",
+        "Items without a topic: “Q3” and “Q4”.",
     )
 
 
@@ -77,7 +77,7 @@ def test_question_1_1_is_not_question_11():
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        (b"item,topic\nEssay,Writing", "no topic to any item.*“Q1”, “Q2”"),
+        (b"item,topic\nEssay,Writing", "no topic to any item.*“Q1” and “Q2”"),
         (b"Q1\nQ2\nQ3", "no topic to any item"),
         (b"Name,Q1,Q2,Q3,Q4\nAda,1,2,3,4\nBen,4,3,2,2\nCy,5,5,1,0", "no topic to any item"),
         (b"item,Algebra\nQ1,1\nQ2,l\nQ3,0\nQ4,1", "“l” stands where “Q2” meets “Algebra”"),

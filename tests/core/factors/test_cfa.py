@@ -186,11 +186,11 @@ def test_a_model_without_a_finite_answer_rests_on_a_limit():
 def test_two_items_that_stand_alone_are_not_pinned_down():
     table = with_correlations(np.kron(np.eye(2), [[1, 0.5], [0.5, 1]]))
     result = core.analyse(table, "cfa", model=["one=a,b", "two=c,d"])
-    assert "do not pin down “one”, “two”" in result.cautions[0]
+    assert "do not pin down “one” and “two”" in result.cautions[0]
 
 
 @pytest.mark.parametrize("blanks", [0, 0.05])
-@pytest.mark.parametrize(("extra", "named"), [("a", "“a”, “g”"), ("a + b + c", "“a”, “b”, “c”, “g”")])
+@pytest.mark.parametrize(("extra", "named"), [("a", "“a” and “g”"), ("a + b + c", "“a”, “b”, “c” and “g”")])
 def test_a_copy_or_a_total_is_named(blanks, extra, named):
     table = marks(blanks=blanks).eval(f"g = {extra}")
     with pytest.raises(core.InputError, match=f"marks of {named} follow exactly"):
