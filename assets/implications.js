@@ -1,73 +1,23 @@
-// The implicative graph. components/implications/scene.py says what goes where.
+// The Implications page: what its scripted parts share, the table of rules, and the card of who is behind one.
 (() => {
   const PICK = "implications-pick";
-  const [LEGEND, CAPTION, NARROWEST, STEP, HEAD] = [30, 26, 800, 10, 8];
-  const MOVES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+  const TALLEST_CANVAS = 16_000;
+  const own = (window.cohortlensImplications ??= {});
   const h = (...parts) => React.createElement(...parts);
-  const pick = (detail) => dash_clientside.set_props(PICK, { data: { ...detail, at: Date.now() } });
-  const follow = (value) => dash_clientside.set_props("implications-focus", { value });
+  const put = (name, data) => dash_clientside.set_props(`implications-${name}`, { data });
+  const pick = (detail) => dash_clientside.cohortlens.put(PICK, detail);
+  const button = (label, onClick, more) => h("button", { key: label, className: "link-button", onClick, ...more }, label);
 
-  // An edge's points, and the direction in which it leaves. One whose node has moved goes the short way.
-  function route(edge, nodes, places, [width, height]) {
-    const ends = [edge.upper, edge.lower];
-    if (!ends.some((end) => places[end].moved)) return [edge.points, [0, 1]];
-    const [from, to] = ends.map((end) => places[end]);
-    const upright = Math.abs(to.y - from.y) > height + 2 * HEAD;
-    const way = upright ? [0, Math.sign(to.y - from.y)] : [Math.sign(to.x - from.x) || 1, 0];
-    const points = [edge.points[0], edge.points.at(-1)].map(([x], at) => {
-      const [place, side] = [places[ends[at]], at ? -0.5 : 0.5];
-      const port = upright ? x - nodes[ends[at]].x : 0;
-      return [place.x + port + way[0] * side * width, place.y + way[1] * side * height];
-    });
-    return [points, way];
+  function card(id, title, tools, ...content) {
+    const head = h("div", { className: "card-head" }, h("h2", null, title), h("div", { className: "row" }, ...tools));
+    return h("section", { id, className: "card" }, head, ...content);
   }
 
-  function curve([x0, y0], [x1, y1], way) {
-    const [x, y] = [(x0 + x1) / 2, (y0 + y1) / 2];
-    return [[x0, y0], way[1] ? [x0, y] : [x, y0], way[1] ? [x1, y] : [x, y1], [x1, y1]];
-  }
-
-  const along = (controls, t) =>
-    [0, 1].map((axis) =>
-      [(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t * t * (1 - t), t ** 3].reduce((sum, weight, at) => sum + weight * controls[at][axis], 0),
-    );
-
-  function shape(edge, [points, way]) {
-    const back = ([x, y], by) => [x - way[0] * by, y - way[1] * by];
-    const wing = edge.beyond ? 5.5 : 4;
-    const head = (tip, by) => {
-      const [x, y] = back(tip, by);
-      return `M${tip}L${x + way[1] * wing},${y + way[0] * wing}L${x - way[1] * wing},${y - way[0] * wing}Z`;
-    };
-    const [first, last] = [points[0], points.at(-1)];
-    const stops = [back(first, edge.up ? -HEAD : 0), ...points.slice(1, -1), back(last, edge.down ? HEAD : 0)];
-    const curves = stops.slice(1).map((stop, at) => curve(stops[at], stop, way));
-    return {
-      curves,
-      line: `M${stops[0]}${curves.map((controls) => `C${controls.slice(1).join(" ")}`).join("")}`,
-      heads: (edge.down ? head(last, HEAD + 1) : "") + (edge.up ? head(first, -HEAD - 1) : ""),
-    };
-  }
-
-  // Each value goes to the spot on its edge that is clearest of the values before it and of other edges.
-  function labelSpots(shapes) {
-    const spotsOn = ({ curves }, shares) => curves.flatMap((controls) => shares.map((t) => along(controls, t)));
-    const lines = shapes.map((each) => spotsOn(each, [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9]));
-    const near = (spots, [x, y], across, down) => spots.some((spot) => Math.abs(spot[0] - x) < across && Math.abs(spot[1] - y) < down);
-    const taken = [];
-    shapes.forEach((each, own) => {
-      const cost = (spot) => 100 * near(taken, spot, 32, 12) + lines.filter((line, at) => at !== own && near(line, spot, 15, 7)).length;
-      const choices = spotsOn(each, [0.5, 0.35, 0.65, 0.2, 0.8]).slice(0, 25).map((spot) => [cost(spot), spot]);
-      taken.push(choices.reduce((best, choice) => (choice[0] < best[0] ? choice : best))[1]);
-    });
-    return taken;
-  }
-
-  function save(svg, format) {
+  function save(svg, title, format) {
     const copy = svg.cloneNode(true);
     copy.removeAttribute("style");
     const download = (blob) => {
-      const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: `Implicative graph.${format}` });
+      const link = Object.assign(document.createElement("a"), { href: URL.createObjectURL(blob), download: `${title}.${format}` });
       link.click();
       setTimeout(() => URL.revokeObjectURL(link.href), 10_000);
     };
@@ -75,164 +25,66 @@
     if (format === "svg") return download(drawing);
     const image = Object.assign(new Image(), { src: URL.createObjectURL(drawing) });
     image.onload = () => {
-      const canvas = Object.assign(document.createElement("canvas"), { width: image.width * 3, height: image.height * 3 });
+      const scale = Math.min(3, TALLEST_CANVAS / image.height);
+      const canvas = Object.assign(document.createElement("canvas"), { width: image.width * scale, height: image.height * scale });
       canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
       URL.revokeObjectURL(image.src);
       canvas.toBlob(download);
     };
   }
 
-  function Drawing({ scene }) {
-    const { nodes, edges, box, inks } = scene;
-    const [moved, setMoved] = React.useState({});
-    const [chosenLabel, setLabel] = React.useState();
-    const [svg, drag] = [React.useRef(), React.useRef()];
-    const label = chosenLabel ?? scene.usualLabel;
-    const anyBeyond = edges.some((edge) => edge.beyond);
-    const keys = [...scene.legend, ...(anyBeyond ? [{ text: "Beyond ability", stroke: [inks.neutral, ""], beyond: true }] : [])];
-    const keyWidth = ({ text }) => 46 + 6.2 * text.length;
-    const keysWidth = keys.reduce((sum, key) => sum + keyWidth(key), 0);
-    const width = Math.ceil(Math.max(scene.width, keysWidth, NARROWEST));
-    const left = (scene.width - width) / 2;
-    const places = nodes.map((node) => (moved[node.id] ? { ...moved[node.id], moved: true } : node));
-    const bottom = Math.max(scene.height, ...places.map(({ y }) => y + box[1] / 2 + 12));
-    const height = bottom + LEGEND + CAPTION;
+  const saveButtons = (svg, title) =>
+    ["PNG", "SVG"].map((name) =>
+      button(name, () => save(svg.current, title, name.toLowerCase()), { "aria-label": `Download “${title}” as ${name}` }),
+    );
 
-    const move = (node, x, y) => {
-      const [margin, top] = [box[0] / 2 + 2, box[1] / 2 + 2];
-      const place = { x: Math.min(Math.max(x, left + margin), left + width - margin), y: Math.max(y, top) };
-      setMoved((others) => ({ ...others, [node.id]: place }));
+  // See components/implications/table.py.
+  function Rules({ id, shown: { sentence, head, rows, range, pages, listing } }) {
+    if (!rows.length) return null;
+    const heading = (text, column) => {
+      if (column === head.length - 1) return h("th", { key: column, scope: "col" }, text);
+      const sorted = column === listing.column;
+      const sort = () => put("listing", { page: 0, column, reverse: sorted && !listing.reverse });
+      const falling = [1, 2, 3].includes(column) !== listing.reverse; // the best come first
+      const order = sorted ? (falling ? "descending" : "ascending") : undefined;
+      return h("th", { key: column, scope: "col", "aria-sort": order }, h("button", { onClick: sort }, text));
     };
-    const pointer = ({ clientX, clientY }) => new DOMPoint(clientX, clientY).matrixTransform(svg.current.getScreenCTM().inverse());
-    const stroke = ({ stroke: [ink, dashes], beyond }) => ({
-      fill: "none", stroke: ink, strokeWidth: beyond ? 3.4 : 1.5, strokeDasharray: dashes || undefined,
-    });
-
-    function drawNode(node, at) {
-      const { x, y } = places[at];
-      const toggle = () => follow(node.chosen ? null : String(node.id));
-      const handlers = {
-        onPointerDown(event) {
-          event.currentTarget.setPointerCapture(event.pointerId);
-          drag.current = { start: pointer(event), x, y, held: true };
-        },
-        onPointerMove(event) {
-          if (!drag.current?.held) return;
-          const [{ start }, now] = [drag.current, pointer(event)];
-          drag.current.far ||= Math.hypot(now.x - start.x, now.y - start.y) > 4;
-          if (drag.current.far) move(node, drag.current.x + now.x - start.x, drag.current.y + now.y - start.y);
-        },
-        onLostPointerCapture: () => drag.current && (drag.current.held = false),
-        onClick() {
-          if (!drag.current?.far) toggle();
-          drag.current = null;
-        },
-        onKeyDown(event) {
-          const [way, step] = [MOVES[event.key], event.shiftKey ? 5 * STEP : STEP];
-          if (way) move(node, x + way[0] * step, y + way[1] * step);
-          else if (event.key === "Enter" || event.key === " ") toggle();
-          else return;
-          event.preventDefault();
-        },
-      };
-      const top = 4 - node.lines.length * 7.5;
-      return h(
-        "g",
-        {
-          key: node.id, className: "node", transform: `translate(${x} ${y})`, opacity: node.faded ? 0.3 : 1, textAnchor: "middle",
-          tabIndex: 0, role: "button", "aria-pressed": node.chosen, "aria-label": `${node.title}, ${node.note}`, ...handlers,
-        },
-        h("title", null, node.title),
-        h("rect", {
-          x: -box[0] / 2, y: -box[1] / 2, width: box[0], height: box[1], rx: 7,
-          fill: "white", stroke: node.chosen ? inks.ink : inks.neutral, strokeWidth: node.chosen ? 2 : 1,
-        }),
-        node.lines.map((line, row) => h("text", { key: row, y: top + 15 * row, fontSize: 12.5, fontWeight: 600 }, line)),
-        h("text", { className: "quiet", y: top + 15 * node.lines.length, fontSize: 11, fill: inks.muted }, node.note),
-      );
-    }
-
-    const shapes = edges.map((edge) => shape(edge, route(edge, nodes, places, box)));
-    const drawEdge = (edge, at) =>
+    const row = ({ chain, cells }, key) =>
       h(
-        "g",
-        { key: at, className: "edge", opacity: edge.faded ? 0.12 : anyBeyond && !edge.beyond ? 0.85 : 1, onClick: () => pick({ chain: edge.rule }) },
-        h("title", null, edge.title),
-        h("path", { d: shapes[at].line, fill: "none", stroke: "white", strokeOpacity: 0, strokeWidth: 12 }),
-        h("path", { className: "line", d: shapes[at].line, ...stroke(edge) }),
-        h("path", { d: shapes[at].heads, fill: edge.stroke[0] }),
+        "tr",
+        { key, onClick: () => pick({ chain }) },
+        cells.map((cell, column) => h("td", { key: column }, column ? cell : h("button", null, cell))),
       );
-    const drawValue = ([x, y], at) =>
-      !edges[at].faded &&
-      h("text", { key: at, className: "value", x, y: y + 4, stroke: "white", strokeWidth: 4, strokeLinejoin: "round", paintOrder: "stroke" }, edges[at][label]);
-    let keyAt = left + (width - keysWidth) / 2;
-    const drawKey = (key, at) =>
-      h(
-        "g",
-        { key: at, transform: `translate(${(keyAt += keyWidth(key)) - keyWidth(key)} ${-LEGEND / 2})`, fontSize: 11.5 },
-        h("path", { d: "M0 0h28", ...stroke(key) }),
-        h("text", { x: 33, y: 4 }, key.text),
-      );
-
-    const labels = { strength: scene.measure, confidence: "Confidence", none: "Nothing" };
-    const caption = scene.caption + (label === "none" ? "" : ` Arrows give the ${labels[label].toLowerCase()}.`);
-    const picture = h(
-      "svg",
-      {
-        ref: svg, width, height, viewBox: `${left} ${-LEGEND} ${width} ${height}`, role: "group", "aria-label": "Implicative graph",
-        fontFamily: inks.font, fill: inks.ink, style: { maxWidth: "100%", minWidth: 0.72 * width, height: "auto" },
-      },
-      h("rect", { className: "ground", x: left, y: -LEGEND, width, height, fill: "white" }),
-      keys.map(drawKey),
-      edges.map(drawEdge),
-      h("g", { fontSize: 10.5, textAnchor: "middle", pointerEvents: "none" }, label !== "none" && labelSpots(shapes).map(drawValue)),
-      nodes.map(drawNode),
-      h("text", { className: "quiet", x: left + width / 2, y: bottom + 14, textAnchor: "middle", fontSize: 11, fill: inks.muted }, caption),
-    );
-    const choices = Object.entries(labels).map(([value, text]) => h("option", { key: value, value }, text));
-    const tools = h(
-      "div",
-      { className: "row" },
-      h("label", { className: "row fine" }, "On the arrows", h("select", { value: label, onChange: ({ target }) => setLabel(target.value) }, choices)),
-      h("button", { onClick: () => setMoved({}) }, "Tidy up"),
-      ["png", "svg"].map((format) => {
-        const name = format.toUpperCase();
-        return h("button", { key: format, "aria-label": `Download the graph as ${name}`, onClick: () => save(svg.current, format) }, name);
-      }),
-    );
-    const hint = "Click an item or an arrow. Drag an item, or use the arrow keys, to move it.";
-    return h(
-      "div",
-      { className: "implication-graph" },
-      h("div", { className: "sheet" }, picture),
-      h("div", { className: "row spread" }, h("span", { className: "fine" }, hint), tools),
+    const turn = (label, page) => {
+      const beyond = page < 0 || page >= pages; // not `disabled`, which would drop the keyboard's focus
+      return button(label, () => beyond || put("listing", { ...listing, page }), { "aria-disabled": beyond });
+    };
+    const place = h("span", { className: "fine", role: "status" }, range);
+    const table = h("table", null, h("thead", null, h("tr", null, head.map(heading))), h("tbody", null, rows.map(row)));
+    return card(
+      id,
+      "Rules",
+      pages > 1 ? [place, turn("Previous", listing.page - 1), turn("Next", listing.page + 1)] : [],
+      h("p", { className: "sentence" }, sentence),
+      h("div", { className: "small-table rules" }, table),
     );
   }
 
-  // What was moved stays put until other items are drawn.
-  const ImplicationGraph = ({ scene }) => scene && h(Drawing, { scene, key: scene.nodes.map((node) => node.title).join("\n") });
-  window.cohortlensImplications = { ImplicationGraph };
+  // See components/implications/parts.py.
+  const Part = ({ kind, ...properties }) => properties.shown && h(own[kind], properties);
+  Object.assign(own, { Part, Rules, put, pick, button, card, saveButtons });
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && document.querySelector(".behind")) pick({});
   });
 
+  let opener = null;
   window.dash_clientside ??= {};
-  Object.assign((dash_clientside.cohortlens ??= {}), {
-    graphSettings(thresholds, on, confidence, only, draw, bothWays) {
-      if (!on.includes(true)) {
-        const last = dash_clientside.callback_context.triggered_id; // one threshold must stay on
-        setTimeout(() => dash_clientside.set_props(last, { checked: true }));
-        return dash_clientside.no_update;
-      }
-      const listed = thresholds.map((threshold, at) => (on[at] ? threshold : "off")).join("_");
-      return { thresholds: listed, confidence: String(confidence), only, draw, ...(bothWays && { "both-ways": "on" }) };
-    },
-    linkRule(rows, picked) {
-      const chain = rows?.[0]?.chain;
-      if (!chain || String(chain) === String(picked?.chain)) return;
-      if (dash_clientside.callback_context.triggered_id === PICK) dash_ag_grid.getApi("implications-rules").deselectAll();
-      else pick({ chain });
-    },
-  });
+  (dash_clientside.cohortlens ??= {}).focusBehind = (content) => {
+    if (content && document.activeElement.closest("#implications-results > :not(#implications-behind)")) opener = document.activeElement;
+    setTimeout(() => {
+      const next = document.querySelector(".behind") ?? (document.activeElement === document.body ? opener : null);
+      next?.focus({ preventScroll: true });
+    }, 30);
+  };
 })();

@@ -11,14 +11,14 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.implications.behind import Picked
 from components.implications.trees import level_text
-from components.implications.view import View, share_text, strength_text, usual_view
+from components.implications.view import View, share_text, strength_text, usual_view, value_text
 from components.set_aside import set_aside_columns
 from components.tables import Column
 from core.arrays import Floats
 from core.gradebook.model import Gradebook
 from core.implication.pairs import MEASURES
 from core.implication.result import TREES, Implications
-from core.implication.wording import advice, explanation, headline, rule_sentence, standing
+from core.implication.wording import explanation, headline, rule_sentence, standing
 
 _RULES_WITH_NAMES, _NAMED = 2_000, 60
 _RULES_IN_TEXT, _NAMED_IN_TEXT = 25, 4
@@ -80,7 +80,7 @@ def as_text(view: View) -> str:
     for rule in zip(rules.premises[:_RULES_IN_TEXT], rules.conclusions[:_RULES_IN_TEXT], strict=True):
         against = view.names(view.students().counter_examples(*rule), _NAMED_IN_TEXT)
         lines.append(
-            f"{rule_sentence(result, *rule)}.\n  {view.measure} {strength_text(result.strength[rule])}, "
+            f"{rule_sentence(result, *rule)}.\n  {view.measure} {strength_text(result, *rule)}, "
             f"confidence {share_text(result.pairs.confidence[rule])}. "
             f"Beyond ability: {standing(result, *rule)}. Counter-examples: {against or 'none'}."
         )
@@ -89,7 +89,7 @@ def as_text(view: View) -> str:
     parts.append("\n".join(lines))
     for name in TREES:
         levels = [
-            f"{number:4}{'*' if level.significant else ' '} {strength_text(level.value, 4):7}  "
+            f"{number:4}{'*' if level.significant else ' '} {value_text(level):11}  "
             f"{level_text(result, name, level)}"
             for number, level in enumerate(result.trees[name].levels, 1)
         ]
@@ -98,7 +98,7 @@ def as_text(view: View) -> str:
         )
     if result.set_aside:
         parts.append("Set aside:\n" + text_table(set_aside_columns(view.book, result.set_aside)))
-    return "\n\n".join(filter(None, [*parts, *view.book.cautions, *result.cautions, advice(result)]))
+    return "\n\n".join(filter(None, [*parts, *view.book.cautions, *result.cautions]))
 
 
 def _rules(view: View) -> list[Column]:

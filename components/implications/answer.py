@@ -9,7 +9,7 @@ from components.answer import answer_text, caution_notices
 from components.controls import notice
 from components.implications.view import View
 from components.set_aside import set_aside_summary
-from core.implication.wording import advice, explanation, headline
+from core.implication.wording import explanation, headline
 
 
 def answer(view: View) -> Component:
@@ -28,5 +28,4 @@ def notes(view: View, data_page: str) -> list[Component]:
             html.A("If a blank means failed, say so on Data", href=data_page),
             ". ",
         ]
-    lines += filter(None, [advice(result)])
     return caution_notices(result.cautions, ()) + [notice(lines)] * bool(lines)

@@ -10,14 +10,15 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import action, button, named, small_table
-from components.implications.trees import PICK, level_text
-from components.implications.view import View, share_text, strength_text
+from components.implications.trees import level_text
+from components.implications.view import View, share_text, strength_text, value_text
 from components.tables import number
 from core.gradebook.model import counted, shortened
 from core.implication.rules import FALSE_DISCOVERIES
 from core.implication.supplementary import Role
 from core.implication.wording import rule_sentence, standing
 
+PICK = "implications-pick"
 _NAMED = 40
 _MOST_STEPS = 8
 _LONGEST_PATH = 30
@@ -80,6 +81,7 @@ def behind_card(view: View, picked: Picked, download: Component) -> Component:
     return html.Aside(
         [head, html.Div([*parts, html.Div(download, className="row")], tabIndex=0)],
         className="card behind",
+        tabIndex=-1,
         **named("Who is behind it"),
     )
 
@@ -90,7 +92,7 @@ def _rules(view: View, path: tuple[int, ...]) -> list[Any]:
     for rule in pairwise(path):
         against = view.students().counter_examples(*rule)
         numbers = (
-            f"{view.measure} {strength_text(result.strength[rule])}, confidence "
+            f"{view.measure} {strength_text(result, *rule)}, confidence "
             f"{share_text(result.pairs.confidence[rule])}, among "
             f"{counted(int(result.pairs.students[rule]), 'student')} with both marks. Chance would give "
             f"{number(result.pairs.expected[rule])} counter-examples. "
@@ -121,7 +123,7 @@ def _class_sentence(view: View, picked: Picked) -> str:
     first, second = map(view.label, level.generic)
     return (
         f"Level {picked.level} of the {picked.tree} tree{', a notable one' * level.significant}, with a "
-        f"{picked.tree} of {strength_text(level.value, 4)}. The strongest link across it is between "
+        f"{picked.tree} of {value_text(level)}. The strongest link across it is between "
         f"“{first}” and “{second}”."
     )
 

@@ -1,144 +1,70 @@
-"""The implicative graph: one that can be rearranged, and a plain figure of the same."""
+"""The implicative graph, which can be rearranged, and its settings."""
 
-from itertools import pairwise
 from typing import Any
 
-from dash.development.base_component import Component
-
-from components.chart import Chart
-from components.controls import ScriptedComponent, notice
-from components.implications.scene import Scene, scene
-from components.implications.view import View, share_text, strength_text
-from components.theme import FONT, INK, MUTED, NEUTRAL, figure, literal
+from components.implications.scene import STROKES, scene
+from components.implications.view import DRAWINGS, View
 from core.gradebook.model import counted
-from core.implication.wording import rule_sentence, standing, why_empty
+from core.implication.rules import THRESHOLDS, Sieve
+from core.implication.wording import why_empty
 
-_DASHES = {"": "solid", "9 3": "dash", "5 4": "dashdot", "2 4": "dot"}
+_SHOWN = {"all": "All rules", "corrected": "Surer than chance", "beyond": "Beyond ability"}
 _MOST_NAMED = 12
 
 
-class ImplicationGraph(ScriptedComponent):
-    """Drawn by assets/implications.js."""
+def settings_form(thresholds: tuple[float | None, ...], sieve: Sieve, draw: str | None) -> dict[str, Any]:
+    """What the graph's controls start at. A threshold that is off is None."""
+    return {
+        "thresholds": [
+            {"on": bool(threshold), "value": threshold or usual, "ink": ink}
+            for threshold, usual, (ink, _) in zip(thresholds, THRESHOLDS, STROKES, strict=True)
+        ],
+        "confidence": round(100 * sieve.confidence),
+        "choices": [
+            {"name": "only", "label": "Rules", "options": _SHOWN, "value": sieve.only},
+            {"name": "draw", "label": "Arrows", "options": DRAWINGS, "value": draw},
+        ],
+        "bothWays": sieve.both_ways,
+    }
 
-    _namespace = "cohortlensImplications"
-    _type = "ImplicationGraph"
 
-
-def movable_graph(view: View) -> tuple[dict[str, Any] | None, str | Component]:
-    """The property `scene` of an `ImplicationGraph` and its sentence, or why there is nothing to draw."""
+def graph(view: View) -> dict[str, Any]:
+    """What the graph shows. Without rules it has no `scene`, and its sentence says why."""
+    result = view.result
     if not len(view.rules):
-        return None, notice(why_empty(view.result, view.sieve))
-    drawn, result = scene(view), view.result
+        hidden = len(view.all_rules)
+        return {"sentence": why_empty(result, view.sieve) if hidden else "There is no rule to draw."}
+    drawn = scene(view)
     scored = all(variable.kind in ("binary", "pass") for variable in result.variables)
     caption = (
-        f"{counted(result.students, 'student')}; {result.recipe.options['law'].title()} law; confidence at "
-        f"least {view.sieve.confidence:.0%}"
+        f"{counted(result.students, 'student')}; {result.recipe.options['law'].title()} law; "
+        f"{view.measure.lower()} above {view.sieve.threshold:g}; confidence from {view.sieve.confidence:.0%}"
         + (f"; pass mark {result.pass_mark:g}%" if result.pass_mark else "")
-        + f". Each box gives the {'success rate' if scored else 'mean'}."
+        + f". Boxes give the {'success rate' if scored else 'mean'}."
     )
-    saturated = sum(edge["strength"] == strength_text(1) for edge in drawn.edges) > 0.8 * len(drawn.edges)
     extra = {
         "caption": caption,
         "measure": view.measure,
-        "usualLabel": "confidence" if saturated else "strength",
-        "inks": {"font": FONT, "ink": INK, "muted": MUTED, "neutral": NEUTRAL},
+        "usualKind": "confidence" if result.saturated else "strength",
     }
-    return vars(drawn) | extra, drawn.sentence
+    return {
+        "sentence": drawn.sentence,
+        "scene": vars(drawn) | extra,
+        "variables": [[variable.name, variable.label] for variable in result.variables],
+        "focus": None if view.focus is None else _focus(view, view.focus),
+    }
 
 
-def cone_sentence(view: View) -> str:
-    """The ancestors and descendants of the focus."""
-    if view.focus is None:
-        return ""
+def _focus(view: View, variable: int) -> dict[str, str]:
     harder, easier = (
         " · ".join(map(view.label, side[:_MOST_NAMED]))
         + (f" and {len(side) - _MOST_NAMED:,} more" if len(side) > _MOST_NAMED else "")
-        for side in view.rules.cone(view.focus)
+        for side in view.rules.cone(variable)
     )
-    name = f"“{view.label(view.focus)}”"
-    if not harder and not easier:
-        return f"{name} is in no rule."
-    return f"Arrows lead from {name} to: {easier or 'nothing'}. They lead to it from: {harder or 'nothing'}."
-
-
-def graph_chart(view: View) -> Chart | None:
-    """For an overview or a report. None without rules."""
-    if not len(view.rules):
-        return None
-    drawn, result = scene(view), view.result
-    boxes = [
-        {
-            "x": node["x"],
-            "y": node["y"],
-            "text": "<br>".join([*map(literal, node["lines"]), node["note"]]),
-            "showarrow": False,
-            "font": {"size": 12, "color": INK},
-            "bgcolor": "white",
-            "bordercolor": NEUTRAL,
-            "height": drawn.box[1] - 12,
-            "borderpad": 5,
-        }
-        for node in drawn.nodes
-    ]
-    keys = [
-        {"x": [None], "y": [None], "mode": "lines", "name": literal(entry["text"]), "line": _line(entry)}
-        for entry in drawn.legend
-    ]
-    shapes = [{"type": "path", "path": _path(edge["points"]), "line": _line(edge)} for edge in drawn.edges]
-    picture = figure(
-        [*keys, _heads(drawn)],
-        shapes=shapes,
-        annotations=boxes,
-        xaxis={"visible": False, "range": [0, drawn.width]},
-        yaxis={"visible": False, "range": [drawn.height, 0]},
-        margin={"t": 40, "b": 0},
+    name, own = f"“{view.label(variable)}”", view.result.variables[variable]
+    sentence = (
+        f"Arrows lead from {name} to: {easier or 'nothing'}. They lead to it from: {harder or 'nothing'}."
+        if harder or easier
+        else f"{name} is in no rule."
     )
-    body = [
-        [
-            rule_sentence(result, *at),
-            strength_text(result.strength[at]),
-            share_text(result.pairs.confidence[at]),
-            standing(result, *at),
-        ]
-        for at in zip(view.rules.premises[drawn.rules], view.rules.conclusions[drawn.rules], strict=True)
-    ]
-    head = ["Rule", view.measure, "Confidence", "Beyond ability"]
-    return Chart(picture, drawn.sentence, head, body, round(drawn.height) + 40)
-
-
-def _line(edge: dict[str, Any]) -> dict[str, Any]:
-    ink, dashes = edge["stroke"]
-    return {"color": ink, "dash": _DASHES[dashes], "width": 3.4 if edge.get("beyond") else 1.5}
-
-
-def _path(points: list[list[float]]) -> str:
-    curves = (
-        f"C{x0},{(y0 + y1) / 2} {x1},{(y0 + y1) / 2} {x1},{y1}" for (x0, y0), (x1, y1) in pairwise(points)
-    )
-    return "M{},{}".format(*points[0]) + "".join(curves)
-
-
-def _heads(drawn: Scene) -> dict[str, Any]:
-    heads = [
-        (
-            edge["points"][end][0],
-            edge["points"][end][1] + back,
-            f"triangle-{way}",
-            edge["stroke"][0],
-            literal(edge["title"], 160),
-        )
-        for edge in drawn.edges
-        for way, end, back in (("down", -1, -4), ("up", 0, 4))
-        if edge[way]
-    ]
-    xs, ys, symbols, inks, texts = map(list, zip(*heads, strict=True))
-    marker = {"symbol": symbols, "color": inks, "size": 11}
-    return {
-        "x": xs,
-        "y": ys,
-        "mode": "markers",
-        "marker": marker,
-        "hovertext": texts,
-        "hoverinfo": "text",
-        "showlegend": False,
-    }
+    return {"name": own.name, "item": own.item, "sentence": sentence}

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-_SWEEPS = 12
+_SWEEPS, _PATIENCE = 12, 4  # and how many in a row may gain nothing
 _MOST_STRETCH = 1.6
 _LANE = 16  # the width that an edge takes in a row that it passes through
 _STRAIGHTNESS = 3.0  # how much more such an edge resists being bent than a node being moved
@@ -110,8 +110,13 @@ def _ordered(rows: list[int], above: list[list[int]], below: list[list[int]]) ->
             layers[rows[point]].append(point)
             waiting += above[point] + below[point]
 
-    def crossings(left: int, right: int) -> int:
-        return sum(places[a] > places[b] for side in (above, below) for a in side[left] for b in side[right])
+    def saved_by_swap(left: int, right: int) -> int:
+        saved = 0
+        for side in (above, below):
+            for a in side[left]:
+                for b in side[right]:
+                    saved += (places[a] > places[b]) - (places[a] < places[b])
+        return saved
 
     def total() -> int:
         ends = (
@@ -120,9 +125,9 @@ def _ordered(rows: list[int], above: list[list[int]], below: list[list[int]]) ->
         )
         return sum(int(np.triu(np.subtract.outer(each, each) > 0).sum()) for each in ends if each)
 
-    best, fewest = [list(layer) for layer in layers], total()
+    best, fewest, gained = [list(layer) for layer in layers], total(), 0
     for sweep in range(_SWEEPS):
-        if not fewest:
+        if not fewest or sweep > gained + _PATIENCE:
             break
         side = below if sweep % 2 else above
         for layer in layers[::-1] if sweep % 2 else layers:
@@ -137,10 +142,10 @@ def _ordered(rows: list[int], above: list[list[int]], below: list[list[int]]) ->
         for layer in layers * 2:
             for at in range(len(layer) - 1):
                 left, right = layer[at : at + 2]
-                if crossings(right, left) < crossings(left, right):
+                if saved_by_swap(left, right) > 0:
                     layer[at : at + 2], places[right], places[left] = (right, left), at, at + 1
         if (count := total()) < fewest:
-            best, fewest = [list(layer) for layer in layers], count
+            best, fewest, gained = [list(layer) for layer in layers], count, sweep
     return best
 
 
@@ -182,10 +187,9 @@ def _straighten(
         for point in chain:
             layer = layers[rows[point]]
             at = layer.index(point)
-            low = max((centres[other] + (widths[other] + _LANE) / 2 for other in layer[:at]), default=-np.inf)
-            high = min(
-                (centres[other] - (widths[other] + _LANE) / 2 for other in layer[at + 1 :]), default=np.inf
-            )
+            left, right = layer[at - 1], layer[(at + 1) % len(layer)]
+            low = centres[left] + (widths[left] + _LANE) / 2 if at else -np.inf
+            high = centres[right] - (widths[right] + _LANE) / 2 if at + 1 < len(layer) else np.inf
             if runs and max(low, runs[-1][0]) <= min(high, runs[-1][1]):
                 runs[-1] = max(low, runs[-1][0]), min(high, runs[-1][1]), [*runs[-1][2], point]
             else:

@@ -1,4 +1,4 @@
-"""What the implicative graph shows and where, in pixels. The page and the static figure both draw this."""
+"""What the implicative graph shows and where, in pixels."""
 
 import textwrap
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from components.implications.layers import lay_out
-from components.implications.view import View, share_text, strength_text
+from components.implications.view import View, share_text
+from components.theme import NEUTRAL
 from core.arrays import Ints, Mask
 from core.gradebook.model import counted
 from core.implication.rules import Rules
@@ -15,6 +16,7 @@ from core.implication.wording import rule_sentence
 
 # By threshold. The dashes tell them apart in grey, too.
 STROKES = (("#d55e00", ""), ("#009e73", "9 3"), ("#1a7fc1", "5 4"), ("#8672d6", "2 4"))
+_BELOW_ALL = (NEUTRAL, "")
 _ROOM = {True: (36, 50), False: (100, 250)}  # nodes and arrows, by whether only the clearest are wanted
 _TANGLED = 1_150  # a graph wider than this is mostly passing lines
 _WIDTH, _MARGIN, _GAP, _ROW_GAP = 940, 12, 30, 50
@@ -32,7 +34,7 @@ class Scene:
     box: tuple[float, float]
     nodes: list[Drawn]
     edges: list[Drawn]
-    legend: list[Drawn]
+    legends: dict[str, list[Drawn]]
     rules: list[int]
     sentence: str
 
@@ -66,7 +68,7 @@ def _scene(view: View, drawn: list[int], spanned: int) -> Scene:
     lit = _lit(view)
     nodes = [
         {
-            "id": variable,
+            "id": result.variables[variable].name,
             "x": round(centre),
             "y": tops[row] + height / 2,
             "lines": text,
@@ -85,8 +87,10 @@ def _scene(view: View, drawn: list[int], spanned: int) -> Scene:
         for x, top in zip(passage, tops[layers.rows[upper] + 1 :], strict=False):
             points += [[round(x), top], [round(x), top + height]]
         points.append([nodes[lower]["x"], nodes[lower]["y"] - height / 2])
-        strength = result.strength[premise, conclusion]
-        _, passed = max((each, at) for at, each in enumerate(view.thresholds) if each and strength > each)
+        strength, confidence = (
+            result.strength[premise, conclusion],
+            result.pairs.confidence[premise, conclusion],
+        )
         edges.append(
             {
                 "upper": upper,
@@ -95,22 +99,37 @@ def _scene(view: View, drawn: list[int], spanned: int) -> Scene:
                 "points": points,
                 "down": any(ends[at][0] == variables[upper] for at in places),
                 "up": any(ends[at][0] == variables[lower] for at in places),
-                "stroke": STROKES[passed],
                 "beyond": bool(rules.beyond[drawn[places[0]]]),
-                "strength": strength_text(strength),
-                "confidence": share_text(result.pairs.confidence[premise, conclusion]),
+                "strength": {
+                    "text": ">0.99" if strength >= 0.995 else f"{strength:.2f}",
+                    "stroke": _stroke(view, strength),
+                },
+                "confidence": {"text": share_text(confidence), "stroke": _stroke(view, confidence)},
                 "title": rule_sentence(result, premise, conclusion),
                 "faded": bool(lit) and not any({premise, conclusion} <= side for side in lit),
             }
         )
     _fan_out(edges, width)
-    legend: list[Drawn] = [
-        {"text": f"{view.measure} > {threshold:g}", "stroke": STROKES[at]}
-        for at, threshold in enumerate(view.thresholds)
-        if threshold
-    ]
     size = layers.width, tops[-1] + height + _MARGIN
-    return Scene(*size, (width, height), nodes, edges, legend, drawn, _sentence(view, drawn, spanned))
+    sentence = _sentence(view, drawn, spanned)
+    return Scene(*size, (width, height), nodes, edges, _legends(view, edges), drawn, sentence)
+
+
+def _stroke(view: View, value: float) -> tuple[str, str]:
+    """That of the highest threshold which the value passes."""
+    passed = [(each, STROKES[at]) for at, each in enumerate(view.thresholds) if each and value > each]
+    return max(passed)[1] if passed else _BELOW_ALL
+
+
+def _legends(view: View, edges: list[Drawn]) -> dict[str, list[Drawn]]:
+    """For arrows that are coloured by the measure, and by confidence."""
+    used = sorted(((each, STROKES[at]) for at, each in enumerate(view.thresholds) if each), reverse=True)
+    lower = any(edge["confidence"]["stroke"] == _BELOW_ALL for edge in edges)
+    return {
+        "strength": [{"text": f"{view.measure} > {each:g}", "stroke": stroke} for each, stroke in used],
+        "confidence": [{"text": f"Holds for > {100 * each:g}%", "stroke": stroke} for each, stroke in used]
+        + [{"text": "For fewer", "stroke": _BELOW_ALL}] * lower,
+    }
 
 
 def _chosen(view: View, own_first: bool) -> tuple[list[int], int]:

@@ -6,13 +6,14 @@ import numpy as np
 
 from components.chart import Chart
 from components.dendrogram import branch_traces, cut_line, dendrogram
-from components.implications.trees import item_axis, tree_height, tree_traces
-from components.theme import axis, colour, figure, literal, shape
+from components.implications.trees import forks
+from components.theme import NEUTRAL, axis, colour, figure, literal, shape
 from core.arrays import Ints
 from core.factors.exploratory.result import Factoring
 from core.gradebook.model import counted
 from core.implication.comparison import Comparison, compare
 from core.implication.result import Implications
+from core.implication.tree import Tree
 
 _LETTERS = 18
 _PANELS = ([0.14, 0.32], [0.48, 0.62], [0.78, 1])
@@ -36,11 +37,7 @@ def side_by_side_chart(result: Implications, factoring: Factoring, cut: int) -> 
         "marker": {"color": [colour(factor, 0.55) for factor in factors[by_loading].tolist()]},
         "hoverinfo": "x",
     }
-    panels = (
-        branch_traces(branches),
-        [bars],
-        tree_traces(result, "cohesion", np.full(len(factor_of), -1), cut),
-    )
+    panels = branch_traces(branches), [bars], _tree_traces(tree)
     levels = len(tree.levels) + 0.8
     across = (
         axis("Dendrogram: 1 − correlation", range=[-0.07 * branches.top, branches.top]),
@@ -55,7 +52,7 @@ def side_by_side_chart(result: Implications, factoring: Factoring, cut: int) -> 
         axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
         traces += [trace | axes for trace in (*panels[at], _marks(factor_of[orders[at]]))]
         layout[f"xaxis{suffix}"] = across[at] | {"domain": _PANELS[at], "anchor": f"y{suffix}"}
-        names = item_axis(result, orders[at].tolist(), _LETTERS)
+        names = _item_axis(result, orders[at])
         layout[f"yaxis{suffix}"] = names | {"anchor": f"x{suffix}"}
     for factor, name in enumerate(factoring.solution().names):
         traces.append(_marks(np.array([factor])) | {"x": [None], "name": literal(name, 30)})
@@ -67,7 +64,44 @@ def side_by_side_chart(result: Implications, factoring: Factoring, cut: int) -> 
     ]
     head = ["Item", "Group in the dendrogram", "Factor", "Class in the cohesion tree"]
     picture = figure(traces, shapes=cuts, showlegend=True, **layout)
-    return Chart(picture, _sentence(found, factoring), head, body, tree_height(tree) + 30)
+    height = max(len(tree.order) * (22 if len(tree.order) <= 40 else 15) + 110, 230)
+    return Chart(picture, _sentence(found, factoring), head, body, height)
+
+
+def _tree_traces(tree: Tree) -> list[dict[str, Any]]:
+    points: list[tuple[float | None, float | None]] = []
+    heads = []
+    for number, (first_level, first, second_level, second) in enumerate(forks(tree), 1):
+        points += [
+            (first_level, first),
+            (number, first),
+            (number, second),
+            (second_level, second),
+            (None, None),
+        ]
+        heads.append((number, second - 0.16))
+    looks = (
+        (points, {"mode": "lines", "line": {"color": NEUTRAL, "width": 1.6}}),
+        (heads, {"mode": "markers", "marker": {"symbol": "triangle-down", "color": NEUTRAL, "size": 11}}),
+    )
+    return [
+        {"x": [x for x, _ in each], "y": [y for _, y in each], "hoverinfo": "skip", **look}
+        for each, look in looks
+    ]
+
+
+def _item_axis(result: Implications, order: Ints) -> dict[str, Any]:
+    """Variables from the top down."""
+    return {
+        "range": [len(order) - 0.4, -0.6],
+        "tickvals": list(range(len(order))),
+        "ticktext": [literal(result.variables[variable].label, _LETTERS) for variable in order.tolist()],
+        "showgrid": False,
+        "ticklabelstandoff": 4,
+        # Either would make Plotly measure every name, which takes seconds for hundreds.
+        "automargin": False,
+        "ticklabeloverflow": "allow",
+    }
 
 
 def _marks(factors: Ints) -> dict[str, Any]:

@@ -1,95 +1,57 @@
-"""The table of rules."""
+"""The table of rules, a page at a time: there can be half a million."""
 
 from typing import Any
 
 import numpy as np
-from dash.development.base_component import Component
 
-from components.grid import grid, grid_rows
 from components.implications.view import View, share_text, strength_text
-from components.tables import Column, number
-from core.arrays import Ints
+from components.tables import number
+from core.gradebook.model import counted
 from core.implication.wording import rule_sentence, standing
 
 _NAMED = 4
-_RULE_WIDTH, _LETTER = 180, 7  # pixels
-_ROW_HEIGHT, _FRAME_HEIGHT, _VISIBLE = 44, 60, 9
+_PAGE = 8
 
 
-def rule_grid(name: str) -> Component:
-    """A callback answers its `getRowsRequest` with `rule_rows`."""
-    options = {
-        "rowHeight": _ROW_HEIGHT,
-        "cacheBlockSize": 40,
-        "maxConcurrentDatasourceRequests": 1,
-        "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
+def rule_table(view: View, page: int = 0, column: int | None = None, reverse: bool = False) -> dict[str, Any]:
+    """A page of all rules, or of those that name the focus. Sorting by a column puts its best first."""
+    result, pairs, rules = view.result, view.result.pairs, view.rules
+    own = (
+        slice(None)
+        if view.focus is None
+        else (rules.premises == view.focus) | (rules.conclusions == view.focus)
+    )
+    at = rules.premises[own], rules.conclusions[own]
+    order = np.arange(len(at[0]))
+    if column is not None:
+        excess = result.checks.excess[at] if result.checks else order * np.nan
+        key = (at[0], -excess, result.log_shortfall[at], -pairs.confidence[at], pairs.counter_examples[at])[
+            column
+        ]
+        order = np.argsort(-key if reverse else key, kind="stable")
+    pages = -(-len(order) // _PAGE)
+    page = max(min(page, pages - 1), 0)
+    shown = order[page * _PAGE : (page + 1) * _PAGE]
+    which = counted(len(order), "rule") + ("" if view.focus is None else f" with “{view.label(view.focus)}”")
+    return {
+        "sentence": f"{which}. {view.measure} says how surprising so few counter-examples are, and "
+        "confidence how often the rule holds. Pick a rule to see who is behind it.",
+        "head": ["Rule", "Beyond ability", view.measure, "Confidence", "Counter-examples", "Who they are"],
+        "rows": [_row(view, int(at[0][place]), int(at[1][place])) for place in shown],
+        "range": f"{page * _PAGE + 1:,} to {page * _PAGE + len(shown):,} of {len(order):,}",
+        "pages": pages,
+        "listing": {"page": page, "column": column, "reverse": reverse},
     }
-    return grid(name, _VISIBLE, options, columnDefs=rule_headings("Intensity"), rowModelType="infinite")
 
 
-def rule_headings(measure: str, longest_name: int = 0) -> list[dict[str, Any]]:
-    """The grid's `columnDefs`. A rule gets room for both of its items' names."""
-    text = {"cellClass": "two-lines", "minWidth": 170}
-    columns: list[dict[str, Any]] = [
-        text
-        | {
-            "headerName": "Rule",
-            "flex": 3,
-            "minWidth": _RULE_WIDTH + _LETTER * longest_name,
-            "tooltipField": "c0",
-        },
-        {"headerName": "Beyond ability", "width": 112, "cellClass": "two-lines"},
-        {"headerName": measure, "width": 104, "type": "rightAligned"},
-        {"headerName": "Confidence", "width": 108, "type": "rightAligned"},
-        {"headerName": "Counter-examples", "width": 96, "type": "rightAligned"},
-        text | {"headerName": "Who they are", "flex": 2, "sortable": False},
+def _row(view: View, *rule: int) -> dict[str, Any]:
+    result = view.result
+    cells = [
+        rule_sentence(result, *rule),
+        standing(result, *rule),
+        strength_text(result, *rule),
+        share_text(result.pairs.confidence[rule]),
+        number(result.pairs.counter_examples[rule]),
+        view.names(view.students().counter_examples(*rule), _NAMED),
     ]
-    return [column | {"field": f"c{index}"} for index, column in enumerate(columns)]
-
-
-def listed_rules(view: View) -> tuple[Ints, Ints]:
-    """The premises and conclusions of all rules, or of those that name the focus."""
-    premises, conclusions = view.rules.premises, view.rules.conclusions
-    own = slice(None) if view.focus is None else (premises == view.focus) | (conclusions == view.focus)
-    return premises[own], conclusions[own]
-
-
-def grid_style(view: View) -> dict[str, int]:
-    """As tall as the rules need, up to a screenful."""
-    return {"height": _FRAME_HEIGHT + _ROW_HEIGHT * min(len(listed_rules(view)[0]), _VISIBLE)}
-
-
-def rule_rows(view: View, request: dict[str, Any] | None) -> dict[str, Any]:
-    """Words and names are made for the rows in sight alone, as there can be half a million rules."""
-    result, at = view.result, listed_rules(view)
-    excess = result.checks.excess[at] if result.checks else at[0] * np.nan
-    shortfall, pairs = result.pairs.log_shortfall(result.measure)[at], result.pairs
-    keys = at[0], excess, -shortfall, pairs.confidence[at], pairs.counter_examples[at]
-    block = grid_rows([Column("", key) for key in keys], np.arange(len(excess)), None, request, by_name=False)
-    for row in block["rowData"]:
-        rule = int(at[0][int(row["id"])]), int(at[1][int(row["id"])])
-        cells = (
-            rule_sentence(result, *rule),
-            standing(result, *rule),
-            strength_text(result.strength[rule]),
-            share_text(pairs.confidence[rule]),
-            number(pairs.counter_examples[rule]),
-            view.names(view.students().counter_examples(*rule), _NAMED),
-        )
-        row |= {f"c{index}": cell for index, cell in enumerate(cells)} | {
-            "id": "{}-{}".format(*rule),
-            "chain": rule,
-        }
-    return block
-
-
-def table_sentence(view: View) -> str:
-    """Which rules are listed."""
-    count = len(listed_rules(view)[0])
-    which = f"{count:,} {'rule' if count == 1 else 'rules'}" + (
-        "" if view.focus is None else f" with “{view.label(view.focus)}”"
-    )
-    return (
-        f"{which}. Intensity says how surprising so few counter-examples are, and confidence how often the "
-        "rule holds. Click a rule, or press Space on it, to see who is behind it."
-    )
+    return {"chain": rule, "cells": cells}

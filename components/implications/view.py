@@ -1,5 +1,6 @@
 """A result, and how the teacher has chosen to look at it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -14,8 +15,11 @@ from core.implication.pairs import MEASURES
 from core.implication.result import Implications
 from core.implication.rules import THRESHOLDS, Rules, Sieve
 from core.implication.students import Students
+from core.implication.tree import Level
 
 DRAWINGS = {"clearest": "The clearest", "direct": "All but transitive", "every": "Every rule"}
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_TINY_LOG = -30
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +70,24 @@ def usual_thresholds(lowest: float) -> tuple[float | None, ...]:
     return (*higher, lowest, *[None] * (len(THRESHOLDS) - len(higher) - 1))
 
 
-def strength_text(value: float, most: int = 2) -> str:
-    """Two decimals, or up to `most` near 1. It never rounds up to a certainty."""
-    texts = (f"{value:.{places}f}" for places in range(2, most + 1))
-    return next((text for text in texts if text[0] != "1"), ">0." + "9" * most)
+def strength_text(result: Implications, premise: int, conclusion: int) -> str:
+    """A rule's measure."""
+    return _near_one(float(result.log_shortfall[premise, conclusion]))
+
+
+def value_text(level: Level) -> str:
+    """A level's cohesion or similarity."""
+    if level.deficit is None or level.deficit < _TINY_LOG:  # so small a deficit is the log of the height
+        return _near_one(level.deficit or -math.inf)
+    return _near_one(math.log(level.height))
+
+
+def _near_one(log_shortfall: float) -> str:
+    """Two decimals, or as many as keep it from 1. Past four, as in a large class, how far it falls short."""
+    texts = (f"{abs(math.expm1(log_shortfall)):.{places}f}" for places in (2, 3, 4))
+    if short := next((text for text in texts if text[0] != "1"), "1" * math.isinf(log_shortfall)):
+        return short
+    return "1 − 10" + str(round(log_shortfall / math.log(10))).translate(_RAISED)
 
 
 def share_text(share: float) -> str:

@@ -43,7 +43,7 @@ class ImplicationOptions(UnweightedOptions):
     measure: Measure = option(
         "intensity",
         "Measure",
-        "What the graph and the cohesion tree go by. Entropic intensity and implifiance suit large classes.",
+        "What the rules and the cohesion tree go by. Entropic intensity and implifiance are stricter.",
         labels=MEASURES,
     )
     threshold: float = option(

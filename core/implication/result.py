@@ -8,13 +8,14 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.implication.pairs import Measure, Pairs
-from core.implication.rules import Rules, Sieve, sift
+from core.implication.rules import THRESHOLDS, Rules, Sieve, sift
 from core.implication.tree import Level, Tree
 from core.implication.wording import finding
 from core.results import Array, Result, SetAside, plain
 
 Kind = Literal["binary", "pass", "graded", "band", "fuzzy", "category"]
 TREES = ("cohesion", "similarity")
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,11 @@ class Implications(Result):
         return name
 
     @cached_property
+    def log_shortfall(self) -> Floats:
+        """The log of 1 minus the chosen measure of every rule."""
+        return self.pairs.log_shortfall(self.measure)
+
+    @cached_property
     def strength(self) -> Floats:
         """The chosen measure of every rule."""
         return self.pairs.measure(self.measure)
@@ -122,6 +128,13 @@ class Implications(Result):
     def rules(self, sieve: Sieve | None = None) -> Rules:
         """Those beyond ability first, and then from the strongest down."""
         return sift(self, sieve or self.sieve)
+
+    @cached_property
+    def saturated(self) -> bool:
+        """Whether nearly all rules pass the highest usual threshold, as intensities do in a large class."""
+        rules = self.rules()
+        surest = self.strength[rules.premises, rules.conclusions] > THRESHOLDS[0]
+        return bool(surest.sum() > _NEARLY_ALL * len(rules))
 
     def finding(self) -> str:
         """One sentence for a teacher."""

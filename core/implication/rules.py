@@ -81,7 +81,7 @@ def sift(result: "Implications", sieve: Sieve) -> Rules:
         kept &= tails <= discovery_limit(tails[~np.eye(size, dtype=np.bool_)])
     at = np.nonzero(kept)
     excess = np.where(beyond[at], result.checks.excess[at], 0) if result.checks else beyond[at] * 0
-    order = np.lexsort((pairs.log_shortfall(result.measure)[at], -excess))
+    order = np.lexsort((result.log_shortfall[at], -excess))
     return Rules(at[0][order], at[1][order], beyond[at][order], result.means)
 
 

@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from core.implication.result import Implications
 
 _FEW_STUDENTS = 100  # below this, the check seldom finds a link that is there
-_MANY_STUDENTS = 300
-_SATURATED = 0.999
 
 
 def rule_sentence(result: "Implications", premise: int, conclusion: int) -> str:
@@ -124,18 +122,6 @@ def why_empty(result: "Implications", sieve: Sieve) -> str:
     if best > 0.5:
         lines.append("A lower threshold shows the nearest, which may well be chance.")
     return " ".join(lines)
-
-
-def advice(result: "Implications") -> str | None:
-    """For a class so large that intensity no longer tells rules apart."""
-    if result.measure != "intensity" or result.students < _MANY_STUDENTS or not len(rules := result.rules()):
-        return None
-    if np.median(result.strength[rules.premises, rules.conclusions]) < _SATURATED:
-        return None
-    return (
-        "In a class this large, most intensities are close to 1. Entropic intensity or implifiance, under "
-        "More settings, tell the rules apart better."
-    )
 
 
 def _tested(result: "Implications", rules: Rules) -> bool:

@@ -46,7 +46,7 @@ def register(app: Dash) -> None:
         *chart_outputs(_NAME),
         Input(f"{_NAME}-wanted", "data"),
         Input(f"{_NAME}-poll", "n_intervals"),
-        Input("implications-cohesion-cut", "value"),
+        Input("implications-cut", "data"),
         *JOB_INPUTS,
         State("place", "data"),
         prevent_initial_call=True,
@@ -54,7 +54,7 @@ def register(app: Dash) -> None:
 
 
 def _draw(
-    wanted: Any, _polls: int, cut: int, job: dict[str, Any], _edition: Any, place: dict[str, Any]
+    wanted: Any, _polls: int, moved: Any, job: dict[str, Any], _edition: Any, place: dict[str, Any]
 ) -> list[Any]:
     analyses = workspace().analyses
     if not wanted or not isinstance((opened := analyses.open(job["id"])).result, Implications):
@@ -62,6 +62,9 @@ def _draw(
     options = FACTORS.options.parse({name: opened.recipe.options[name] for name in _SHARED})
     factors = analyses.open(
         analyses.submit(opened.revision, FACTORS.name, options, remember=False), wait=True
+    )
+    cut = (
+        moved["cut"] if moved and moved["job"] == job["id"] else opened.result.trees["cohesion"].suggested_cut
     )
     chart: Chart | None = None
     status, idle = None, factors.analysis.state not in ("queued", "running")

@@ -15,6 +15,8 @@ from core.implication.result import Implications
 from core.implication.rules import THRESHOLDS, Only, Sieve
 from core.implication.students import Students
 
+SETTINGS = ("thresholds", "confidence", "only", "draw", "both-ways")  # of the graph, in an address
+
 
 def view_of(
     opened: Opened, settings: Mapping[str, Any], focus: str | None = None, for_page: bool = True
@@ -37,7 +39,7 @@ def view_of(
         sieve,
         thresholds,
         settings["draw"] if settings.get("draw") in DRAWINGS else "clearest",
-        next((variable for variable in range(len(result.variables)) if str(variable) == focus), None),
+        next((at for at, variable in enumerate(result.variables) if variable.name == focus), None),
     )
 
 

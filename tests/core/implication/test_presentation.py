@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import unicodedata
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
@@ -17,10 +19,10 @@ from cohortlens.report.implications import as_text, sheets, student_sheets
 from cohortlens.report.spreadsheets import as_csv, as_xlsx
 from components.implications.answer import answer
 from components.implications.behind import Picked, behind_card
-from components.implications.graph import graph_chart, movable_graph
+from components.implications.graph import graph
 from components.implications.scene import scene
-from components.implications.table import rule_rows
-from components.implications.trees import tree_chart
+from components.implications.table import rule_table
+from components.implications.trees import tree_drawing
 from components.implications.view import usual_view
 from core.examples import EXAMPLES
 from core.gradebook.frames import from_frame
@@ -44,13 +46,9 @@ def show_everything(view):
     picks = [Picked((0, 1)), *(Picked((), name, 1) for name in TREES if result.trees[name].levels)]
     parts = [
         answer(view),
-        movable_graph(replace(view, focus=1)),
-        rule_rows(view, {"startRow": 0, "endRow": 5}),
-        *(
-            vars(chart)
-            for chart in (graph_chart(view), *(tree_chart(result, name) for name in TREES))
-            if chart
-        ),
+        graph(replace(view, focus=1)),
+        rule_table(view, column=1),
+        *(tree_drawing(result, name) for name in TREES),
         *(behind_card(view, picked, None) for picked in picks),
     ]
     tables = sheets(view) | student_sheets(view, picks[-1])
@@ -95,10 +93,11 @@ def test_the_graph_points_down_keeps_its_boxes_apart_and_hides_nothing_beyond_ab
     assert quiz.rules.beyond[quiz.rules.transitive].any()
     assert sum(edge["beyond"] for edge in drawn.edges) == quiz.rules.beyond.sum()
     assert len(scene(replace(quiz, draw="every")).rules) == len(quiz.rules) > 3 * len(drawn.rules)
+    means = dict(zip(*map(quiz.result.to_dict().get, ("variables", "means")), strict=True))
     for edge in drawn.edges:
         upper, lower = drawn.nodes[edge["upper"]], drawn.nodes[edge["lower"]]
         assert upper["y"] < lower["y"]
-        assert quiz.result.means[upper["id"]] <= quiz.result.means[lower["id"]]
+        assert means[upper["id"]] <= means[lower["id"]]
         for x, y in edge["points"][1:-1]:
             assert not any(
                 abs(x - n["x"]) < drawn.box[0] / 2 and abs(y - n["y"]) <= drawn.box[1] / 2
@@ -116,8 +115,37 @@ def test_a_crowded_graph_draws_its_clearest_rules_and_any_item_that_is_followed(
     assert drawn.width <= 1150
     assert all(edge["beyond"] for edge in drawn.edges)
     assert f"the table has {len(view.rules) - len(drawn.rules):,} more" in drawn.sentence
-    missing = min(set(view.rules.premises.tolist()) - {node["id"] for node in drawn.nodes})
-    assert [node["id"] for node in scene(replace(view, focus=missing)).nodes if node["chosen"]] == [missing]
+    names, shown = [variable.name for variable in view.result.variables], {node["id"] for node in drawn.nodes}
+    missing = next(premise for premise in view.rules.premises.tolist() if names[premise] not in shown)
+    followed = scene(replace(view, focus=missing)).nodes
+    assert [node["id"] for node in followed if node["chosen"]] == [names[missing]]
+
+
+def test_a_large_class_tells_its_rules_and_levels_apart_though_intensities_round_to_one():
+    generator = np.random.default_rng(0)
+    lead = 2 * generator.normal(size=(3000, 1)) + np.linspace(-2, 2, 8)
+    view = viewed(from_frame(lead + generator.logistic(size=lead.shape) > 0))
+    assert (view.result.strength[view.rules.premises, view.rules.conclusions] > 0.9999).all()
+    drawn = graph(replace(view, draw="every"))["scene"]
+    assert (drawn["usualKind"], graph(viewed(from_frame(view.book.scores[:30])))["scene"]["usualKind"]) == (
+        "confidence",
+        "strength",
+    )
+    assert len({edge["confidence"]["stroke"] for edge in drawn["edges"]}) > 2
+    first = rule_table(view, column=2)["rows"][0]
+    power = round(view.result.pairs.log_tail[first["chain"]] / np.log(10))
+    assert unicodedata.normalize("NFKC", first["cells"][2]) == f"1 − 10−{-power}"
+    assert len({level["value"] for level in tree_drawing(view.result, "cohesion")["levels"]}) == 7
+
+
+def test_the_table_is_sorted_and_paged_and_every_cut_is_counted(quiz):
+    pages = [rule_table(quiz, page, column=4, reverse=True) for page in range(rule_table(quiz)["pages"])]
+    against = [int(row["cells"][4]) for page in pages for row in page["rows"]]
+    assert (len(against), against) == (len(quiz.rules), sorted(against, reverse=True))
+    assert rule_table(quiz, 99)["range"] == "57 to 57 of 57"
+    for cut, text in enumerate(tree_drawing(quiz.result, "cohesion")["cuts"]):
+        sizes = np.bincount(quiz.result.trees["cohesion"].cut(cut))
+        assert [*map(int, re.findall(r"\d+", text)), 0][:2] == [(sizes > 1).sum(), (sizes == 1).sum()]
 
 
 def test_rules_among_unrelated_items_are_put_down_to_chance():
