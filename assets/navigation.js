@@ -34,6 +34,7 @@
   window.dash_clientside ??= {};
   Object.assign((dash_clientside.cohortlens ??= {}), {
     open,
+    visit: () => visit,
     start: draw,
     goTo: ({ address }) => (address ? open(address) : draw()),
     showAddress(address) {

@@ -1,18 +1,32 @@
-// Content that Dash need not watch. See `static` and `small_table` in components/controls.py.
+// Content that Dash need not watch. See `static`, `small_table` and `editable_name` in components/controls.py.
 (() => {
+  const h = React.createElement;
+
   function Table({ data: { head, body } }) {
-    const h = React.createElement;
     const row = (cells, key) => h("tr", { key }, cells.map((cell, key) => h("td", { key }, cell)));
     const headings = head.map((heading, key) => h("th", { key, scope: "col" }, heading));
     return h("table", null, h("thead", null, h("tr", null, headings)), h("tbody", null, body.map(row)));
   }
 
+  function EditableName({ value, attributes }) {
+    const field = React.useRef();
+    // What is being typed outlives a redrawing of the page around it.
+    React.useLayoutEffect(() => {
+      const input = field.current;
+      if (document.activeElement !== input || input.value === input.dataset.sent) input.value = value;
+    });
+    const onKeyDown = ({ key, target }) => key === "Enter" && (target.dataset.sent = target.value);
+    const pencil = h("span", { className: "icon icon-pencil", "aria-hidden": true });
+    return h("div", { className: "editable" }, h("input", { ref: field, defaultValue: value, onKeyDown, ...attributes }), pencil);
+  }
+
   function element(node) {
+    if (Array.isArray(node)) return h(React.Fragment, null, ...node.map(element));
     if (!node?.type) return node;
     const { children, ...properties } = node.props;
     const kind = node.namespace === "dash_html_components" ? node.type.toLowerCase() : window[node.namespace][node.type];
-    return React.createElement(kind, properties, ...[children ?? []].flat().map(element));
+    return h(kind, properties, ...[children ?? []].flat().map(element));
   }
 
-  window.cohortlensStatic = { Table, Static: ({ content }) => element(content) };
+  Object.assign((window.cohortlensParts ??= {}), { Table, EditableName, Static: ({ content }) => element(content) });
 })();

@@ -39,7 +39,7 @@
 
   // The page's workbook lists the groups of items as they are cut now.
   document.addEventListener("click", ({ target }) => {
-    const track = document.querySelector("#item-tree-cut[data-stops]");
+    const track = document.querySelector("#item-tree-card:not([hidden]) [data-stops]");
     if (!track || target.id !== "download-xlsx") return;
     const address = new URL(target.href);
     address.searchParams.set("item_k", track.ariaValueNow);

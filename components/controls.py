@@ -18,19 +18,26 @@ class ScriptedComponent(Component):
         super().__init__(**properties)
 
 
-class _Table(ScriptedComponent):
-    _namespace = "cohortlensStatic"
-    _type = "Table"
+class Part(ScriptedComponent):
+    """One of the components that every page uses, by its name in assets/."""
+
+    _namespace = "cohortlensParts"
+
+    def __init__(self, kind: str, **properties: Any) -> None:
+        self._type = kind
+        super().__init__(**properties)
 
 
-class _Static(ScriptedComponent):
-    _namespace = "cohortlensStatic"
-    _type = "Static"
-
-
-def static(content: Component | None) -> Component | None:
+def static(content: Component | Sequence[Any] | None) -> Component | None:
     """HTML and scripted components that no callback names, as one component: it is drawn much sooner."""
-    return None if content is None else _Static(content=content.to_plotly_json())
+    if content is None:
+        return None
+    return Part("Static", content=content.to_plotly_json() if isinstance(content, Component) else content)
+
+
+def later(content: Any, height: int = 0, **properties: Any) -> Component:
+    """Drawn once it is in sight or the page is quiet. What a callback sets in it sooner does not show."""
+    return Part("Later", children=content, height=height, **properties)
 
 
 def action(store: str, **detail: Any) -> dict[str, Any]:
@@ -43,7 +50,7 @@ def action(store: str, **detail: Any) -> dict[str, Any]:
 
 def button(label: Any, look: str = "default", **properties: Any) -> Component:
     """A button; the looks are `default`, `filled` and `subtle`."""
-    return dmc.Button(label, variant=look, size="xs", fz="sm", **properties)
+    return html.Button(label, type="button", className=f"button button-{look}", **properties)
 
 
 def link_button(label: Any, href: str, **properties: Any) -> Component:
@@ -73,17 +80,7 @@ def pressed(state: bool) -> dict[str, Any]:
 
 def editable_name(key: str, value: str, label: str, on_change: dict[str, Any]) -> Component:
     """A heading that can be typed over."""
-    return dmc.TextInput(
-        id={"name-of": key},
-        value=value,
-        variant="unstyled",
-        debounce=True,
-        rightSection=icon("pencil"),
-        rightSectionPointerEvents="none",
-        className="editable",
-        **named(label),
-        **on_change,
-    )
+    return Part("EditableName", key=key, value=value, attributes=named(label) | on_change)
 
 
 def search_box(name: str) -> Component:
@@ -101,7 +98,7 @@ def drop_zone(title: str, hint: str, class_id: str = "") -> Component:
             icon("upload"),
             html.Strong(title),
             html.P(hint, className="fine"),
-            dmc.Button("Choose a file", variant="default" if class_id else "filled"),
+            button("Choose a file", "default" if class_id else "filled"),
             html.Progress(id="upload-progress", max="1", hidden=True, **named("Upload")),
             html.P(id="upload-message", role="alert"),
         ],
@@ -139,5 +136,5 @@ def line(name: Any, detail: str, *tools: Any, **properties: Any) -> Component:
 
 def small_table(head: Sequence[str], body: Sequence[Sequence[Any]]) -> Component:
     """A table of plain values, drawn as one component."""
-    table = _Table(data={"head": list(head), "body": [list(row) for row in body]})
+    table = Part("Table", data={"head": list(head), "body": [list(row) for row in body]})
     return html.Div(table, className="small-table", tabIndex=0)

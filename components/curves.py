@@ -33,7 +33,7 @@ def over_k(
     traces: list[dict[str, Any]], ks: list[int], k: int, up: dict[str, Any], counting: str = "clusters"
 ) -> Figure:
     """A figure with a band behind the k that is shown."""
-    # A band for every k, so that assets/actions.js can show another without drawing the chart again.
+    # A band for every k, so that assets/chart.js can show another without drawing the chart again.
     band = {
         "type": "rect",
         "y0": 0,
@@ -44,7 +44,7 @@ def over_k(
         "line": {"width": 0},
     }
     bands = [
-        band | {"name": str(each), "x0": each - 0.3, "x1": each + 0.3, "opacity": int(each == k)}
+        band | {"name": f"k={each}", "x0": each - 0.3, "x1": each + 0.3, "opacity": int(each == k)}
         for each in ks
     ]
     across = axis(

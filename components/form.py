@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
-from components.controls import action, button, fold, icon, named
+from components.controls import action, button, fold, icon, later, named
 from core.errors import InputError
 from core.gradebook.model import Item
 from core.limits import MAX_K
@@ -48,7 +48,7 @@ def method_form(
             field = _field(name, schema, getattr(options, name), items, attributes)
             (prominent if control in _PROMINENT else folded).append(field)
     more = fold(
-        "More settings", html.P(method.summary, className="sentence"), html.Div(folded, className="fields")
+        "More settings", html.P(method.summary, className="sentence"), later(folded, className="fields")
     )
     return html.Div([html.Div(prominent, className="fields"), more])
 

@@ -8,6 +8,7 @@ import numpy as np
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
+from components.controls import later
 from components.tables import Column
 from core.arrays import Ints
 
@@ -23,7 +24,7 @@ def grid(name: str, rows: int, options: dict[str, Any], **properties: Any) -> Co
         getRowId="params.data.id",
         defaultColDef={"wrapHeaderText": True, "suppressMovable": True, "cellDataType": False},
         dashGridOptions=common | options,
-        style={"height": _HEAD_HEIGHT + _ROW_HEIGHT * max(min(rows, _VISIBLE_ROWS), 3) + 20},
+        style={"height": _height(rows)},
         className="grid",
         **properties,
     )
@@ -43,7 +44,8 @@ def student_grid(name: str, columns: Sequence[Column]) -> Component:
         "maxConcurrentDatasourceRequests": 1,
         "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
     }
-    return grid(name, len(columns[0].values), options, columnDefs=definitions, rowModelType="infinite")
+    rows = len(columns[0].values)
+    return later(grid(name, rows, options, columnDefs=definitions, rowModelType="infinite"), _height(rows))
 
 
 def grid_rows(
@@ -67,6 +69,10 @@ def grid_rows(
             for row in block
         ],
     }
+
+
+def _height(rows: int) -> int:
+    return _HEAD_HEIGHT + _ROW_HEIGHT * max(min(rows, _VISIBLE_ROWS), 3) + 20
 
 
 def _sorted(rows: Ints, column: Column, descending: bool) -> Ints:

@@ -20,7 +20,9 @@ def some_of(names: Sequence[str], most: int = 8) -> str:
 def some_students(book: Gradebook, rows: Sequence[int], most: int) -> str:
     """The first few of these rows, by name."""
     names = [book.students[row] for row in rows]
-    return some_of([*sorted(names[:most]), *names[most:]], most)
+    return some_of(
+        [*sorted(names[:most], key=lambda name: (name.isdecimal() and len(name), name)), *names[most:]], most
+    )
 
 
 def filter_label(where: Mapping[str, Sequence[str]]) -> str:

@@ -43,6 +43,7 @@ MANTINE: Any = {
     "primaryColor": "lens",
     "primaryShade": 7,
     "defaultRadius": "md",
+    "components": {"Combobox": {"defaultProps": {"keepMounted": False}}},  # a closed list costs nothing
     "colors": {
         "lens": [
             "#eef6fd", "#d9eafa", "#b0d3f3", "#84baec", "#5ea3e4",

@@ -12,22 +12,23 @@ from functools import lru_cache
 from threadpoolctl import ThreadpoolController
 
 _lock = threading.Lock()
-_inside: list[None] = []
+_inside = 0
 _limits = ExitStack()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """The limit is the whole process's, so it is lifted when the last of several analyses ends."""
+    global _inside
     with _lock:
         if not _inside:
             _limits.enter_context(_libraries("scipy.linalg" in sys.modules).limit(limits=1))
-        _inside.append(None)
+        _inside += 1
     try:
         yield
     finally:
         with _lock:
-            _inside.pop()
+            _inside -= 1
             if not _inside:
                 _limits.close()
 

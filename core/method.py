@@ -14,6 +14,8 @@ from core.options import Options
 from core.progress import Listener, ignore
 from core.results import Recipe, Result
 
+SHARED_OPTIONS = {*Options.model_fields, "k", "factors"}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Method(ABC):
@@ -46,7 +48,7 @@ class Method(ABC):
         given, usual = (
             options.model_dump(mode="json") for options in (self.parse_known(values), self.options())
         )
-        shared = given.keys() & {*Options.model_fields, "k", "factors"}
+        shared = given.keys() & SHARED_OPTIONS
         return {name: given[name] for name in shared if given[name] != usual[name]}
 
     def rehearse(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
+from cohortlens.pages.ahead import ahead
 from cohortlens.pages.header import header, view_of
 from cohortlens.pages.running import job_of, job_panel
 from cohortlens.pages.visit import Visit, address, class_path, go_to, workspace
@@ -16,9 +17,8 @@ from components.controls import link_button, named, notice
 from components.form import FORM_INPUTS, form_values, method_form
 from components.set_aside import keys_behind
 from core.errors import InputError
-from core.factors.confirmatory import CFA
-from core.method import Method
-from core.registry import find_method
+from core.method import SHARED_OPTIONS, Method
+from core.registry import METHODS, find_method
 
 Data = dict[str, Any]
 
@@ -44,9 +44,9 @@ def analysis_page(
     method = find_method(opened.recipe.method)
     if opened.analysis.class_id != visit.group.id or method not in methods:
         raise NotFoundError
-    options, k = method.options.parse(opened.recipe.options), asked_k(visit.query)
+    k = asked_k(visit.query)
     settings = [
-        method_form(methods, method, options, opened.book.items, list(opened.book.attributes)),
+        html.Div(_form(methods, opened), id="settings-form"),
         controls(opened) if controls else None,
         html.Div(id="settings-error"),
     ]
@@ -64,6 +64,7 @@ def analysis_page(
         job_panel(opened.analysis),
         html.Div(results(opened), id=f"{slug}-results", className="page", hidden=True),
         dcc.Store(id="k", data={"k": k} if k else None),
+        ahead("k"),
         dcc.Store(id="other-options", data={}),
     ]
 
@@ -85,13 +86,19 @@ def submit_usual(
 ) -> str:
     """The class's last recipe, less whatever its files no longer have, or else the first method's defaults.
 
-    An address with `method=` chooses among the methods. `given` overrules the options that a method has.
+    An address with `method=` chooses among the methods, and one with `like=` names an analysis whose shared
+    options carry over. `given` overrules the options that a method has.
     """
     analyses, book = workspace().analyses, visit.contents.book
     methods = [each for each in methods if each.name == visit.query.get("method")] or methods
     recipe = analyses.last_recipe(visit.group.id, [each.name for each in methods])
     method = find_method(recipe.method) if recipe else methods[0]
     values = dict(recipe.options) if recipe else {}
+    if "like" in visit.query:
+        earlier = analyses.open(visit.query["like"]).recipe
+        values = find_method(earlier.method).carried_over(earlier.options) | {
+            name: value for name, value in values.items() if name not in SHARED_OPTIONS
+        }
     items = {item.key for item in book.items}
     known = items | set(book.student_keys)
     values["items"] = [key for key in values.get("items") or () if key in items] or None
@@ -124,9 +131,11 @@ def show_address(place: Data, job: Data, **query: Any) -> None:
 
 def register(app: Dash) -> None:
     app.callback(
+        Output("settings-error", "children"),
         Output("job", "data"),
         Output("k", "data"),
-        Output("settings-error", "children"),
+        Output("settings-form", "children"),
+        Output("place", "data"),
         *FORM_INPUTS,
         Input("method", "value"),
         Input("other-options", "data"),
@@ -136,29 +145,38 @@ def register(app: Dash) -> None:
     )(_submit)
 
 
-def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> tuple[Any, ...]:
-    space, method = workspace(), find_method(name)
-    earlier = space.analyses.open(job["id"])
+def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, job: Data) -> list[Any]:
+    analyses, method = workspace().analyses, find_method(name)
+    earlier = analyses.open(job["id"])
+    before = find_method(earlier.recipe.method)
+    if method.result is not before.result:
+        go_to(class_path(place["class"], place["page"], method=name, like=job["id"]))
+        return [no_update] * 5
     try:
         values = earlier.recipe.options | others | {"where": place["where"]}
         if "aliases" in others:
             values["put_back"] = keys_behind(earlier.book, others["aliases"])
         values |= form_values([*ctx.inputs_list[0], *ctx.inputs_list[1]], earlier.book.items)
-        if name != earlier.recipe.method:
-            values = find_method(earlier.recipe.method).carried_over(values)
-        options = method.parse_known(values)
+        options = method.parse_known(values if method is before else before.carried_over(values))
     except InputError as error:
-        return no_update, no_update, notice(str(error), tone="error")
-    if name != earlier.recipe.method and method is CFA:
-        go_to(class_path(place["class"], place["page"], method=name))  # nothing can run before it has a model
-        return no_update, no_update, None
-    analysis_id = space.analyses.submit(earlier.revision, name, options)
-    if name != earlier.recipe.method:
-        go_to(class_path(place["class"], place["page"], analysis=analysis_id))  # it has a form of its own
-    elif analysis_id != job["id"]:
-        space.analyses.abandon(job["id"])
-        return job_of(space.analyses.open(analysis_id, wait=True).analysis), None, None
-    return no_update, no_update, None
+        return [notice(str(error), tone="error"), *[no_update] * 4]
+    analysis_id = analyses.submit(earlier.revision, name, options)
+    if analysis_id == job["id"]:
+        return [None, *[no_update] * 4]
+    analyses.abandon(job["id"])
+    opened = analyses.open(analysis_id, wait=True)
+    if method is before:
+        return [None, job_of(opened.analysis), None, no_update, no_update]
+    # Methods with one kind of result share all of the page but its form.
+    alike = [each for each in METHODS.values() if each.result is method.result]
+    return [None, job_of(opened.analysis), None, _form(alike, opened), place | {"view": {}}]
+
+
+def _form(methods: Sequence[Method], opened: Opened) -> Component:
+    method, book = find_method(opened.recipe.method), opened.book
+    return method_form(
+        methods, method, method.options.parse(opened.recipe.options), book.items, list(book.attributes)
+    )
 
 
 def _out_of_date(visit: Visit, slug: str) -> Component:

@@ -8,7 +8,6 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.visit import FIRST_PAGE, address, class_path, go_to, on_action, workspace
 from cohortlens.service.schema import Class, Revision, now
-from components.chart import chart_card
 from components.controls import (
     action,
     button,
@@ -70,8 +69,6 @@ def layout() -> list[Any]:
         html.Section([html.H2("Or try an example"), html.Div(examples, className="examples")]),
         dcc.Interval(id="warm-poll", interval=1000, disabled=space.warm),
         *(dcc.Store(id=name) for name in ("open-example", "rename-class", "delete-class")),
-        # Loads the charting code while the teacher is still finding their file.
-        html.Div(chart_card("preload", ""), hidden=True),
     ]
 
 

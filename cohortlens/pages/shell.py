@@ -5,7 +5,7 @@ from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, dcc, html, set_props
+from dash import ClientsideFunction, Dash, Input, Output, dcc, html, set_props
 from dash.development.base_component import Component
 from flask import g, has_request_context
 
@@ -21,7 +21,7 @@ from cohortlens.pages.teams import TEAMS
 from cohortlens.pages.visit import Page, Visit, address, class_path, names_hidden, workspace
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
-from components.controls import icon, link_button, named, notice
+from components.controls import icon, link_button, named, notice, static
 from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
@@ -49,7 +49,6 @@ def install(app: Dash) -> None:
         ("showAddress", Input("shown-address", "data")),
         ("showTitle", Input("title", "data")),
         ("hideNames", Input("hide-names", "checked")),
-        ("chartClicked", Input({"chart": ALL}, "clickData")),
     ):
         app.clientside_callback(
             ClientsideFunction("cohortlens", function), source, prevent_initial_call=function != "start"
@@ -127,7 +126,7 @@ def _sign_out() -> Component | None:
     return html.Form(parts, action=address("/auth/sign-out"), method="post", className="signed-in")
 
 
-def _route(shown: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
+def _route(shown: dict[str, Any]) -> tuple[Any, Any, str, None]:
     url = urlsplit(shown["address"])
     path = url.path.removeprefix(address("")) or "/"
     links = [_link(address("/"), "classes", "Classes", "Add or open a class", path == "/")]
@@ -155,7 +154,7 @@ def _route(shown: dict[str, Any]) -> tuple[Any, list[Component], str, None]:
     # A new key makes the page start afresh, where redrawing the same address keeps its place.
     return (
         html.Div(content, className="page", key=str(shown["visit"])),
-        links,
+        static(links),
         f"{title} · Cohortlens",
         None,
     )

@@ -28,7 +28,9 @@ _ASSETS = _PACKAGE / "assets" if (_PACKAGE / "assets").is_dir() else _PACKAGE.pa
 _INDEX = """<!DOCTYPE html>
 <html lang="en">
 <head>{%metas%}<title>{%title%}</title><link rel="icon" href="PREFIX/assets/icons/logo.svg">{%css%}</head>
-<body>{%app_entry%}UPLOAD_FIELD{%config%}{%scripts%}{%renderer%}</body>
+<body>{%app_entry%}UPLOAD_FIELD
+<script id="plotly" async src="PREFIX/_dash-component-suites/plotly/package_data/plotly.min.js"></script>
+{%config%}{%scripts%}{%renderer%}</body>
 </html>"""
 _CACHEABLE = ("/assets/", "/_dash-component-suites/")
 _LARGEST_CALLBACK = 16_000_000  # bytes

@@ -23,7 +23,10 @@ def charts_at_rest(page):
             const observer = new MutationObserver(wait);
             function wait() {
                 clearTimeout(timer);
-                timer = setTimeout(() => resolve(observer.disconnect()), 600);
+                timer = setTimeout(() => {
+                    if (document.querySelector("[aria-busy]")) wait();
+                    else resolve(observer.disconnect());
+                }, 400);
             }
             observer.observe(document.querySelector("main"), {childList: true, subtree: true});
             wait();

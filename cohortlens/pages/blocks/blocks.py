@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dash import Dash, Input, Output, State, ctx, no_update, set_props
+from dash import Dash, Input, Output, State, ctx, no_update
 from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.analysis import download_links, show_address
@@ -101,7 +101,6 @@ def _draw_block(
         picked = block["group"], block["set"]
     elif ctx.triggered_id == _HEATMAP and click:
         point = click["points"][0]
-        set_props(_HEATMAP, {"clickData": None})  # so that the same cell can be clicked again
         picked = block_at(exploration, book, str(point["x"]), str(point["y"])) or picked
     row, column = (
         at if 0 <= at < size else 0 for at, size in zip(picked, exploration.blocks.shape, strict=True)

@@ -44,7 +44,7 @@ def register(app: Dash) -> None:
             for part in ("topics-title", "topics-sentence", "topic-lines", "topic-offers")
         ),
         Output("topic-ways", "open"),
-        Output("topic-undo", "display"),
+        Output("topic-undo", "hidden"),
         Input("topics-changed", "data"),
         State("job", "data"),
     )(_draw)
@@ -82,7 +82,7 @@ def _draw(_changed: Any, job: Data) -> list[Any]:
         topic_lines(book, topics),
         offers,
         not topics,
-        "block" if can_undo_topics(class_id) else "none",
+        not can_undo_topics(class_id),
     ]
 
 

@@ -70,7 +70,7 @@ def _topics() -> Component:
     # The callback refuses a file that is merely too large, since the component would do so in silence.
     upload = dcc.Upload(button("Upload a table"), id="topic-file", max_size=10 * LARGEST_TOPIC_FILE)
     tools = [
-        button("Undo", "subtle", id="topic-undo", display="none", **action("topic-wish", do="undo")),
+        button("Undo", "subtle", id="topic-undo", hidden=True, **action("topic-wish", do="undo")),
         button("Add a topic", **action("topic-wish", do="change", topic="")),
         upload,
     ]

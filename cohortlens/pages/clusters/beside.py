@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.analysis import Data
 from cohortlens.pages.clusters.views import open_view, results_beside
-from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import address, workspace
 from components.chart import chart_card
 from components.clustering.beside import curve_chart, label_chart
@@ -32,49 +31,50 @@ def beside_panel() -> list[Component]:
     return [
         card("Other methods, side by side", html.P(sentence, className="sentence"), picker),
         html.Div(id="beside-charts", className="contents"),
-        *(dcc.Store(id=name) for name in ("beside-jobs", "beside-k")),
+        *(dcc.Store(id=name) for name in ("beside-jobs", "beside-wanted")),
         dcc.Interval(id="beside-poll", interval=500, disabled=True),
     ]
 
 
 def register(app: Dash) -> None:
-    app.callback(
-        Output("beside-jobs", "data"), Input("beside", "value"), JOB_INPUTS[0], prevent_initial_call=True
-    )(_start)
+    # The server hears nothing of this panel until it is used.
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "besideWanted"),
+        Output("beside-wanted", "data"),
+        Input("beside", "value"),
+        Input("drawn-choice", "data"),
+        State("beside-wanted", "data"),
+        prevent_initial_call=True,
+    )
+    app.callback(Output("beside-jobs", "data"), Input("beside-wanted", "data"), prevent_initial_call=True)(
+        _start
+    )
     app.callback(
         Output("beside-charts", "children"),
         Output("beside-poll", "disabled"),
         Input("beside-jobs", "data"),
         Input("beside-poll", "n_intervals"),
-        Input("beside-k", "data"),
-        State("job", "data"),
+        State("beside-wanted", "data"),
         prevent_initial_call=True,
     )(_draw)
-    # Picking a k asks the server for nothing more unless other methods are shown.
-    app.clientside_callback(
-        "(k, jobs) => jobs?.length ? k : dash_clientside.no_update",
-        Output("beside-k", "data"),
-        Input("k", "data"),
-        Input("beside-jobs", "data"),
-        prevent_initial_call=True,
-    )
 
 
-def _start(names: Sequence[str], job: Data) -> list[str]:
+def _start(wanted: Data) -> list[str]:
     analyses = workspace().analyses
-    own = analyses.open(job["id"])
+    own = analyses.open(wanted["job"]["id"])
     values = find_method(own.recipe.method).carried_over(own.recipe.options)
-    methods = [method for method in CLUSTERINGS if method.name in names]
+    methods = [method for method in CLUSTERINGS if method.name in wanted["names"]]
     return [
         analyses.submit(own.revision, each.name, each.parse_known(values), remember=False) for each in methods
     ]
 
 
-def _draw(ids: Sequence[str] | None, _polls: int, k: Data | None, job: Data) -> tuple[list[Any], bool]:
+def _draw(ids: Sequence[str] | None, _polls: int, wanted: Data) -> tuple[list[Any], bool]:
     others = [workspace().analyses.open(each, wait=True) for each in ids or ()]
     if not others:
         return [], True
-    view = open_view(job["id"], (k or {}).get("k"))
+    job = wanted["job"]
+    view = open_view(job["id"], wanted["k"])
     if view is None or any(each.analysis.state in ("queued", "running") for each in others):
         return [notice("Working out the other methods…")], False
     notes = [

@@ -19,7 +19,8 @@ from core.registry import CLUSTERINGS
 
 def layout(visit: Visit) -> list[Any]:
     stores = (
-        dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed", "maps-ahead")
+        dcc.Store(id=name)
+        for name in ("cluster", "student", "step", "rename", "renamed", "drawn", "drawn-choice")
     )
     factors = {name: visit.query[name] for name in visit.query.keys() & {"factors"}}
     return [*analysis_page(visit, "clusters", CLUSTERINGS, _results, factors), *stores]
@@ -32,8 +33,10 @@ def _results(opened: Opened) -> list[Any]:
             placeholder=f"{way.title()}: best view",
             clearable=True,
             searchable=True,
+            limit=200,
             size="xs",
             data=[],
+            value=None,
             clearButtonProps=named("Back to the best view"),
             **named(f"Item on the axis that runs {way}"),
         )
@@ -56,7 +59,7 @@ def _results(opened: Opened) -> list[Any]:
             ],
             className="map-and-clusters",
         ),
-        *trees.frames(opened),
+        *trees.frames(),
         html.Div(id="method-cards", className="contents"),
         chart_card("profiles", "Profiles"),
         html.Div(id="set-aside", className="contents"),

@@ -1,6 +1,7 @@
 """From the ids that the browser holds to what is to be drawn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.visit import as_shown, workspace
@@ -24,30 +25,39 @@ def open_view(
     for_page: bool = True,
 ) -> View | None:
     """None while the analysis has no result. A selection that this solution does not have is passed over."""
-    space = workspace()
-    opened = space.analyses.open(analysis_id)
-    result = opened.result
+    if (view_at := view_maker(workspace().analyses.open(analysis_id), for_page)) is None:
+        return None
+    view = view_at(k)
+    keys = view.exploration.cluster_keys
+    return replace(
+        view,
+        cluster=keys.index(cluster) if cluster in keys else None,
+        student=student if student in range(len(view.book.students)) else None,
+    )
+
+
+def view_maker(opened: Opened, for_page: bool = True) -> Callable[[int | None], View] | None:
+    """The view at any k, with nothing selected. None while the analysis has no result."""
+    space, analysis, result = workspace(), opened.analysis, opened.result
     if not isinstance(result, Clustering):
         return None
+    renames = space.classes.edits(analysis.class_id, NAMES)
+    book = as_shown(opened.book, opened.revision) if for_page else opened.book
 
     def explore(shown: int) -> Exploration:
         def make() -> Exploration:
             prepared = None if shown == result.k else explore(result.k).prepared
             return Exploration(opened.book, result, shown, prepared)
 
-        return space.memory.get((analysis_id, opened.analysis.edition, shown), make)
+        return space.memory.get((analysis.id, analysis.edition, shown), make)
 
-    exploration = explore(result.solution(k).k)
-    keys, renames = exploration.cluster_keys, space.classes.edits(opened.analysis.class_id, NAMES)
-    return View(
-        exploration,
-        as_shown(opened.book, opened.revision) if for_page else opened.book,
-        tuple(
-            renames.get(key, default) for key, default in zip(keys, exploration.default_names, strict=True)
-        ),
-        keys.index(cluster) if cluster in keys else None,
-        student if student in range(len(opened.book.students)) else None,
-    )
+    def view_at(k: int | None) -> View:
+        exploration = explore(result.solution(k).k)
+        return View(
+            exploration, book, tuple(map(renames.get, exploration.cluster_keys, exploration.default_names))
+        )
+
+    return view_at
 
 
 def tables(opened: Opened, query: Mapping[str, str]) -> Sheets:

@@ -31,7 +31,6 @@ def frame() -> list[Component]:
             _NAME,
             "Dendrogram, factors and cohesion tree",
             html.Div(id=f"{_NAME}-link", className="row"),
-            hidden=True,
         ),
         dcc.Store(id=f"{_NAME}-wanted"),
         dcc.Interval(id=f"{_NAME}-poll", interval=500, disabled=True),
