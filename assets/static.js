@@ -25,7 +25,7 @@
     if (!node?.type) return node;
     const { children, ...properties } = node.props;
     const kind = node.namespace === "dash_html_components" ? node.type.toLowerCase() : window[node.namespace][node.type];
-    return h(kind, properties, ...[children ?? []].flat().map(element));
+    return h(kind, { key: properties.id, ...properties }, ...[children ?? []].flat().map(element));
   }
 
   Object.assign((window.cohortlensParts ??= {}), { Table, EditableName, Static: ({ content }) => element(content) });

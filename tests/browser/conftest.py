@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-# Generous, for a first run that still has to compile the kernels.
-expect.set_options(timeout=90_000)
+# Enough for a first run that still has to compile a method's kernels.
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
