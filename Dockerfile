@@ -26,6 +26,7 @@ COPY --from=build --chown=10001:10001 /var/cache/cohortlens /var/cache/cohortlen
 VOLUME /var/cache/cohortlens
 USER 10001:10001
 EXPOSE 8050
+# Not through a proxy that the environment names for reaching the sign-in provider.
 HEALTHCHECK --interval=15s --timeout=10s --start-period=60s \
-    CMD ["python", "-c", "import urllib.request; urllib.request.urlopen('http://127.0.0.1:8050/readyz', timeout=8)"]
+    CMD ["python", "-c", "import urllib.request as u; u.build_opener(u.ProxyHandler({})).open('http://127.0.0.1:8050/readyz', timeout=8)"]
 CMD ["gunicorn", "--config", "python:cohortlens.web.gunicorn"]

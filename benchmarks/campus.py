@@ -150,7 +150,7 @@ def main() -> int:
         "--every",
         type=float,
         nargs=2,
-        default=[6, 12],
+        default=[4, 6],
         help="mean seconds between a teacher's analyses, without the checks against chance and with them",
     )
     flags = parser.parse_args()

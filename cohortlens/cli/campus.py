@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import delete, select
 
-from cohortlens.service.audit import entries
+from cohortlens.service.audit import entries, teachers_called
 from cohortlens.service.classes import delete_class
 from cohortlens.service.logs import log_as_json, log_event
 from cohortlens.service.memory import Cache, Memory
@@ -63,20 +63,23 @@ def audit(arguments: list[str]) -> None:
     parser.add_argument(
         "--since", type=datetime.fromisoformat, metavar="DATE", help="as in 2027-01-31, in UTC"
     )
-    parser.add_argument("--about", metavar="ID", help="only this teacher, by id or name, or this class")
+    parser.add_argument(
+        "--about", metavar="ID", help="only this teacher, by e-mail address or id, or this class"
+    )
     flags = parser.parse_args(arguments)
-    for entry in entries(open_store(Settings.from_environment()), flags.since, flags.about):
+    for entry in entries(open_store(_campus_settings()), flags.since, flags.about):
         print(json.dumps(entry))
 
 
 def remove_teacher(arguments: list[str]) -> None:
     """Delete all of a teacher's classes, and sign them out everywhere."""
     parser = argparse.ArgumentParser(prog="cohortlens remove-teacher", description=remove_teacher.__doc__)
-    parser.add_argument("id", metavar="ID", help="the teacher's id, as `cohortlens audit` shows it")
+    parser.add_argument("teacher", metavar="TEACHER", help="an e-mail address or id, as in the audit log")
     parser.add_argument("--yes", action="store_true", help="do it; without this, only count the classes")
-    flags, settings = parser.parse_args(arguments), Settings.from_environment()
+    flags, settings = parser.parse_args(arguments), _campus_settings()
     store = open_store(settings)
-    scope = Scope(store, settings, Memory(Cache(store), flags.id), flags.id, "administrator")
+    owner = _owner(store, flags.teacher)
+    scope = Scope(store, settings, Memory(Cache(store), owner), owner, "administrator")
     with scope.session() as session:
         classes = session.scalars(select(Class.id)).all()
         if not flags.yes:
@@ -86,6 +89,26 @@ def remove_teacher(arguments: list[str]) -> None:
         session.execute(delete(SignIn))
     store.wipe_deleted()
     print(f"Classes deleted: {len(classes)}.")
+
+
+def _campus_settings() -> Settings:
+    """Without them, a command would make an empty local store and answer from that."""
+    if not (settings := Settings.from_environment()).campus:
+        raise InputError("This command needs the campus's settings, such as COHORTLENS_PUBLIC_URL.")
+    return settings
+
+
+def _owner(store: Store, teacher: str) -> str:
+    with store.across_owners() as connection:
+        owners: set[str] = {*connection.scalars(teachers_called(teacher))}
+        owners.update(connection.scalars(select(Class.owner).filter_by(owner=teacher)))
+    if len(owners) > 1:
+        raise InputError(
+            f"Several teachers have been called {teacher}: {', '.join(sorted(owners))}. Give one id."
+        )
+    if not owners:
+        raise InputError(f"No teacher is known as {teacher}. `cohortlens audit` shows who has signed in.")
+    return owners.pop()
 
 
 def _show_health(store: Store, file: Path) -> None:

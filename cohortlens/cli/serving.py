@@ -35,7 +35,8 @@ def serve(port: int | None, open_browser: bool) -> None:
         link = settings.public_url or f"http://127.0.0.1:{listener.getsockname()[1]}"
         link += "/" if settings.campus else f"/?token={quote(service.token)}"  # a campus's output is its log
         print(f"Cohortlens is running. Open this link, and keep it private:\n\n    {link}\n")
-        print(f"Your classes are kept in {settings.data_dir}. Press Ctrl-C to stop.", flush=True)
+        place = "PostgreSQL" if settings.database_url else settings.data_dir
+        print(f"Your classes are kept in {place}. Press Ctrl-C to stop.", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         signal.signal(signal.SIGTERM, signal.default_int_handler)

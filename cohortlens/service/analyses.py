@@ -38,6 +38,14 @@ _NO_WORKER = "The analysis could not start, because no worker is running. Tell w
 _OPENING = select(Analysis, Recipe, Revision).where(
     Analysis.id == bindparam("analysis"), Recipe.id == Analysis.recipe_id, Revision.id == Analysis.revision_id
 )
+_ROW = select(Analysis).where(Analysis.id == bindparam("analysis"))
+_STORED = select(StoredResult).where(StoredResult.analysis_id == bindparam("analysis"))
+_ASK = (
+    update(Analysis)
+    .where(Analysis.id == bindparam("analysis"), Analysis.state == "queued", Analysis.asked_at.is_(None))
+    .values(asked_at=bindparam("now"), heartbeat_at=bindparam("now"))
+    .returning(Analysis)
+)
 _EARLIER = (
     select(Revision.erasures, Recipe.id, Analysis.id)
     .select_from(Revision)
@@ -79,7 +87,7 @@ class Analyses:
         """
         values = self._classes.without_erased(revision, options.model_dump(mode="json"))
         fingerprint = fingerprint_of(method, values)
-        basis, class_id = self._basis(method, revision), revision.class_id
+        basis, class_id = basis_of(method, self._classes.contents(revision)), revision.class_id
 
         def earlier(session: Session) -> tuple[str | None, str | None]:
             row = found(session.execute(_EARLIER, {"revision": revision.id, "recipe": fingerprint}).first())
@@ -174,7 +182,8 @@ class Analyses:
 
     def abandon(self, analysis_id: str) -> None:
         """Stop a job that another has replaced. It starts again if it is ever asked for."""
-        self._change(analysis_id, Analysis.state.in_(_BUSY), AFRESH)
+        if self._row(analysis_id).state in _BUSY:  # mostly it has ended, and nothing need be written
+            self._change(analysis_id, Analysis.state.in_(_BUSY), AFRESH)
 
     def retry(self, analysis_id: str) -> None:
         """Queue a cancelled or failed analysis again."""
@@ -208,22 +217,18 @@ class Analyses:
 
     def _ask(self, analysis: Analysis) -> Analysis:
         """Past the teacher's limit it stays out of the queue, until a later poll finds room."""
-        unasked = update(Analysis).filter_by(id=analysis.id, state="queued", asked_at=None)
         with self._scope.session() as session:
             if not limits.has_room_in_queue(self._scope, session):
                 analysis.message = "Waiting for your other analyses to finish"
                 return analysis
-            asked = session.scalar(unasked.values(asked_at=now(), heartbeat_at=now()).returning(Analysis))
+            asked = session.scalar(_ASK, {"analysis": analysis.id, "now": now()})
         if asked:
             self._workers.start(analysis.id)
         return asked or analysis
 
-    def _basis(self, method: str, revision: Revision) -> str:
-        return basis_of(method, self._classes.contents(revision))
-
     def _row(self, analysis_id: str) -> Analysis:
         with self._scope.session() as session:
-            return found(session.get(Analysis, analysis_id))
+            return found(session.scalar(_ROW, {"analysis": analysis_id}))
 
     def _change(self, analysis_id: str, condition: Any, values: dict[str, Any]) -> Analysis:
         with self._scope.session() as session:
@@ -241,7 +246,7 @@ class Analyses:
 
     def _unpack(self, analysis_id: str, recipe: Recipe) -> _Unpacked:
         with self._scope.session() as session:
-            stored = session.scalar(select(StoredResult).filter_by(analysis_id=analysis_id))
+            stored = session.scalar(_STORED, {"analysis": analysis_id})
         if stored is None:
             return _Unpacked(None, 0)
         return _Unpacked(find_method(recipe.method).result.unpack(stored.summary, stored.arrays), stored.size)

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import or_, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from cohortlens.service.schema import AuditEntry
@@ -37,17 +37,22 @@ def record_opening(scope: Scope, class_id: str) -> None:
         scope.memory.get(("opened", class_id, time.time() // _SITTING_SECONDS), write)
 
 
+def teachers_called(name: str) -> Select[str]:
+    """A query for the ids of those who have had this name or id. Several may, as addresses change hands."""
+    called = (func.lower(AuditEntry.name) == name.lower()) | (AuditEntry.owner == name)
+    return select(AuditEntry.owner).where(called).distinct().correlate(None)
+
+
 def entries(
     store: Store, since: datetime | None = None, about: str | None = None
 ) -> Iterator[dict[str, str]]:
     """Oldest first. `about` is a teacher's id or name, or a class's id."""
     query = select(AuditEntry).order_by(AuditEntry.created_at)
     if since:
+        since = since.astimezone(UTC).replace(tzinfo=None) if since.tzinfo else since
         query = query.where(AuditEntry.created_at >= since)
     if about:
-        query = query.where(
-            or_(AuditEntry.owner == about, AuditEntry.name == about, AuditEntry.class_id == about)
-        )
+        query = query.where(AuditEntry.owner.in_(teachers_called(about)) | (AuditEntry.class_id == about))
     with store.across_owners() as connection:
         for entry in connection.execution_options(yield_per=1000).execute(query):
             yield {

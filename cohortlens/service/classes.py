@@ -31,7 +31,11 @@ __all__ = [
 ]
 
 LONGEST_NAME = 120
+# The queries of every click are built once.
 _TOUCH = update(Class).where(Class.id == bindparam("class")).values(name=Class.name).returning(Class.id)
+_EDITS = select(Edit.target, Edit.value).where(
+    Edit.class_id == bindparam("class"), Edit.kind == bindparam("kind")
+)
 _NEWEST = (
     select(Class, Revision)
     .where(Class.id == bindparam("class"), Revision.class_id == Class.id)
@@ -154,9 +158,8 @@ class Classes:
 
     def edits(self, class_id: str, kind: str) -> dict[str, Any]:
         """Target -> value."""
-        query = select(Edit).where(Edit.class_id == class_id, Edit.kind == kind)
         with self._scope.session() as session:
-            return {edit.target: edit.value for edit in session.scalars(query)}
+            return dict(session.execute(_EDITS, {"class": class_id, "kind": kind}).all())
 
     def edit(self, class_id: str, kind: str, target: str, value: Any) -> None:
         """Set a value, or take it back with None."""

@@ -9,7 +9,7 @@ from cohortlens.service.store import NotFoundError, UnavailableError
 
 UNEXPECTED = (
     "Something went wrong inside Cohortlens. Your classes are safe. Try again, and if it happens again, "
-    "report the lines that the server printed."
+    "report it: the server's log says where it went wrong."
 )
 
 

@@ -3,21 +3,27 @@
 import json
 import logging
 import logging.config
+import re
 from datetime import UTC, datetime
 from typing import Any
 
 from cohortlens.service.faults import describe_fault
 
+_QUERY = re.compile(r"\?\S+")
+
 
 class JsonLines(logging.Formatter):
-    """Whichever library logs an exception, its message is left out."""
+    """Whichever library logs an exception, its message is left out.
+
+    So is the query of an address, which gunicorn quotes, and which may hold a token or a sign-in code.
+    """
 
     def format(self, record: logging.LogRecord) -> str:
         line = {
             "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
             "level": record.levelname.lower(),
             "logger": record.name,
-            "message": record.getMessage(),
+            "message": _QUERY.sub("", record.getMessage()),
         }
         if record.exc_info and record.exc_info[1]:
             line["fault"] = describe_fault(record.exc_info[1])

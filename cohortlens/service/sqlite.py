@@ -30,7 +30,7 @@ class FileStore(Store):
         self.name = str(path)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
+            make_private(path)
         except OSError as error:
             raise InputError(
                 f"The data folder {folder} cannot be used: {error.strerror}. Set COHORTLENS_DATA_DIR to "
@@ -75,6 +75,13 @@ class FileStore(Store):
                 if time.monotonic() > deadline:
                     raise UnavailableError(_HELD)
                 time.sleep(0.05)
+
+
+def make_private(path: Path) -> None:
+    """Make a file, or close one to other users again: a copy from a backup is often open to them."""
+    path.touch(mode=0o600)
+    with suppress(PermissionError):  # some disks have no modes
+        path.chmod(0o600)
 
 
 def _configure(connection: Any, _: object) -> None:

@@ -1,14 +1,16 @@
 """The database: migrating it, saying when it is away, and the one place that scopes queries to an owner."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import Connection, Engine, event, select
+from sqlalchemy import Connection, Engine, Executable, bindparam, event, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import ORMExecuteState, Session, sessionmaker, with_loader_criteria
@@ -23,6 +25,11 @@ FULL = (
     "Cohortlens cannot write to its disk, which seems to be full. What was stored before is safe. "
     "Make room on the disk, and try again."
 )
+_OWN_ROWS = with_loader_criteria(
+    Owned, lambda table: table.owner == bindparam("viewer"), include_aliases=True
+)
+# A statement that is built once is also scoped once, and SQLAlchemy then finds its SQL without reading it.
+_scoped: WeakKeyDictionary[Executable, Executable] = WeakKeyDictionary()
 
 
 class NotFoundError(InputError):
@@ -46,7 +53,10 @@ class Store(ABC):
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        self._sessions = sessionmaker(engine, expire_on_commit=False)
+        # A session is one short transaction, which does not read again what it has changed.
+        self._sessions = sessionmaker(
+            engine, expire_on_commit=False, execution_options={"synchronize_session": False}
+        )
         event.listen(self._sessions, "do_orm_execute", _scope_to_owner)
         event.listen(self._sessions, "before_attach", _give_to_owner)
 
@@ -82,7 +92,9 @@ class Store(ABC):
         try:
             with self.across_owners() as connection:
                 connection.execute(select(Account.owner).limit(1))
-        except UnavailableError:
+        except UnavailableError as error:
+            cause = getattr(error.__context__, "orig", "all its connections are in use")
+            logging.getLogger("cohortlens").warning("The database is not ready: %s", cause)
             return False
         return True
 
@@ -123,10 +135,12 @@ def found(row: Row | None) -> Row:
 
 
 def _scope_to_owner(execution: ORMExecuteState) -> None:
-    owner = execution.session.info["owner"]
-    execution.statement = execution.statement.options(
-        with_loader_criteria(Owned, lambda table: table.owner == owner, include_aliases=True)
-    )
+    statement = execution.statement
+    if (scoped := _scoped.get(statement)) is None:
+        scoped = _scoped[statement] = statement.options(_OWN_ROWS)
+    execution.statement = scoped
+    given: Any = execution.parameters or {}
+    execution.parameters = {**given, "viewer": execution.session.info["owner"]}
 
 
 def _give_to_owner(session: Session, row: Owned) -> None:

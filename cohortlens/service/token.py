@@ -3,6 +3,7 @@
 import secrets
 
 from cohortlens.service.settings import Settings
+from cohortlens.service.sqlite import make_private
 from cohortlens.service.store import Store
 
 
@@ -13,7 +14,7 @@ def workspace_token(settings: Settings, store: Store) -> str:
     path = settings.data_dir / "token"
     # The store's write lock makes processes that start together agree on one token.
     with store.exclusive():
-        path.touch(mode=0o600)
+        make_private(path)
         if not path.read_text().strip():
             path.write_text(secrets.token_urlsafe(24))
         return path.read_text().strip()

@@ -1,7 +1,6 @@
 """Who may come in. Every request but the open ones needs a teacher, and a way in says who that is."""
 
 import hmac
-import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,20 +11,16 @@ from werkzeug import Response
 
 from cohortlens.service.settings import Settings
 from cohortlens.service.workspace import Service
+from cohortlens.web.errors import plain_page, refusal
 
 LOCAL_OWNER = "local"
 HEALTH_PATHS = ("/healthz", "/readyz")
-_PAGE = """<!DOCTYPE html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark"><link rel="icon" href="data:,"><title>{title}</title>
-<body style="font: 17px/1.5 system-ui, sans-serif; max-width: 36em; margin: 18vh auto; padding: 0 1em"><main>
-<h1>{title}</h1>
-{body}
-</main></body></html>"""
 _WHERE_THE_LINK_IS = """<p>Grades are private, so this page needs the link that Cohortlens printed in the
 terminal when it started. It ends in <code>/?token=</code> and a long code.</p>
 <p>The code is also in the file <code>token</code> in Cohortlens's data folder, unless
 <code>COHORTLENS_TOKEN</code> sets it.</p>"""
+_ASK_FOR_THE_LINK = "<p>Grades are private, so this page needs a link from whoever runs Cohortlens.</p>"
+_FROM_ELSEWHERE = "Other sites may link to Cohortlens, but cannot send anything to it. Nothing was changed."
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,7 @@ def guard(server: Flask, service: Service, way_in: WayIn, open_paths: tuple[str,
         if request.path in (*HEALTH_PATHS, *open_paths):
             return None
         if _is_from_another_site(f"{public.scheme}://{public.netloc}" if public.netloc else origin):
-            return Response("Requests from other sites are refused.", 403, mimetype="text/plain")
+            return refusal("That came from another site", _FROM_ELSEWHERE, 403)
         if isinstance(teacher := way_in(), Response):
             return teacher
         g.teacher, g.workspace = teacher, service.workspace(teacher.owner, teacher.name)
@@ -79,7 +74,8 @@ def by_token(settings: Settings, token: str) -> WayIn:
             return response
         if _same(request.cookies.get(cookie, ""), proof):
             return Teacher(LOCAL_OWNER, "token")
-        return plain_page("Open Cohortlens by its link", _WHERE_THE_LINK_IS, 401)
+        words = _ASK_FOR_THE_LINK if settings.campus else _WHERE_THE_LINK_IS
+        return plain_page("Open Cohortlens by its link", words, 401)
 
     return way_in
 
@@ -88,11 +84,6 @@ def own_address(without: str = "") -> str:
     """Where the current request went, in a form that cannot lead to another host."""
     query = urlencode([pair for pair in request.args.items(multi=True) if pair[0] != without])
     return f"{request.script_root}/{quote(request.path.lstrip('/'))}" + (f"?{query}" if query else "")
-
-
-def plain_page(title: str, body: str, status: int) -> Response:
-    """A page that needs no script and no sign-in. `body` is HTML."""
-    return Response(_PAGE.format(title=html.escape(title), body=body), status, mimetype="text/html")
 
 
 def _is_from_another_site(origin: str) -> bool:

@@ -10,17 +10,13 @@ import dash
 # Plotly's JSON encoder would find pandas half imported while an upload's thread imports it through Arrow.
 import pandas  # noqa: F401
 from flask import Flask, Response, g, request
-from werkzeug.exceptions import HTTPException
 
 from cohortlens.pages import shell
-from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.logs import log_event
 from cohortlens.service.settings import Settings
-from cohortlens.service.store import NotFoundError, UnavailableError
 from cohortlens.service.workspace import Service
-from cohortlens.web import uploads
+from cohortlens.web import errors, uploads
 from cohortlens.web.access import HEALTH_PATHS, by_token, guard
-from core.errors import InputError
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the assets inside the package; a checkout has them beside it.
@@ -61,7 +57,7 @@ def create_server(service: Service | None = None) -> Flask:
     server.add_url_rule("/healthz", "health", lambda: "ok")
     server.add_url_rule("/readyz", "ready", lambda: "ok" if running.store.is_ready() else ("no store", 503))
     uploads.register(server, settings)
-    server.register_error_handler(Exception, _refuse)
+    server.register_error_handler(Exception, errors.refuse)
 
     dash._dash_renderer._set_react_version("19.2.4")  # Mantine draws nothing on Dash's default
     app = dash.Dash(
@@ -130,13 +126,3 @@ def _log_requests(server: Flask) -> None:
                 teacher=g.teacher.owner if "teacher" in g else None,
             )
         return response
-
-
-def _refuse(error: Exception) -> HTTPException | Response:
-    if isinstance(error, HTTPException):
-        return error
-    if isinstance(error, InputError):
-        status = {NotFoundError: 404, UnavailableError: 503}.get(type(error), 422)
-        return Response(str(error), status, mimetype="text/plain")
-    log_fault(error)
-    return Response(UNEXPECTED, 500, mimetype="text/plain")

@@ -1,6 +1,7 @@
 """Signing in by OpenID Connect: the authorisation code flow, with PKCE, a state and a nonce."""
 
 import logging
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,7 +13,8 @@ from werkzeug import Response
 
 from cohortlens.service import sign_ins
 from cohortlens.service.workspace import Service
-from cohortlens.web.access import Teacher, WayIn, own_address, plain_page
+from cohortlens.web.access import Teacher, WayIn, own_address
+from cohortlens.web.errors import is_navigation, plain_page
 
 CALLBACK = "/auth/callback"
 _LONGEST_ADDRESS = 500  # it waits in a cookie
@@ -43,21 +45,19 @@ def by_provider(server: Flask, service: Service) -> WayIn:
         return plain_page(title, f'<p>{words}</p><p><a href="{home}">Sign in</a></p>', status)
 
     def failed(error: Exception) -> Response:
-        # An OAuth error code may come from the address, so only the kind of error is logged.
-        logging.getLogger("cohortlens").warning("Sign-in failed: %s", type(error).__name__)
+        _warn(f"Sign-in failed: {_cause(error)}")
         if isinstance(error, RequestException):
             return page(
                 "Sign-in is not available", "Your institution's sign-in is not answering. Try later.", 503
             )
-        return page(
-            "Sign-in did not work", "It was cancelled, took too long, or could not be confirmed.", 401
-        )
+        words = "It was cancelled, took too long, or could not be confirmed. If this goes on, tell your IT."
+        return page("Sign-in did not work", words, 401)
 
     def way_in() -> Teacher | Response:
         known = "secret" in session and sign_ins.signed_in(service.store, settings, session["secret"])
         if known:
             return Teacher(*known)
-        if request.method != "GET" or "text/html" not in request.headers.get("Accept", ""):
+        if request.method != "GET" or not is_navigation():
             return page(
                 "Sign in to Cohortlens", "Grades are private, so this page needs you to sign in.", 401
             )
@@ -75,9 +75,10 @@ def by_provider(server: Flask, service: Service) -> WayIn:
         except (AuthlibBaseError, RequestException) as error:
             return failed(error)
         if "id_token" not in token:
-            return failed(LookupError())
+            return failed(AuthlibBaseError("no_id_token", "The provider sent no ID token."))
         claims = token["userinfo"]  # those of the ID token, which Authlib has verified
         if not _meets(claims, settings.oidc_require):
+            _warn(f"Sign-in refused: not {settings.oidc_require}. The ID token's claims: {', '.join(claims)}")
             return page("Cohortlens is not open to you", "Ask your institution's IT to give you access.", 403)
         name = str(claims.get("email") or claims.get("preferred_username") or claims["sub"])
         session["secret"] = sign_ins.sign_in(service.scope(sign_ins.owner_for(issuer, claims["sub"]), name))
@@ -92,6 +93,18 @@ def by_provider(server: Flask, service: Service) -> WayIn:
         )
 
     return way_in
+
+
+def _warn(message: str) -> None:
+    logging.getLogger("cohortlens").warning(message)
+
+
+def _cause(error: Exception) -> str:
+    """For IT, who cannot tell a wrong secret from a wrong issuer otherwise."""
+    if "error" in request.args:  # anyone can write an address, so only a plain code is taken from it
+        code = request.args["error"]
+        return f"the provider answered {code if re.fullmatch(r'[a-z_]{1,40}', code) else 'with an error'}"
+    return f"{type(error).__name__}: {error}"
 
 
 def _meets(claims: Mapping[str, Any], requirement: str | None) -> bool:

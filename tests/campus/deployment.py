@@ -134,6 +134,18 @@ class Deployment:
         assert done.returncode == 0, done.stderr
         return done.stdout
 
+    def follow(self, page, heading):
+        """Run the first commands under a heading of the manual. Those for a container run here."""
+        section = (ROOT / "docs" / page).read_text().split(f"# {heading}\n")[1]
+        docker = """docker() {
+            [ "$2" = exec ] || return 0
+            shift 2; if [ "$1" = -T ]; then shift; fi; shift; "$@"
+        }"""
+        password = self.variables["POSTGRES_PASSWORD"]
+        within = f"export PGHOST=127.0.0.1 PGPORT={self.ports['database']} PGPASSWORD={password}"
+        commands = re.search(r"```sh\n(.*?)```", section, re.S)[1]
+        return self.command("sh", "-ec", "\n".join([docker, within, f"cd {self.folder}", commands]))
+
     def log(self, service):
         return (self.folder / f"{service}.log").read_text()
 

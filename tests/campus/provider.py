@@ -63,9 +63,10 @@ class Provider:
     def _token(self):
         asked = self._codes.pop(request.form["code"], None)
         digest = hashlib.sha256(request.form["code_verifier"].encode()).digest()
+        if request.authorization.password != self.secret:
+            return {"error": "invalid_client"}, 401
         if (
             asked is None
-            or request.authorization.password != self.secret
             or asked["redirect_uri"] != request.form["redirect_uri"]
             or asked["code_challenge"] != base64.urlsafe_b64encode(digest).decode().rstrip("=")
         ):

@@ -4,7 +4,9 @@ import base64
 import json
 import math
 import re
+import ssl
 import subprocess
+import time
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -14,11 +16,13 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
-from sqlalchemy import MetaData, create_engine, select, update
+from sqlalchemy import MetaData, create_engine, insert, select, update
 
+from cohortlens.service import analyses, audit
+from cohortlens.service.broker import _celery
 from cohortlens.service.classes import File
 from cohortlens.service.postgresql import ServerStore
-from cohortlens.service.schema import Base, Class, StoredResult, now
+from cohortlens.service.schema import Account, Base, Class, StoredResult, now
 from cohortlens.service.store import NotFoundError
 from core import InputError
 from core.clustering.kmeans import KMeansOptions
@@ -180,19 +184,16 @@ def test_what_postgresql_stored_in_an_earlier_format_opens_whole(campus, join_ca
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
 
 
-def test_a_backup_restores_whole_and_what_expires_or_is_removed_goes(
-    campus, join_campus, gradebook, tmp_path
-):
+def test_a_backup_restores_whole_and_what_expires_or_is_removed_goes(campus, join_campus, gradebook):
     service = join_campus()
-    space = service.workspace("leaver")
+    space = service.workspace("leaver", "Ann@example.edu")
     kept, expiring = (space.classes.create([File("odd\x00.csv", gradebook("Saved"))]) for _ in range(2))
     analysis_id = space.analyses.submit(
         space.classes.get(kept)[1], "kmeans", KMeansOptions(k=2, checks=False)
     )
     result = eventually(lambda: space.analyses.open(analysis_id, wait=True).result)
     eventually(lambda: space.analyses.poll(analysis_id).state == "done")
-    url = campus.settings["COHORTLENS_DATABASE_URL"]
-    campus.command("pg_dump", "--format=custom", "--file", tmp_path / "backup", url)
+    campus.follow("backup.md", "Back up")
 
     long_ago = now() - timedelta(days=500)
     with service.store.session("leaver") as session:
@@ -201,22 +202,47 @@ def test_a_backup_restores_whole_and_what_expires_or_is_removed_goes(
         session.execute(update(Class).filter_by(id=expiring).values(used_at=long_ago, kept_until=long_ago))
     service.upkeep.delete_expired()
     assert [group.id for group, _ in space.classes.listed()] == [kept]
-    assert campus.command("cohortlens", "remove-teacher", "leaver", "--yes") == "Classes deleted: 1.\n"
+    assert campus.follow("privacy.md", "Removing a teacher") == "Classes deleted: 1.\n"
+    assert [
+        (entry["action"], entry["name"]) for entry in audit.entries(service.store, None, "ann@example.edu")
+    ][-2:] == [("expired", ""), ("deleted", "administrator")]
     with pytest.raises(NotFoundError):
         space.analyses.open(analysis_id)
 
-    campus.sql("CREATE DATABASE restored")
-    campus.command(
-        "pg_restore",
-        "--single-transaction",
-        "--dbname",
-        url.replace("/cohortlens?", "/restored?"),
-        tmp_path / "backup",
-    )
+    campus.follow("backup.md", "Restore")
     assert (
         join_campus("restored").workspace("leaver").analyses.open(analysis_id).result.to_dict()
         == result.to_dict()
     )
+
+
+def test_a_worker_wakes_the_request_that_waits_for_it(join_campus, gradebook, monkeypatch):
+    monkeypatch.setattr(analyses, "_MOMENT_SECONDS", 120)
+    service = join_campus()
+    space, began = service.workspace("waiting"), time.monotonic()
+    revision = space.classes.get(space.classes.create([File("a.csv", gradebook("Woken"))]))[1]
+    analysis_id = space.analyses.submit(revision, "kmeans", KMeansOptions(k=2, checks=False))
+    assert space.analyses.open(analysis_id, wait=True).analysis.state == "done"
+    assert time.monotonic() - began < 120  # so it was not the end of its patience
+
+
+def test_a_connection_keeps_a_bounded_number_of_statements_and_only_writes_are_transactions(campus):
+    store = ServerStore(campus.settings["COHORTLENS_DATABASE_URL"])
+    with store.engine.connect() as connection:
+        for number in range(250):
+            assert connection.exec_driver_sql(f"SELECT {number} + %s", (1,)).scalar() == number + 1
+        assert connection.exec_driver_sql("SELECT count(*) FROM pg_prepared_statements").scalar() == 200
+        connection.execute(insert(Account).values(owner="undone", erasures=1))
+        assert connection.scalar(select(Account.erasures).filter_by(owner="undone")) == 1
+        connection.rollback()
+        assert connection.scalar(select(Account.erasures).filter_by(owner="undone")) is None
+    with store.exclusive():
+        assert campus.sql("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'") == [[1]]
+    store.engine.dispose()
+
+
+def test_a_brokers_certificate_is_checked():
+    assert _celery("rediss://localhost/0").connection_for_write().ssl == {"ssl_cert_reqs": ssl.CERT_REQUIRED}
 
 
 def test_a_teacher_is_warned_before_a_class_expires_and_opening_it_keeps_it(campus, teacher, gradebook):

@@ -145,6 +145,18 @@ def test_a_provider_that_is_away_is_named(start):
     assert (answer.status_code, "sign-in is not answering" in answer.text) == (503, True)
 
 
+def test_the_log_says_why_a_sign_in_failed_and_holds_no_secret(browser, provider, monkeypatch, caplog):
+    monkeypatch.setattr(provider, "claims", {"aud": "other"})
+    browser.sign_in()
+    for code in ("access_denied", "Quetzal"):
+        browser.get(f"/lens/auth/callback?error={code}&error_description=Quetzal")
+    monkeypatch.setattr(provider, "secret", "changed")
+    browser.sign_in()
+    causes = ("aud", "access_denied", "with an error", "invalid_client")
+    assert [cause in line for cause, line in zip(causes, caplog.messages, strict=True)] == [True] * 4
+    assert "Quetzal" not in caplog.text
+
+
 def test_a_campus_may_use_a_long_token_instead(start):
     without = dict.fromkeys(["oidc_issuer", "oidc_client_id", "oidc_client_secret"])
     browser = Browser(start(token="t" * 32, **without)[1])

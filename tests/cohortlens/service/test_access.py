@@ -1,5 +1,9 @@
+import json
+import logging
+
 import pytest
 
+from cohortlens.service.logs import JsonLines
 from cohortlens.service.settings import Settings
 from core import InputError
 
@@ -45,6 +49,21 @@ def test_the_token_is_exchanged_for_a_cookie_and_leaves_the_address(service, str
 
 def test_a_foreign_host_gets_400(service, client):
     assert client.get(f"/?token={service.token}", headers={"Host": "grades.example"}).status_code == 400
+
+
+def test_a_refusal_is_a_page_with_a_way_on_for_a_browser_and_a_sentence_for_a_script(client):
+    page, sentence = (
+        client.get("/analyses/x/clusters.csv", headers={"Accept": kind}) for kind in ("text/html", "*/*")
+    )
+    assert (page.status_code, sentence.status_code, sentence.mimetype) == (404, 404, "text/plain")
+    assert f'<p>{sentence.text}</p><p><a href="/">' in page.text
+
+
+def test_no_query_reaches_the_log():
+    record = logging.makeLogRecord(
+        {"msg": "Error handling request %s", "args": ("/lens/?token=hush",), "levelname": "ERROR"}
+    )
+    assert json.loads(JsonLines().format(record))["message"] == "Error handling request /lens/"
 
 
 def test_the_token_outlives_a_restart(start):

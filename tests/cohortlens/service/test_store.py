@@ -23,6 +23,15 @@ def test_only_its_user_can_read_the_data_folder(service, tmp_path):
         assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
 
 
+def test_a_folder_that_was_restored_open_to_others_is_closed_again(start, tmp_path):
+    first = start()
+    first.close()
+    for path in (tmp_path / "data").iterdir():
+        path.chmod(0o644)
+    assert start().token == first.token
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (tmp_path / "data").iterdir()} == {0o600}
+
+
 def test_a_session_cannot_see_or_change_another_owners_rows(service, space, canvas):
     class_id = space.classes.create([canvas])
     with service.store.session("other") as session:
