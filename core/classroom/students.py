@@ -1,16 +1,19 @@
 """Finding the students that an option names."""
 
 from collections.abc import Collection
-from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 
+_FRACTIONAL = (float, np.floating)
+
 
 def as_text(value: Any) -> str:
     """A student or a label from a script. pandas turns whole numbers into floats beside a blank."""
-    whole = isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
+    whole = isinstance(value, _FRACTIONAL) and value.is_integer()
     return str(int(value) if whole else value)
 
 

@@ -17,11 +17,9 @@ from core.progress import Listener
 
 def _label(value: Any) -> str | None:
     """None, NaN and pandas's NA and NaT all stand for unknown."""
-    return (
-        None
-        if str(value) in ("None", "nan", "<NA>", "NaT") and not isinstance(value, str)
-        else as_text(value)
-    )
+    if isinstance(value, str | int):
+        return str(value)
+    return None if value is None or str(value) in ("nan", "<NA>", "NaT") else as_text(value)
 
 
 def _parse_labels(value: Any) -> Any:
@@ -75,7 +73,7 @@ class _GuidedMethod(Method):
         return guide(book, options, self.recipe(book, options), progress)
 
     def rehearse(self) -> None:
-        """Its kernels are those of k-means."""
+        """Its kernels are those of k-means and of teams."""
 
 
 GUIDED = _GuidedMethod(
@@ -84,5 +82,5 @@ GUIDED = _GuidedMethod(
     summary="Gives more weight to what tells your own labels apart, and then clusters with k-means.",
     options=GuidedOptions,
     result=Guided,
-    version=1,
+    version=2,
 )

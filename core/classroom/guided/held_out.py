@@ -15,6 +15,7 @@ from core.progress import Report
 from core.threads import spread
 
 _FOLDS = 5
+_THREADS_FROM = 50_000  # cells; with fewer, the work is Python's own, and threads only wait for each other
 _FEWEST = 3  # students with each of two labels
 _GAIN_BY_LUCK = 0.05
 _AGREEMENT_BY_LUCK = 0.005  # strict, since folds share their training students and so vary together
@@ -40,13 +41,16 @@ def hold_out(learner: Learner, labels: Ints, options: KMeansOptions, report: Rep
     dealt = np.random.default_rng(options.seed).permutation(known)
     dealt = dealt[labels[dealt].argsort(kind="stable")]
 
-    def place(fold: int) -> None:
-        hidden, seen = dealt[fold::_FOLDS], labels.copy()
-        seen[hidden] = -1
-        clusters = learner.learn(seen, options.for_checks(options.seed)).clusters
-        landed[hidden] = _named(clusters, seen, len(sizes))[hidden]
+    quick = options.for_checks(options.seed)
 
-    spread(place, range(_FOLDS), report)
+    def place(folds: range) -> None:
+        for fold in folds:
+            hidden, seen = dealt[fold::_FOLDS], labels.copy()
+            seen[hidden] = -1
+            landed[hidden] = _named(learner.learn(seen, quick).clusters, seen, len(sizes))[hidden]
+
+    threads = _FOLDS if learner.matrix.size > _THREADS_FROM else 1
+    spread(place, [range(first, _FOLDS, threads) for first in range(threads)], report)
     plain, truth = _named(learner.plain, labels, len(sizes))[known], labels[known]
     right, was_right = landed[known] == truth, plain == truth
     table, plain_table = crosstab(landed, labels), crosstab(learner.plain, labels)

@@ -1,6 +1,8 @@
 """Learning a stretch from labels. Distances under I + V V' are plain ones once X V joins the columns of X."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -16,6 +18,7 @@ _MOST_DIRECTIONS = 4
 _STRENGTHS = (30.0, 2.0)  # the variance that a start adds, in multiples of the class's widest
 _RIDGE = 1.0
 _SHARPENINGS = 2
+_ENOUGH = 0.95  # adjusted Rand index; chasing the last one or two in a hundred would only fit their noise
 _NEWTON_AXES = 16  # leading components within which Newton's method may turn the stretch
 _NEWTON_CELLS = 6_000  # students times clusters
 _NEWTON_STEPS = 8
@@ -54,24 +57,28 @@ class Learner:
         self.variances, self.axes = principal_axes(whole)
         # There are no more components than students, which bounds the work on a table of many items.
         self.components = whole @ self.axes.T
+        self.noise = float(np.median(self.variances)) / max(whole.shape[1] / len(whole), 1)
+        self._from_guesses: dict[tuple[bytes, int], list[tuple[Floats, Ints]]] = {}
         self.plain = self._cluster(np.zeros((whole.shape[1], 1)), options)
 
     def learn(self, labels: Ints, options: KMeansOptions) -> Guidance:
-        """The best start, and then Newton steps for as long as VI falls."""
+        """The best start, and then Newton steps for as long as VI falls, until nearly all agree."""
         best = plain = self._judged(np.zeros((self.whole.shape[1], 1)), self.plain, labels, ())
         if plain.vi < 1e-9 or self.k == 1:
             return plain
         for stretch in self._starts(labels):
             start = self._judged(stretch, self._cluster(stretch, options), labels, plain.trace)
             best = start if start.rand > best.rand and start.beats(plain) else best
-            if best.vi < 1e-9:
+            if best.rand >= _ENOUGH:
                 break
         if best is plain:
             return plain
         for _ in range(_SHARPENINGS if labels.min() < 0 else 0):
-            best = self._sharpened(best, labels, options)
+            clusters, best = best.clusters, self._sharpened(best, labels, options)
+            if best.clusters is clusters:
+                break
         for _ in range(_NEWTON_STEPS):
-            steps = self._newton(best, labels) if best.vi > 1e-9 and not stop_flag()[0] else []
+            steps = self._newton(best, labels) if best.rand < _ENOUGH and not stop_flag()[0] else []
             tried = (self._judged(step, self._cluster(step, options), labels, best.trace) for step in steps)
             if (better := next((each for each in tried if each.beats(best)), None)) is None:
                 break
@@ -83,23 +90,29 @@ class Learner:
         guessed = np.where(
             labels >= 0, labels, crosstab(start.clusters, labels).argmax(axis=1)[start.clusters]
         )
-        for stretch in self._starts(guessed)[:1]:
-            again = self._judged(stretch, self._cluster(stretch, options), labels, start.trace[:-1])
+        # Folds often come to the same guess.
+        if (key := (guessed.tobytes(), options.restarts)) not in self._from_guesses:
+            first = islice(self._starts(guessed), 1)
+            self._from_guesses[key] = [(stretch, self._cluster(stretch, options)) for stretch in first]
+        for stretch, clusters in self._from_guesses[key]:
+            if np.array_equal(clusters, start.clusters):
+                return replace(start, stretch=stretch)
+            again = self._judged(stretch, clusters, labels, start.trace[:-1])
             if again.vi <= start.vi + 1e-9 and again.rand >= start.rand:
                 return again
         return start
 
-    def _starts(self, labels: Ints) -> list[Floats]:
+    def _starts(self, labels: Ints) -> Iterator[Floats]:
         """The discriminant directions, strong and weak, and those in which the labels' means differ."""
         known = labels >= 0
         points = self.components[known]
-        _, groups, sizes = np.unique(labels[known], return_inverse=True, return_counts=True)
+        groups = _renumbered(labels[known])
+        sizes = np.bincount(groups)
         means = _means(points, groups)
         between = (means - points.mean(axis=0)) * np.sqrt(sizes / len(points))[:, None]
         variances, axes = principal_axes(points - means[groups])
         # Few students understate the spread in most directions, so a ridge grows with items for each student.
-        noise = float(np.median(self.variances)) / max(self.whole.shape[1] / len(self.whole), 1)
-        ridge = noise * (_RIDGE * self.whole.shape[1] / len(points) + 1e-3)
+        ridge = self.noise * (_RIDGE * self.whole.shape[1] / len(points) + 1e-3)
         solved = (between - between @ axes.T * (variances / (variances + ridge)) @ axes) / ridge
 
         def directions(rows: Floats) -> Floats:
@@ -110,18 +123,15 @@ class Learner:
             found: Floats = rows.T @ mixtures[:, ::-1][:, :count]
             return np.asarray(found / np.sqrt(np.maximum(strengths, 1)))
 
-        starts = []
         for rows, strengths in ((solved, _STRENGTHS), (between, _STRENGTHS[:1])):
             found = directions(rows)
             if (variance := float((self.variances @ found**2).max(initial=0))) > 0:
-                starts += [
-                    self.axes.T @ found * np.sqrt(each * self.variances[0] / variance) for each in strengths
-                ]
-        return starts
+                for each in strengths:
+                    yield self.axes.T @ found * np.sqrt(each * self.variances[0] / variance)
 
     def _newton(self, current: Guidance, labels: Ints) -> list[Floats]:
         basis = np.linalg.qr(np.hstack([current.stretch, self.axes[:_NEWTON_AXES].T]))[0]
-        stretch, clusters = basis.T @ current.stretch, np.unique(current.clusters, return_inverse=True)[1]
+        stretch, clusters = basis.T @ current.stretch, _renumbered(current.clusters)
         rows = np.flatnonzero(labels >= 0)
         rows = rows[:: len(rows) * self.k // _NEWTON_CELLS + 1]
         centres, points = _means(self.whole, clusters), self.whole[rows]
@@ -140,6 +150,11 @@ class Learner:
     def _judged(stretch: Floats, clusters: Ints, labels: Ints, trace: tuple[float, ...]) -> Guidance:
         table = crosstab(clusters, labels)
         return Guidance(stretch, clusters, adjusted_rand(table), (*trace, variation_of_information(table)))
+
+
+def _renumbered(labels: Ints) -> Ints:
+    """From 0, without gaps."""
+    return np.asarray((np.bincount(labels) > 0).cumsum()[labels] - 1)
 
 
 def _means(points: Floats, groups: Ints) -> Floats:

@@ -3,11 +3,14 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BeforeValidator
 
 from core.classroom.teams.result import Teams
+from core.gradebook.frames import from_frame
 from core.method import PipelineMethod
 from core.options import Names, Options, option
+from core.progress import ignore
 
 LARGEST_TEAM = 500
 
@@ -58,7 +61,16 @@ class TeamsOptions(Options):
     )
 
 
-TEAMS = PipelineMethod(
+class _TeamsMethod(PipelineMethod):
+    def rehearse(self) -> None:
+        """A blank and a rule each take a kernel of their own."""
+        marks = np.random.default_rng(0).random((12, 6))
+        marks[0, 0] = np.nan
+        book = from_frame(marks)
+        self.run(book, TeamsOptions.parse({"apart": book.student_keys[:2]}), ignore)
+
+
+TEAMS = _TeamsMethod(
     name="teams",
     title="Teams",
     summary="Puts every student in a team, so that the teams are evenly mixed or their members are alike.",

@@ -11,6 +11,7 @@ from core.classroom.teams.result import Balance
 from core.errors import InputError
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import Prepared, filter_rows, prepare
+from core.kernels import kernel
 from core.results import SetAside
 
 
@@ -64,7 +65,8 @@ def gather(book: Gradebook, options: TeamsOptions) -> Cohort:
         return replace(blank, cautions=(f"The teams are drawn by lot, as the marks cannot be used. {error}",))
 
     matrix, cautions = prepared.matrix, prepared.cautions
-    doubtful = ~np.isin(rows, prepared.rows)
+    doubtful = np.ones(len(rows), np.bool_)
+    doubtful[rows.searchsorted(prepared.rows)] = False
     if doubtful.any():
         marks = (book.scores[np.ix_(rows[doubtful], prepared.columns)] - prepared.centre) / prepared.spread
         matrix = np.empty((len(rows), len(prepared.columns)))
@@ -81,8 +83,17 @@ def gather(book: Gradebook, options: TeamsOptions) -> Cohort:
 
 def _between(profiles: Floats, groups: Ints) -> Floats:
     """Each group's size times the squared length of its mean."""
-    squares = sum(np.bincount(groups, column) ** 2 for column in profiles.T)
-    return np.asarray(squares / np.maximum(np.bincount(groups), 1))
+    sizes = np.bincount(groups)
+    sums = np.zeros((len(sizes), profiles.shape[1]))
+    _add_up(profiles, groups, sums)
+    return np.asarray(np.einsum("ij,ij->i", sums, sums) / np.maximum(sizes, 1))
+
+
+@kernel
+def _add_up(profiles: Floats, groups: Ints, sums: Floats) -> None:
+    for student in range(len(groups)):
+        for item in range(profiles.shape[1]):
+            sums[groups[student], item] += profiles[student, item]
 
 
 def _sections(book: Gradebook, rows: Ints, headings: tuple[str, ...]) -> tuple[Ints, tuple[str, ...]]:

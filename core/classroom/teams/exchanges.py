@@ -9,10 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats32, Ints, Mask
+from core.arrays import Floats, Floats32, Ints, Mask
 from core.kernels import inner, kernel
+from core.lanes import filled, load, total
 
 _NOISE_STEPS = 400  # the search for kept rules cools over this many steps, and is then heated again
+_LANES = 8
+_ROUNDING = 1e-4  # of a sum of squares in float32, amply
 
 
 class Seats(NamedTuple):
@@ -49,6 +52,13 @@ _MOVED, _NET, _BROKEN = range(3)
 
 def new_move(seats: Seats, seed: int) -> Move:
     return Move(np.empty(2 * seats.members.shape[1], np.int64), np.zeros(3, np.int64), np.array([seed], "u8"))
+
+
+def padded(profiles: Floats) -> Floats32:
+    """With zeros up to a whole number of vectors."""
+    wider = np.zeros((len(profiles), -(-profiles.shape[1] // _LANES) * _LANES), np.float32)
+    wider[:, : profiles.shape[1]] = profiles
+    return wider
 
 
 @kernel
@@ -107,15 +117,19 @@ def anneal(
     ties: Ties,
     move: Move,
     profiles: Floats32,
+    items: int,
     first: int,
     last: int,
     sign: float,
     heat: float,
     steps: int,
 ) -> None:
-    """Lower `sign` times the sum of squares between the teams `first` to `last`, breaking no further rule."""
-    items, teams = profiles.shape[1], last - first
-    sums, squares = np.zeros((teams, items), np.float32), np.zeros(teams)
+    """Lower `sign` times the sum of squares between the teams `first` to `last`, breaking no further rule.
+
+    `profiles` are `padded` to more than their `items`.
+    """
+    teams = last - first
+    sums, squares = np.zeros((teams, profiles.shape[1]), np.float32), np.zeros(teams)
     shift = np.empty(items, np.float32)
     for team in range(teams):
         for place in range(seats.sizes[first + team]):
@@ -129,6 +143,17 @@ def anneal(
         there += there >= here
         source, target = first + here, first + there
         student = seats.members[source, _pick(move, seats.sizes[source])]
+        allowance, state = heat * max(0.9 - step / steps, 0.0), move.random[0]
+        # Most moves are plain swaps that do harm, which can be seen without making them.
+        partner = _plain_partner(seats, ties, move, student, target)
+        if partner >= 0:
+            after = _after_swap(
+                profiles, student, partner, sums, here, there, seats.sizes[source], seats.sizes[target]
+            )
+            before = squares[here] + squares[there]
+            if sign * (after - before) - _ROUNDING * (after + before) > allowance * _uniform(move):
+                continue
+        move.random[0] = state
         accepted = _try(seats, ties, move, student, target, True) and move.tally[_BROKEN] <= 0
         if accepted:
             for item in range(items):
@@ -145,13 +170,50 @@ def anneal(
             new_here = left / (seats.sizes[source] - move.tally[_NET])
             new_there = joined / (seats.sizes[target] + move.tally[_NET])
             harm = sign * (new_here + new_there - squares[here] - squares[there])
-            accepted = harm < heat * max(0.9 - step / steps, 0.0) * _uniform(move)
+            accepted = harm < allowance * _uniform(move)
             if accepted:
                 squares[here], squares[there] = new_here, new_there
                 for item in range(items):
                     sums[here, item] -= shift[item]
                     sums[there, item] += shift[item]
         _settle(seats, move, source, target, accepted)
+
+
+@inner
+def _plain_partner(seats: Seats, ties: Ties, move: Move, student: int, target: int) -> int:
+    """Whom `_try` would swap the student with, by the same draws. -1 for no swap, or if a rule is met."""
+    source = seats.home[student]
+    may_go_alone = (
+        seats.sizes[source] > seats.limits[source, 0] and seats.sizes[target] < seats.limits[source, 1]
+    )
+    if may_go_alone and _pick(move, 4) == 0:
+        return -1
+    other = seats.members[target, _pick(move, seats.sizes[target])]
+    for mover in (student, other):
+        for link in range(ties.starts[mover], ties.starts[mover + 1]):
+            if seats.home[ties.links[link, 1]] in (source, target):
+                return -1
+    return int(other)
+
+
+@inner
+def _after_swap(
+    profiles: Floats32,
+    student: int,
+    other: int,
+    sums: Floats32,
+    here: int,
+    there: int,
+    size: int,
+    other_size: int,
+) -> float:
+    """The two teams' part of the sum of squares between teams."""
+    left = joined = filled(0.0, _LANES)
+    for item in range(0, profiles.shape[1], _LANES):
+        shift = load(profiles, (student, item), _LANES) - load(profiles, (other, item), _LANES)
+        source, target = load(sums, (here, item), _LANES) - shift, load(sums, (there, item), _LANES) + shift
+        left, joined = left + source * source, joined + target * target
+    return float(total(left * (1 / size) + joined * (1 / other_size)))
 
 
 @inner

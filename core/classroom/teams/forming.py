@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.classroom.teams import TeamsOptions
 from core.classroom.teams.cohort import Cohort, gather
-from core.classroom.teams.exchanges import Seats, Ties, anneal, keep_rules, new_move
+from core.classroom.teams.exchanges import Seats, Ties, anneal, keep_rules, new_move, padded
 from core.classroom.teams.result import Teams
 from core.classroom.teams.rules import Rule, broken_rules, read_rules
 from core.gradebook.model import Gradebook, counted
@@ -19,7 +19,7 @@ from core.threads import spread, stop_flag
 _ONE_BLOCK = 200  # teams; a section with more is worked on in blocks
 _BLOCK = 32
 _STEPS = 150_000  # exchanges tried in all, within the bounds below for each student
-_STEPS_EACH = (40, 700)
+_FEWEST_STEPS, _MOST_STEPS = 40, 700
 _HEAT = 0.1
 _PATIENCE = 30_000
 
@@ -31,13 +31,13 @@ def form_teams(book: Gradebook, options: TeamsOptions, recipe: Recipe, progress:
     sections = np.full(len(book.students), -1)
     sections[cohort.rows] = cohort.sections
     search = _Search(cohort, options, _ties(rules, cohort.rows, sections))
-    seats = spread(
-        search.seat, [team_counts(np.bincount(cohort.sections), options.size)], lambda _: report(0)
-    )
-    search.improve(seats[0], report)
+    choices = team_counts(np.bincount(cohort.sections), options.size)
+    # Only the search for kept rules can take long enough to need cancelling.
+    seats = spread(search.seat, [choices], lambda _: report(0))[0] if rules else search.seat(choices)
+    search.improve(seats, report)
 
-    labels, sizes = np.full(len(book.students), -1), seats[0].sizes
-    labels[cohort.rows] = _numbers(book, cohort, seats[0])[seats[0].home]
+    labels, sizes = np.full(len(book.students), -1), seats.sizes
+    labels[cohort.rows] = _numbers(book, cohort, seats)[seats.home]
     broken, cautions = broken_rules(book, rules, labels, sections, sizes), cohort.cautions
     if np.ptp(sizes) > 1:
         cautions += ("The sections are such that team sizes differ by at most one only within each section.",)
@@ -49,7 +49,7 @@ def form_teams(book: Gradebook, options: TeamsOptions, recipe: Recipe, progress:
         recipe=recipe,
         student_keys=book.student_keys,
         labels=labels,
-        balance=cohort.balance(seats[0].home),
+        balance=cohort.balance(seats.home),
         broken_rules=broken,
         set_aside=cohort.set_aside,
         cautions=cautions,
@@ -63,6 +63,8 @@ def team_counts(students: Ints, size: int) -> list[Ints]:
     """
     more = np.minimum(-(-students // size), students // 2).clip(1)
     fewer = (students // size).clip(1)
+    if (more == fewer).all():
+        return [more]
     nearest = np.where(abs(students / more - size) <= abs(students / fewer - size), more, fewer)
 
     def faults(counts: Ints) -> tuple[int, float]:
@@ -88,7 +90,7 @@ class _Search:
             # Counted as one more item, so that no team gets several students who may have left.
             absence = (cohort.doubtful - cohort.doubtful.mean()) * 2 * np.sqrt(self.variance)
             profiles = np.column_stack([profiles, absence])
-        self.profiles = np.ascontiguousarray(profiles, np.float32)
+        self.profiles, self.items = padded(profiles), profiles.shape[1]
 
     def seat(self, choices: Sequence[Ints]) -> Seats:
         """Teams that keep as many rules as can be, with the first of the `choices` that does as well."""
@@ -107,17 +109,18 @@ class _Search:
 
     def improve(self, seats: Seats, report: Report) -> None:
         """Blocks of teams exchange no students with each other, so threads change nothing."""
-        students, items = self.profiles.shape
-        each = int(np.clip(_STEPS / students * min(64 / items, 1), *_STEPS_EACH))
+        students, items = len(self.profiles), self.items
+        each = int(min(max(_STEPS / students * min(64 / items, 1), _FEWEST_STEPS), _MOST_STEPS))
         sign = 1.0 if self.options.mode == "mixed" else -1.0
         heat = _HEAT * self.variance / seats.sizes.mean() * min(each / 400, 1)
 
         def work(block: tuple[int, int, int]) -> None:
             first, last, seed = block
             steps = each * int(seats.sizes[first:last].sum())
-            anneal(seats, self.ties, new_move(seats, seed), self.profiles, first, last, sign, heat, steps)
+            move = new_move(seats, seed)
+            anneal(seats, self.ties, move, self.profiles, items, first, last, sign, heat, steps)
 
-        starts = np.unique(seats.limits[:, 2]).tolist()
+        starts = sorted(set(seats.limits[:, 2].tolist()))
         blocks = [block for start in starts for block in _blocks(start, int(seats.limits[start, 3]))]
         spread(work, [(first, last, self._seed()) for first, last in blocks if last - first > 1], report)
 

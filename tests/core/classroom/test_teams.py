@@ -18,7 +18,8 @@ def marks(students, items=8, seed=0):
 
 
 def between(table, labels):
-    scores = ((table - table.mean()) / table.std()).to_numpy()
+    scores = table.to_numpy()
+    scores = (scores - scores.mean(axis=0)) / scores.std(axis=0)
     sums = np.eye(labels.max() + 1)[labels].T @ scores
     return ((sums**2).sum(axis=1) / np.bincount(labels)).sum() / (scores**2).sum()
 
@@ -170,10 +171,20 @@ def test_moves_by_hand_change_sizes_balance_and_rules():
     assert [reason for _, reason in moved.rules] == ["A move by hand broke it."]
 
 
+def filled_in_turns(matrix):
+    whole = np.nan_to_num(matrix)
+    _, lengths, axes = np.linalg.svd(whole, full_matrices=False)
+    projection = axes[:6].T * (1 - (lengths[6:] ** 2).mean() / lengths[:6] ** 2) @ axes[:6]
+    for _ in range(12):
+        whole = np.where(np.isnan(matrix), whole @ projection, matrix)
+    return whole
+
+
 def test_blanks_are_filled_from_related_items():
     table = marks(300, 12)
     truth = (table - table.mean()).to_numpy()
     blanks = np.random.default_rng(1).random(truth.shape) < 0.15
     whole = filled(np.where(blanks, np.nan, truth))
+    assert whole == pytest.approx(filled_in_turns(np.where(blanks, np.nan, truth)))
     assert (whole[~blanks] == truth[~blanks]).all()
     assert ((whole - truth)[blanks] ** 2).mean() < 0.8 * (truth[blanks] ** 2).mean()
