@@ -10,6 +10,7 @@ from cohortlens.service import audit
 from cohortlens.service.analyses import basis_of, fingerprint_of
 from cohortlens.service.classes import Classes, lock_if_current
 from cohortlens.service.cluster_names import NAMES, WAITING, named_clusters
+from cohortlens.service.kept_teams import keep_teams
 from cohortlens.service.memory import lock_account
 from cohortlens.service.mentions import without
 from cohortlens.service.rewriting import Rewriting
@@ -90,6 +91,7 @@ class Erasure:
             with self._scope.session() as session:
                 if lock_if_current(session, revisions[0]):
                     lock_account(session, erasing=True)
+                    keep_teams(session, class_id)
                     _drop_results(session, class_id)
                     _rewrite_files(session, revisions, rewriting)
                     _rewrite_recipes(session, class_id, rewriting)

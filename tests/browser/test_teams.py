@@ -76,7 +76,12 @@ def test_from_a_moodle_export_to_alike_teams_in_the_dark(open_page, served, drop
         for address, team in zip(book.identifiers["Email address"], labels, strict=True)
     }
 
+    answers = []
+    page.on("response", lambda response: "_dash-update" in response.url and answers.append(response))
     add_rule(page, "apart", "Thea Brinovane", "Pavo Caldolby")
+    sent = "".join(answer.text() for answer in list(answers) if answer.status == 200)
+    assert "Keep apart" in sent
+    assert not [key for key in book.student_keys if key in sent]
     page.get_by_label("Find a student").fill("brinovane")
     expect(page.locator(".team")).to_have_count(1)
     assert wcag_faults(page) == []

@@ -16,7 +16,7 @@ def erase_button(name: str, key: str, upload_id: str | None = None) -> Component
     """Asks before it acts."""
     question = (
         f"Erase {name} from this class for good?\n\nTheir name and marks are taken out of every stored "
-        "file. Results and teams are worked out again without them. This cannot be undone."
+        "file. Results are worked out again, and the others keep their teams. This cannot be undone."
     )
     return button(
         "Erase…",

@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.analysis import show_address
-from cohortlens.pages.running import JOB_INPUTS
+from cohortlens.pages.running import JOB_INPUTS, job_of
 from cohortlens.pages.teams import files
 from cohortlens.pages.teams.edits import arranged, class_rules, move, other_moved_analysis, set_rule
 from cohortlens.pages.teams.layout import MOST_OFFERED, PICKERS, student_choices
@@ -23,6 +23,7 @@ from components.set_aside import set_aside_card
 from components.teams.answer import explanation, moves_sentence, rule_lines
 from components.teams.balance import balance_chart
 from components.teams.board import board
+from core.classroom.teams import TEAMS
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import counted
 
@@ -122,7 +123,7 @@ def _move(change: Data, job: Data) -> None:
     else:
         targets = {change["row"]: change["team"]}
     if all(teams.labels[row] >= 0 and team in range(teams.count) for row, team in targets.items()):
-        move(opened, teams.result, {row: int(team) for row, team in targets.items()})
+        move(opened, {row: int(team) for row, team in targets.items()})
     set_props("team-moved", {"data": time.time()})
 
 
@@ -133,10 +134,15 @@ def _change_rule(change: Data, job: Data, first: str | None, second: str | None)
     set_props("team-rule-error", {"children": error})
     if incomplete:
         return
-    opened = workspace().analyses.open(job["id"])
+    analyses = workspace().analyses
+    opened = analyses.open(job["id"])
     class_id, rows = opened.analysis.class_id, [first, second] if adding else change["rows"]
     pair = [opened.book.student_keys[int(row or 0)] for row in rows]
     set_rule(opened, pair, change["kind"] if adding else None)
-    set_props("other-options", {"data": class_rules(class_id, opened.book)})
+    # Not through `other-options`: rules hold students' keys, which must stay out of the browser.
+    options = TEAMS.parse_known(opened.recipe.options | class_rules(class_id, opened.book))
+    if (started := analyses.submit(opened.revision, TEAMS.name, options)) != job["id"]:
+        analyses.abandon(job["id"])
+        set_props("job", {"data": job_of(analyses.open(started, wait=True).analysis)})
     for picker in PICKERS:
         set_props(picker, {"value": None})

@@ -1,16 +1,32 @@
 """The teacher's rules, which belong to the class, and moves by hand, which belong to one set of teams."""
 
 from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from cohortlens.pages.visit import workspace
+from cohortlens.pages.visit import Visit, workspace
 from cohortlens.service.analyses import Opened
-from core.classroom.teams.arrangement import Arrangement, fingerprint
+from cohortlens.service.kept_teams import KEPT_TEAMS
+from core.classroom.teams import TEAMS
+from core.classroom.teams.arrangement import Arrangement, reseated
+from core.classroom.teams.cohort import Cohort
 from core.classroom.teams.result import Teams
 from core.gradebook.model import Gradebook
 
 _RULES = "team-rules"  # apart or together -> pairs of keys
 _MOVES = "team-moves"  # a student's key -> {a set of teams: their team in it}
 KINDS = ("apart", "together")
+
+
+class _Formed(NamedTuple):
+    """Teams before any move. `mark` is what their moves are stored under."""
+
+    result: Teams
+    cohort: Cohort
+    mark: str
+
+    @property
+    def nbytes(self) -> int:
+        return self.cohort.nbytes
 
 
 def class_rules(class_id: str, book: Gradebook) -> dict[str, list[list[str]]]:
@@ -39,27 +55,36 @@ def set_rule(opened: Opened, pair: list[str], kind: str | None) -> None:
 
 def arranged(opened: Opened) -> Arrangement | None:
     """An analysis's teams after the moves by hand; None while it has none."""
-    if not isinstance(result := opened.result, Teams):
+    if not isinstance(opened.result, Teams):
         return None
-    space, mark = workspace(), _mark(opened, result)
-    cohort = space.memory.get(
-        ("cohort", opened.analysis.id, opened.analysis.edition),
-        lambda: Arrangement(opened.book, result).cohort,
-    )
-    stored = space.classes.edits(opened.analysis.class_id, _MOVES)
+    result, cohort, mark = _as_formed(opened)
+    stored = workspace().classes.edits(opened.analysis.class_id, _MOVES)
     moves = {key: teams[mark] for key, teams in stored.items() if mark in teams}
     return Arrangement(opened.book, result, moves, cohort)
 
 
-def move(opened: Opened, result: Teams, teams: Mapping[int, int]) -> None:
+def move(opened: Opened, teams: Mapping[int, int]) -> None:
     """Put the students of these rows in these teams."""
-    classes, class_id, mark = workspace().classes, opened.analysis.class_id, _mark(opened, result)
+    classes, class_id, (result, _, mark) = workspace().classes, opened.analysis.class_id, _as_formed(opened)
     stored = classes.edits(class_id, _MOVES)
     for row, team in teams.items():
         key = result.student_keys[row]
         others = {each: value for each, value in stored.get(key, {}).items() if each != mark}
         here = {mark: team} if team != result.labels[row] else {}
         classes.edit(class_id, _MOVES, key, others | here or None)
+
+
+def unchanged_analysis(visit: Visit, rules: Mapping[str, Any]) -> str | None:
+    """The latest teams, if their data, filter and rules are still the class's.
+
+    Asking for their recipe may give others: an erasure that takes a rule away can make two recipes the same.
+    """
+    listed = workspace().analyses.listed(visit.group.id) if visit.revision.erasures else []
+    for analysis, recipe in [entry for entry in listed if entry[1].method == TEAMS.name][:1]:
+        wanted = {**rules, "where": visit.where()}
+        if analysis.revision_id == visit.revision.id and recipe.options | wanted == recipe.options:
+            return analysis.id
+    return None
 
 
 def other_moved_analysis(opened: Opened) -> str | None:
@@ -71,5 +96,16 @@ def other_moved_analysis(opened: Opened) -> str | None:
     return next((analysis.id for analysis, _ in listed if analysis.id in moved), None)
 
 
-def _mark(opened: Opened, result: Teams) -> str:
-    return f"{opened.analysis.id}/{fingerprint(result)}"
+def _as_formed(opened: Opened) -> _Formed:
+    space, analysis = workspace(), opened.analysis
+
+    def form() -> _Formed:
+        result = opened.result
+        assert isinstance(result, Teams)
+        cohort = Arrangement(opened.book, result).cohort
+        kept = space.classes.edits(analysis.class_id, KEPT_TEAMS).get(analysis.id)
+        if kept and (earlier := reseated(opened.book, result, cohort, kept["teams"])):
+            return _Formed(earlier, cohort, f"{analysis.id}/{kept['fingerprint']}")
+        return _Formed(result, cohort, f"{analysis.id}/{result.fingerprint}")
+
+    return space.memory.get(("teams as formed", analysis.id, analysis.edition), form)

@@ -1,6 +1,7 @@
 """The page's frame. Opening it forms the teams, and callbacks fill the frame in."""
 
 import heapq
+from dataclasses import replace
 from typing import Any
 
 import dash_mantine_components as dmc
@@ -8,7 +9,7 @@ from dash import dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.analysis import analysis_page
-from cohortlens.pages.teams.edits import KINDS, class_rules
+from cohortlens.pages.teams.edits import KINDS, class_rules, unchanged_analysis
 from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
@@ -26,6 +27,8 @@ MOST_OFFERED = 400
 def layout(visit: Visit) -> list[Any]:
     book = visit.contents.outcome
     rules = class_rules(visit.group.id, book) if isinstance(book, Gradebook) else {}
+    if "analysis" not in visit.query and (latest := unchanged_analysis(visit, rules)):
+        visit = replace(visit, query={"analysis": latest})
     stores = (dcc.Store(id=name) for name in ("team-move", "team-moved", "team-page", "team-rule"))
     return [*analysis_page(visit, "teams", [TEAMS], _results, rules, _within), *stores]
 

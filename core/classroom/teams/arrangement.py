@@ -1,7 +1,7 @@
 """Teams as they stand after moves by hand, with all that is cheap to work out again."""
 
-import hashlib
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,22 @@ from core.arrays import Floats, Ints
 from core.classroom.teams import TeamsOptions
 from core.classroom.teams.cohort import Cohort, gather
 from core.classroom.teams.result import Balance, Teams, describe_teams
-from core.classroom.teams.rules import Rule, read_rules
+from core.classroom.teams.rules import Rule, broken_rules, read_rules
 from core.gradebook.model import Gradebook
 
 
-def fingerprint(result: Teams) -> str:
-    """Tells one set of teams from another, since a move by hand has a meaning only within its own."""
-    return hashlib.sha256(result.labels.astype("<i4").tobytes()).hexdigest()[:12]
+def reseated(book: Gradebook, result: Teams, cohort: Cohort, teams: Mapping[str, int]) -> Teams | None:
+    """The result as if it had come out as these `teams`, of key -> team. None if they leave someone out."""
+    labels, sections = np.full((2, len(book.students)), -1)
+    labels[cohort.rows] = [teams.get(book.student_keys[row], -1) for row in cohort.rows.tolist()]
+    if (seats := labels[cohort.rows]).min() < 0:
+        return None
+    sections[cohort.rows] = cohort.sections
+    rules = read_rules(book, TeamsOptions.parse(result.recipe.options))
+    broken = broken_rules(book, rules, labels, sections, np.bincount(seats))
+    return replace(
+        result, labels=labels, balance=cohort.balance(seats), broken_rules=broken, cautions=cohort.cautions
+    )
 
 
 class Arrangement:
@@ -32,11 +41,11 @@ class Arrangement:
         self.book, self.result = book, result
         self.options = TeamsOptions.parse(result.recipe.options)
         self.cohort = cohort or gather(book, self.options)
-        self.count = int(result.labels.max()) + 1
         self.labels: Ints = result.labels.copy()
         for row, key in enumerate(book.student_keys if moves else ()):
             if moves and key in moves and self.labels[row] >= 0:
                 self.labels[row] = moves[key]
+        self.count = int(max(result.labels.max(), self.labels.max())) + 1
         self.moved = self.labels != result.labels
         self.teams = self.labels[self.cohort.rows]
         self.sizes = np.bincount(self.teams, minlength=self.count)

@@ -1,5 +1,6 @@
 """The result of forming teams."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -57,6 +58,11 @@ class Teams(Result):
     def sizes(self) -> list[int]:
         sizes: list[int] = np.bincount(self.labels[self.labels >= 0]).tolist()
         return sizes
+
+    @property
+    def fingerprint(self) -> str:
+        """Tells one set of teams from another, since a move by hand has a meaning only within its own."""
+        return hashlib.sha256(self.labels.astype("<i4").tobytes()).hexdigest()[:12]
 
     def finding(self) -> str:
         """One sentence."""
