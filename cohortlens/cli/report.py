@@ -24,12 +24,10 @@ def report(arguments: list[str]) -> None:
     flags = parser.parse_args(arguments)
 
     from cohortlens.report.document import Report, check_kind
-    from cohortlens.report.findings import QUESTIONS
+    from cohortlens.report.findings import QUESTIONS, Question
     from cohortlens.report.reteach import with_topic_file
     from core.gradebook.preparation import filter_rows
     from core.options import Options
-    from core.progress import ignore
-    from core.registry import METHODS
     from core.results import Result
 
     check_kind(kind := flags.output.suffix.lstrip(".").lower())
@@ -37,19 +35,17 @@ def report(arguments: list[str]) -> None:
     values = with_topic_file(
         book, {name: getattr(flags, name) for name in ("where", "topics", "mastery", "seed")}
     )
-    where = Options.parse({"where": flags.where}).where
+    where = Options.parse({"where": flags.where, "seed": flags.seed}).where
     filter_rows(book, where)
 
-    def answer(name: str) -> Result | str:
-        # As on the overview, topics are not guessed from the marks.
-        options = METHODS[name].parse_known(values | {"checks": name != "reteach"})
+    def answer(question: Question) -> Result | str:
         try:
-            return METHODS[name].run(book, options, ignore)
+            return question.answer(book, values)
         except InputError as error:
-            if name == "reteach" and flags.topics:
+            if question.method == "reteach" and flags.topics:
                 raise
             return str(error)
 
-    outcomes = [(question, answer(question.method)) for question in QUESTIONS if question.applies(book)]
+    outcomes = [(question, answer(question)) for question in QUESTIONS if question.applies(book)]
     made = Report(flags.file[0].stem, book, where, outcomes, {}, flags.hide_names)
     write_file(flags.output, made.file(kind), flags.file)

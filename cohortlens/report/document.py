@@ -27,7 +27,8 @@ from core.gradebook.preparation import filter_rows
 from core.results import Recipe, Result
 from core.version import __version__
 
-_MOST_ROWS = 300
+_MOST_ROWS, _FIRST_ROWS = 300, 20  # nobody reads a longer table on paper
+_UNTITLED = "Report on a class"
 _TEXT = re.compile(r"(?<=>)[^<]+")
 _SMALL_COUNT = re.compile(rf"\b([1-{SMALLEST_GROUP - 1}]|one) students?\b", re.IGNORECASE)
 
@@ -52,6 +53,11 @@ class Report:
             raise InputError(reason)
         return self._html().encode() if kind == "html" else self._workbook()
 
+    @property
+    def _title(self) -> str:
+        """A class's name can point to a student in ways that no rule would recognise."""
+        return _UNTITLED if self.nameless else self.title
+
     @cached_property
     def _students(self) -> int:
         return len(filter_rows(self.book, self.where))
@@ -68,9 +74,8 @@ class Report:
 
     @cached_property
     def _redact(self) -> Redactor:
-        items = (f"{item.name} {item.category or ''}" for item in self.book.items)
         topics = (name for *_, recipe in self._findings for name, _ in recipe.options.get("topics", ()))
-        return Redactor(self.book, [self.title, filter_label(self.where), *items, *topics])
+        return Redactor(self.book, [filter_label(self.where), *topics])
 
     def _about(self) -> str:
         book = self.book
@@ -80,11 +85,15 @@ class Report:
             text += f" This report names nobody, and describes no group of fewer than {SMALLEST_GROUP}."
         return text
 
-    def _cautions(self, finding: Finding) -> list[str]:
-        return [text for text in finding.cautions if not (self.nameless and _SMALL_COUNT.search(text))]
+    def _sayable(self, cautions: Sequence[str]) -> list[str]:
+        return [text for text in cautions if not (self.nameless and _SMALL_COUNT.search(text))]
 
     def _methods(self) -> str:
-        sentences = [finding.method for _, finding, _ in self._findings]
+        sentences = [
+            text
+            for _, finding, _ in self._findings
+            for text in (finding.method, *self._sayable(finding.small_print))
+        ]
         left_out = [
             f"Not answered: {question.words}" + ("" if self.nameless else f" {outcome}")
             for question, outcome in self.outcomes
@@ -97,10 +106,7 @@ class Report:
         values: dict[str, Any] = dict(vars(recipe))
         if self.nameless:
             values["options"] = {name: value for name, value in recipe.options.items() if name != "put_back"}
-            values["reading"] = [
-                {name: value for name, value in choices.items() if name != "students"}
-                for choices in recipe.reading
-            ]
+            del values["reading"]  # it lists students and sheets, and is of no use without the file
         text = json.dumps(values, ensure_ascii=False)
         return self._redact.in_any_spelling(text) if self.nameless else text
 
@@ -109,7 +115,7 @@ class Report:
             f"<li><span>{escape(question.words)}</span> {escape(finding.title)}</li>"
             for question, finding, _ in self._findings
         )
-        parts = [f"<h1>{escape(self.title)}</h1>", _paragraph(self._about(), "fine"), f"<ul>{summary}</ul>"]
+        parts = [f"<h1>{escape(self._title)}</h1>", _paragraph(self._about(), "fine"), f"<ul>{summary}</ul>"]
         for question, finding, _ in self._findings:
             parts += ["<section>", *self._section(question, finding), "</section>"]
         parts += ["<section><h2>Methods</h2>", _paragraph(self._methods())]
@@ -117,7 +123,7 @@ class Report:
         parts += [f"<pre>{escape(self._recipe(recipe), quote=False)}</pre>" for *_, recipe in self._findings]
         entries = "".join(f"<dt>{escape(term.name)}</dt><dd>{escape(term.meaning)}</dd>" for term in terms)
         parts.append(f"</section><section><h2>Terms</h2><dl>{entries}</dl></section>")
-        page = f"<title>{escape(self.title)}</title></head><body><main>{''.join(parts)}</main></body></html>"
+        page = f"<title>{escape(self._title)}</title></head><body><main>{''.join(parts)}</main></body></html>"
         if self.nameless:
             page = _TEXT.sub(lambda text: escape(self._redact(unescape(text[0])), quote=False), page)
         style = files(__package__).joinpath("document.css").read_text("utf-8")
@@ -129,7 +135,7 @@ class Report:
     def _section(self, question: Question, finding: Finding) -> Iterator[str]:
         yield f"<header>{_paragraph(question.words, 'question')}<h2>{escape(finding.title)}</h2>"
         yield f"{_paragraph(finding.explanation)}</header>"
-        if cautions := self._cautions(finding):
+        if cautions := self._sayable(finding.plain_cautions):
             yield _paragraph(" ".join(cautions), "caution")
         for title, chart in {"": finding.chart, **finding.figures()}.items():
             if chart:
@@ -140,14 +146,14 @@ class Report:
 
     def _workbook(self) -> bytes:
         findings = self._findings
-        about = {"Class": self.title, "File": self._about(), "Methods": self._methods()}
+        about = {"Class": self._title, "File": self._about(), "Methods": self._methods()}
         about |= {f"Recipe: {question.words}": self._recipe(recipe) for question, _, recipe in findings}
         sheets: dict[str, Sequence[Column]] = {
             "Findings": [
                 Column("Question", [question.words for question, *_ in findings]),
                 Column("Finding", [finding.title for _, finding, _ in findings]),
                 Column("Explanation", [finding.explanation for _, finding, _ in findings]),
-                Column("Cautions", [" ".join(self._cautions(finding)) for _, finding, _ in findings]),
+                Column("Cautions", [" ".join(self._sayable(finding.cautions)) for _, finding, _ in findings]),
             ]
         }
         for _, finding, _ in findings:
@@ -201,14 +207,15 @@ def _table(title: str, columns: Sequence[Column]) -> str:
         return f"<tr>{''.join(tags)}</tr>"
 
     count = len(columns[0].values)
+    printed = count if count <= _MOST_ROWS else _FIRST_ROWS
     head = line("th", [column.heading for column in columns])
     texts = [
-        [fixed(value) for value in np.asarray(column.values)[:_MOST_ROWS]]
+        [fixed(value) for value in np.asarray(column.values)[:printed]]
         if column.is_numeric and np.mod(column.values, 1).any()
-        else [column.cell(row) for row in range(min(count, _MOST_ROWS))]
+        else [column.cell(row) for row in range(printed)]
         for column in columns
     ]
     body = "".join(line("td", cells) for cells in zip(*texts, strict=True))
-    rest = f"The first {_MOST_ROWS} of {count:,} rows. The workbook has all." * (count > _MOST_ROWS)
+    rest = f"The first {printed} of {count:,} rows. The workbook has all." * (printed < count)
     table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
     return f"<h3>{escape(title)}</h3>{_paragraph(rest, 'fine')}{table}"

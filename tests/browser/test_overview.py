@@ -63,9 +63,6 @@ def test_a_class_of_four_with_an_absentee_and_lab_partners(page, drop):
 
     page.get_by_role("link", name="Classes").click()
     drop(page, "same.csv", b"Name,Quiz,Test\nAda,5,5\nBen,5,5\nCyd,5,5\n")
-    with page.expect_response(
-        lambda response: "overview-retry.data" in (response.request.post_data or "")
-    ) as sent:
-        page.get_by_role("button", name="Try again: Who is worth a conversation?").press("Enter")
-    assert "go-to" in sent.value.text()
-    expect(page.locator(".unanswered")).to_contain_text("No item tells the students apart")
+    expect(page.locator(".finding .notice").first).to_contain_text("No item tells the students apart")
+    expect(page.get_by_role("link", name="Open Data")).to_be_visible()
+    expect(page.get_by_role("button", name="Try again")).to_have_count(0)

@@ -11,6 +11,8 @@ import pytest
 
 import core
 from cohortlens.cli import main
+from cohortlens.report.findings import QUESTIONS
+from cohortlens.report.findings.finding import Source, is_technical
 from cohortlens.report.redaction import Redactor
 from components.bars import bar_chart
 from components.static_figure import as_svg
@@ -66,7 +68,7 @@ def test_a_small_group_gets_no_figures_and_cannot_be_worked_out(with_a_trio, tmp
     assert [row[1] for row in nameless["Clusters"][1:]] == [14]
     assert nameless["Profiles"][-1].count("–") == 2
     assert "Roster" not in nameless
-    assert nameless["About"][1] == ("Class", "for …")
+    assert nameless["About"][1] == ("Class", "Report on a class")
 
 
 def test_the_page_is_self_contained_and_keeps_text_as_text(with_a_trio, tmp_path):
@@ -116,6 +118,52 @@ def test_part_of_a_name_goes_from_files_items_and_topics_even_when_cut_short(tmp
     text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names", "--topics", "Hugo's=Essay (Mark)"))
     assert re.findall(r"\(Mark|[oO]lsen|Hugo|Lef(?!t)|rier|Zoe|Kim|mum@", text) == []
     assert "mastery mark" in text
+
+
+@pytest.mark.parametrize("kind", ["html", "xlsx"])
+def test_nicknames_and_initials_go_and_the_courses_own_words_stay(tmp_path, kind):
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 11, (12, 8)).astype(float))
+    resit = "The second attempt at the long essay, which only bob has handed in"
+    table.columns = [
+        "HW 1",
+        "HW 2",
+        "HW 3",
+        "Talk by Benny",
+        "Poster (E.Q.)",
+        "Poster QE",
+        "Beth's quiz",
+        resit,
+    ]
+    table.iloc[2:, -1] = np.nan
+    others = [f"Pupil Family{letter}" for letter in "abcdefgh"]
+    table.insert(0, "Student", ["Benjamin Roe", "Elizabeth Quist", "Hugo West", "Robert Kim", *others])
+    table.to_csv(file := tmp_path / "for Peggy.csv", index=False)
+    text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names"))
+    assert re.findall(r"Benny|E\.Q|QE|Beth|Peggy|bob|The second|handed in", text) == []
+    assert {"HW 2", "Talk by …"} <= set(re.findall("HW 2|Talk by …", text))
+
+
+def test_the_findings_take_no_statistics_to_read(samples):
+    book = core.read_gradebook(samples / "canvas_gradebook.csv")
+    for question in QUESTIONS:
+        finding = question.find(Source(book), question.answer(book, {"items": None, "mastery": 60}))
+        texts = [
+            finding.headline,
+            finding.explanation,
+            *finding.plain_cautions,
+            *dict(finding.lines).values(),
+        ]
+        assert list(filter(is_technical, texts)) == []
+    assert is_technical("With 5 students, k stops at 2.")
+    assert not is_technical("Look again at “Correlation quiz”.")
+
+
+def test_a_large_class_gets_a_short_report_and_a_whole_workbook(tmp_path):
+    marks = np.random.default_rng(0).integers(0, 11, (400, 3))
+    pd.DataFrame(marks).add_prefix("Task ").to_csv(file := tmp_path / "marks.csv", index=False)
+    assert report(file, tmp_path / "r.html").count(b"<tr>") < 100
+    needs = openpyxl.load_workbook(io.BytesIO(report(file, tmp_path / "r.xlsx")))["Who needs what"]
+    assert ["Task 0" in (text or "") for _, text in needs.values][1:] == (marks[:, 0] < 7).tolist()
 
 
 def test_the_class_average_gives_away_no_few_marks(tmp_path):

@@ -27,7 +27,7 @@ def inquire(visit: Visit) -> dict[str, str]:
         question.method: submit_usual(
             visit,
             CLUSTERINGS if question.method == "auto" else [METHODS[question.method]],
-            for_reteach if question.method == "reteach" else None,
+            {**(for_reteach if question.method == "reteach" else {}), **question.options},
             remember=False,
         )
         for question in QUESTIONS

@@ -12,22 +12,15 @@ from cohortlens.pages.header import header
 from cohortlens.pages.overview.inquiry import asked, download, inquire, is_pending, renames_of, why_not
 from cohortlens.pages.visit import Visit, address, as_shown, class_path, go_to, on_action, workspace
 from cohortlens.report.document import why_not_nameless
-from cohortlens.report.findings import QUESTIONS, Question
+from cohortlens.report.findings import Question
 from cohortlens.report.findings.finding import Finding, Source
 from cohortlens.service.analyses import Opened
+from cohortlens.service.faults import UNEXPECTED
 from components.chart import chart_card
 from components.controls import action, button, card, fold, line, link_button, named, notice, small_table
 from components.names import with_names_apart
 from components.tables import as_table
 from core.errors import InputError
-
-_ONWARD = {
-    "auto": "See the clusters",
-    "reteach": "See the reteach lists",
-    "items": "See every item",
-    "factors": "See the factors",
-    "sia": "See the graph",
-}
 
 
 def layout(visit: Visit) -> list[Any]:
@@ -118,25 +111,27 @@ def _answer(question: Question, opened: Opened) -> Component:
     if opened.result is None or analysis.state != "done":
         return _unanswered(question, opened, link)
     source = Source(with_names_apart(as_shown(opened.book, opened.revision)), renames_of(analysis.class_id))
-    words = _ONWARD.get(question.method)
-    onward = html.A(f"{words} →", href=link, className="onward") if words else None
+    onward = html.A(f"{question.onward} →", href=link, className="onward") if question.onward else None
     return _framed(question.words, _card(question, question.find(source, opened.result), onward))
 
 
 def _unanswered(question: Question, opened: Opened, link: str) -> Component:
-    again = named(f"Try again: {question.words}") | action("overview-retry", analysis=opened.analysis.id)
-    if question is QUESTIONS[0]:  # it asks so little of a file that its reason is everyone's
-        ways = button("Try again", **again), link_button("Open Clusters", link)
-        tone: Any = "error" if opened.analysis.state == "failed" else "info"
-        return html.Div(notice(f"{question.words} {why_not(opened)}", *ways, tone=tone), className="failed")
-    words = html.P([html.A(question.words, href=link), f" Not answered. {why_not(opened)}"], className="fine")
-    return html.Div([words, button("Try again", "subtle", **again)], className="row unanswered")
+    """The same file and settings are refused again, so then the way out is to the question's page."""
+    analysis = opened.analysis
+    if analysis.state == "cancelled" or analysis.message == UNEXPECTED:
+        again = named(f"Try again: {question.words}") | action("overview-retry", analysis=analysis.id)
+        way_out = button("Try again", **again)
+    else:
+        way_out = link_button(f"Open {question.page.title()}", link)
+    return _framed(question.words, notice(f"Not answered. {why_not(opened)}", way_out))
 
 
 def _card(question: Question, finding: Finding, onward: Component | None) -> Component:
+    plain, small_print = finding.plain_cautions, finding.small_print
     content = [
         html.Ul([line(*entry) for entry in finding.lines], className="lines") if finding.lines else None,
-        html.P(" ".join(finding.cautions), className="fine caveat") if finding.cautions else None,
+        html.P(" ".join(plain), className="fine caveat") if plain else None,
+        fold("Small print", html.P(" ".join(small_print), className="fine")) if small_print else None,
         *(fold(title, small_table(*as_table(columns))) for title, columns in finding.details.items()),
         onward,
     ]
@@ -179,12 +174,11 @@ def _report_card(visit: Visit, busy: bool) -> Component:
             *([] if refusal else links("without names", names="hidden")),
         ),
     ]
-    sentence = (
-        "Once all findings are in, download the report, open it and print it. The workbook is for Excel."
-    )
+    sentence = "Download the report, open it and print it. The workbook is for Excel."
     return card(
         "Report",
         html.P(sentence, className="sentence"),
         html.Ul(versions, id="overview-downloads", className="lines", hidden=busy),
+        html.P("It is ready once all findings are in.", className="fine until-ready"),
         id="overview-report",
     )

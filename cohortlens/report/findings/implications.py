@@ -6,7 +6,6 @@ from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
 from cohortlens.report.spreadsheets import Sheets
 from components.bars import bar_chart
 from components.tables import Column, percent
-from components.theme import ACCENT, NEUTRAL
 from core.gradebook.model import shortened
 from core.implication.pairs import MEASURES
 from core.implication.result import Implications
@@ -46,7 +45,9 @@ def find(source: Source, result: Implications) -> Finding:
         return Finding(
             headline(result, result.sieve, rules), _NO_CAUSE if listed else "", method, tables=tables
         )
-    top = listed[:_MOST_BARS]
+    # Rules that general ability accounts for give a teacher nothing to act on.
+    top = [rule for rule, beyond in zip(listed, rules.beyond, strict=False) if beyond or not result.checks]
+    top = top[:_MOST_BARS]
     shares = [float(pairs.confidence[rule]) for rule in top]
     chart = bar_chart(
         [arrow(rule, 15) for rule in top],
@@ -55,14 +56,13 @@ def find(source: Source, result: Implications) -> Finding:
         "Share of students for whom it holds",
         "Rule",
         1,
-        [ACCENT if beyond else NEUTRAL for beyond in rules.beyond[: len(top)]],
     )
     return Finding(
         headline(result, result.sieve, rules),
-        explanation(result, result.sieve, rules) + f" {_NO_CAUSE}" * bool(top),
+        explanation(result, result.sieve, rules) + f" {_NO_CAUSE}" * bool(listed),
         method,
-        chart if top else None,
-        [(arrow(rule, 40), f"{sentence(*rule)}.") for rule in listed[1 : 1 + _MOST_LINES]],
+        chart if len(top) > 1 else None,
+        [(arrow(rule, 40), f"{sentence(*rule)}.") for rule in top[1 : 1 + _MOST_LINES]],
         result.cautions,
         tables=tables,
     )

@@ -2,19 +2,20 @@
 
 from dataclasses import replace
 
-from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
+from cohortlens.report.findings.finding import SMALL_CLASS, SMALLEST_GROUP, Finding, Source, is_technical
 from cohortlens.report.spreadsheets import Sheets
+from components.chart import Chart
 from components.factors.review import item_chart
 from components.tables import Column, fixed, percent
-from core.factors.items.result import Fault, ItemAnalysis
+from core.factors.items.result import Fault, Flag, ItemAnalysis, Review
 from core.gradebook.model import shortened
 
 _MOST_LINES = 3
-# The full reasons count students and name sections, either of which may be a small group.
+# The full reasons may be technical, count a few students, or name a small section.
 _PLAIN_REASONS: dict[Fault, str] = {
-    "backwards": "It runs against the other items.",
+    "backwards": "Students who do well on the other items do worse here. Check its answer key.",
     "hard": "It is very hard.",
-    "unrelated": "It has little to do with the other items.",
+    "unrelated": "Its marks do not follow the other items. It may be unclear, or about something else.",
     "gap": "It differs between sections or versions.",
     "repeats": "It repeats other items.",
     "same": "Nearly everyone has the same mark.",
@@ -43,12 +44,32 @@ def find(source: Source, result: ItemAnalysis) -> Finding:
             ]
         }
 
+    explanation = (
+        "Each dot is an item. The higher it stands, the better it tells apart those who do well on the rest."
+    )
+    explanation += " In a class of this size, only a glaring fault shows." * (review.students < SMALL_CLASS)
     return Finding(
         review.headline,
-        result.explanation,
-        "An item's difficulty is its mean share of full marks; discrimination is the item-rest correlation.",
-        replace(item_chart(review), height=260),
-        [(shortened(flags[0].name, 90), flags[0].reason) for flags in list(flagged.values())[:_MOST_LINES]],
+        explanation,
+        "An item's difficulty is its mean share of full marks; discrimination is the item-rest correlation. "
+        + result.explanation,
+        _chart(review),
+        [(shortened(flags[0].name, 90), _reason(flags[0])) for flags in list(flagged.values())[:_MOST_LINES]],
         result.cautions,
         tables=tables,
     )
+
+
+def _reason(flag: Flag) -> str:
+    return _PLAIN_REASONS[flag.fault] if is_technical(flag.reason) else flag.reason
+
+
+def _chart(review: Review) -> Chart:
+    """That of the item analysis, with everyday words on its axes."""
+    chart = item_chart(review)
+    layout, titles = chart.figure["layout"], {"xaxis": "Average mark", "yaxis": "Tells students apart →"}
+    axes = {
+        name: layout[name] | {"title": layout[name]["title"] | {"text": text}}
+        for name, text in titles.items()
+    }
+    return replace(chart, figure=chart.figure | {"layout": layout | axes}, sentence="", height=240)

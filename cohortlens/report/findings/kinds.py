@@ -51,11 +51,13 @@ def find(source: Source, result: Clustering) -> Finding:
 
     def tables() -> Sheets:
         columns = [column.at(np.array(shown, np.int64)) for column in profile_columns(view)[:3]]
+        columns[0] = replace(columns[0], heading=exploration.noun)
         if source.nameless:
             return {f"{exploration.noun}s": columns}
         rows = exploration.rows_in_filter
         rows = rows[np.argsort(exploration.solution.labels[rows] % (result.k + 1), kind="stable")]
-        ids = [Column(*entry) for entry in list(source.book.identifiers.items())[:1]]
+        identifiers = source.book.identifiers.items()
+        ids = [Column(heading, ids) for heading, ids in identifiers if ids != source.book.students][:1]
         student, *rest = roster(view)[:3]
         return {
             f"{exploration.noun}s": columns,

@@ -5,16 +5,26 @@ from dataclasses import replace
 import numpy as np
 
 from cohortlens.report.factors import loadings
-from cohortlens.report.findings.finding import Finding, Source
+from cohortlens.report.findings.finding import SMALL_CLASS, Finding, Source
 from components.bars import bar_chart
 from components.factors.curves import scree_chart
 from components.factors.exploratory import Shown, method_facts
 from components.tables import fixed
 from components.theme import colour
 from core.factors.exploratory.result import Factoring
+from core.gradebook.preparation import filter_rows
 from core.gradebook.text import quoted
 
-_MOST_BARS, _MOST_LINES = 12, 5
+_MOST_BARS, _MOST_LINES, _MOST_NAMED = 12, 5, 6
+_LOOSE = 0.5  # alpha
+_MEANINGS = {
+    "too_few": "It takes a larger class.",
+    "chance": "Marks that are shuffled among the students show patterns as strong.",
+    "general": "Students who do well on one item tend to do well on the others.",
+    "one": "Students who do well on one of those tend to do well on the others. The rest go their own way.",
+    "several": "Each colour is a set of items that go together: who does well on one tends to on the others.",
+}
+_ROUGH = " With so few students this is rough, and another class may sort some items differently."
 
 
 def find(source: Source, result: Factoring) -> Finding:
@@ -27,15 +37,10 @@ def find(source: Source, result: Factoring) -> Finding:
         f"{result.correlation.title()} correlations, counted against simulated classes."
     )
     scree = replace(scree_chart(result, result.k), height=240)
+    explanation = _MEANINGS[result.verdict.kind] if result.verdict else result.explanation
     if result.verdict and not result.verdict.factors:
-        few = result.verdict.kind == "too_few"
-        explanation = "Marks that are shuffled among the students show patterns as strong."
-        return Finding(
-            result.headline,
-            "It takes a larger class." if few else explanation,
-            method,
-            None if few else scree,
-        )
+        figures = {} if result.verdict.kind == "too_few" else {"Scree plot": scree}
+        return Finding(result.headline, explanation, method, figures=lambda: figures)
 
     each = max(_MOST_BARS // solution.k, 2)
     sizes = np.abs(solution.loadings)
@@ -48,19 +53,24 @@ def find(source: Source, result: Factoring) -> Finding:
         [result.item_names[item] for item, _ in bars],
         [float(sizes[place]) for place in bars],
         [fixed(solution.loadings[place]) for place in bars],
-        "Loading on its factor",
+        "How closely it goes with its set (1 is fully)",
         "Item",
         max(1.0, float(sizes.max())),
         [colour(factor) for _, factor in bars],
     )
+    students = len(filter_rows(source.book, result.recipe.options["where"]))
     lines = [
-        (names[scale.factor], f"{quoted(result.names_of(scale.items), 3)}: {scale.consistency.in_words()}.")
+        (
+            names[scale.factor],
+            f"{quoted(result.names_of(scale.items), _MOST_NAMED)}."
+            + " They go together only loosely." * ((scale.consistency.standardised_alpha or 1) < _LOOSE),
+        )
         for scale in solution.scales[:_MOST_LINES]
     ]
     return Finding(
         result.headline,
-        result.explanation,
-        method,
+        explanation + _ROUGH * (students < SMALL_CLASS),
+        f"{method} {result.explanation}",
         chart,
         lines,
         result.cautions,

@@ -42,7 +42,7 @@ def find(source: Source, result: Conversations) -> Finding:
         explanation,
         _METHOD,
         bar_chart(names, counts, texts, "Students", "Sign", max(counts)) if is_cut else None,
-        [(source.book.students[note.row], note.reason) for note in first],
+        [(source.student(note.row), note.reason) for note in first],
         tables=lambda: {"Conversations": note_columns(source.book, result)},
         details={"See their marks": _marks(source.book, result, [note.row for note in first])},
     )

@@ -3,13 +3,14 @@
 from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
 from cohortlens.report.spreadsheets import Sheets
 from components.bars import bar_chart
-from components.blocks.wording import ORIGINS
+from components.blocks.wording import ORIGINS, needs_text
 from components.names import some_students
 from components.tables import Column
 from core.coclustering.reteach_result import Reteach
 from core.gradebook.text import quoted
 
 _MOST_BARS, _MOST_LINES, _MOST_NAMES = 8, 2, 16
+_LONGEST_LIST = 60  # students; a longer one is looked up by student, not read
 
 
 def find(source: Source, result: Reteach) -> Finding:
@@ -28,9 +29,13 @@ def find(source: Source, result: Reteach) -> Finding:
         columns = [Column(noun, list(names.values())), Column(below, list(counts.values()))]
         if result.origin != "items":
             columns.insert(1, Column("Items", [quoted(result.topics[topic].items, 8) for topic in order]))
-        if not source.nameless:
-            columns.append(Column("Who", [who(topic, 2_000) for topic in order]))
-        return {"Reteach lists": columns}
+        if source.nameless:
+            return {"Reteach lists": columns}
+        if result.needing.max() <= _LONGEST_LIST:
+            return {"Reteach lists": [*columns, Column("Who", [who(at, _LONGEST_LIST) for at in order])]}
+        needs = Column("Needs again", [needs_text(result, row) for row in result.needs])
+        students = Column("Student", source.book.students).at(result.rows)
+        return {"Reteach lists": columns, "Who needs what": [students, needs]}
 
     top = [topic for topic in order if counts[topic][0].isdigit()][:_MOST_BARS]
     texts = [f"{counts[topic]} of {result.assessed[topic]:,}" for topic in top]
@@ -40,16 +45,18 @@ def find(source: Source, result: Reteach) -> Finding:
     if source.nameless:
         if result.needing.any() and not result.whole_class.any():
             headline = f"No {result.noun} needs reteaching to the whole class"
-        return Finding(headline, origin, method, chart if top else None, tables=tables)
+        explanation = "" if result.origin == "items" else origin
+        return Finding(headline, explanation, method, chart if top else None, tables=tables)
 
     # Where most of the class needs a topic, a list of names adds nothing.
-    few = [topic for topic in order if result.needing[topic] and not result.whole_class[topic]]
+    few = [topic for topic in order if 0 < result.needing[topic] <= _LONGEST_LIST]
+    few = [topic for topic in few if not result.whole_class[topic]]
     return Finding(
         headline,
         f"{result.explanation} {origin}",
         method,
         chart if top else None,
-        [(names[topic], who(topic, _MOST_NAMES)) for topic in few[:_MOST_LINES]],
+        [(f"Below {result.mark} on {names[topic]}", who(topic, _MOST_NAMES)) for topic in few[:_MOST_LINES]],
         result.cautions,
         tables=tables,
     )
