@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Labels
 from core.clustering.method import Fit
-from core.kernels import kernel
+from core.kernels import inner, kernel
 
 
 def scored(matrix: Floats, labels: Labels, k: int) -> Fit:
@@ -27,21 +27,35 @@ def spherical_log_likelihood(sizes: Sequence[float], distortion: float, cells: i
     return mixing - cells / 2 * (math.log(2 * math.pi * distortion / cells) + 1)
 
 
+@inner
+def fill_means(matrix: Floats, labels: Labels, means: Floats, counts: Floats) -> None:
+    """For kernels: each cluster's means over the marks that exist, or else 0, and how many those are.
+
+    `means` and `counts` have a row a cluster, and come filled with zeros.
+    """
+    for student in range(len(matrix)):
+        if labels[student] >= 0:
+            row, own_sums, own_counts = matrix[student], means[labels[student]], counts[labels[student]]
+            for item in range(len(row)):
+                own_sums[item] += row[item] if row[item] == row[item] else 0.0
+                own_counts[item] += 1.0 if row[item] == row[item] else 0.0
+    for cluster in range(len(means)):
+        for item in range(matrix.shape[1]):
+            means[cluster, item] /= max(counts[cluster, item], 1.0)
+
+
 @kernel
 def _within_squares(matrix: Floats, labels: Labels, k: int) -> tuple[float, float, int]:
     """The squares about the clusters' means, the squares about zero, and the number of cells."""
-    sums, counts, total = np.zeros((k, matrix.shape[1])), np.zeros((k, matrix.shape[1])), 0.0
+    means, counts = np.zeros((k, matrix.shape[1])), np.zeros((k, matrix.shape[1]))
+    fill_means(matrix, labels, means, counts)
+    total = between = cells = 0.0
     for student in range(len(matrix)):
-        if labels[student] >= 0:
-            row, own_sums, own_counts = matrix[student], sums[labels[student]], counts[labels[student]]
-            for item in range(len(row)):
-                mark = row[item] if row[item] == row[item] else 0.0
-                own_sums[item] += mark
-                own_counts[item] += 1.0 if row[item] == row[item] else 0.0
-                total += mark * mark
-    between = cells = 0.0
+        row = matrix[student]
+        for item in range(len(row) if labels[student] >= 0 else 0):
+            total += row[item] * row[item] if row[item] == row[item] else 0.0
     for cluster in range(k):
         for item in range(matrix.shape[1]):
-            between += sums[cluster, item] ** 2 / max(counts[cluster, item], 1.0)
+            between += means[cluster, item] ** 2 * counts[cluster, item]
             cells += counts[cluster, item]
     return total - between, total, int(cells)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 from numpy.typing import NDArray
 
@@ -27,6 +27,8 @@ def restarts_option(usual: int) -> Any:
 class ClusteringOptions(Options):
     """What every clustering of students takes."""
 
+    check_restarts: ClassVar[int] = 4  # in each of the many repeat runs that the checks make
+
     k: Ks = option(
         tuple(range(1, 9)),
         "Numbers of clusters",
@@ -45,8 +47,8 @@ class ClusteringOptions(Options):
     )
 
     def for_checks(self, seed: int) -> Self:
-        """The options of the many repeat runs that the checks make. A method may lower its effort here."""
-        return self.model_copy(update={"seed": seed})
+        """The options of one of the checks' repeat runs."""
+        return self.model_copy(update={"seed": seed, "restarts": self.check_restarts})
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +80,12 @@ class Sweep(Protocol):
     def __call__(self, matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]: ...
 
 
+class Quick(Protocol):
+    """A row of labels for each k and nothing else, for a resampled or simulated class of a few thousand."""
+
+    def __call__(self, matrix: Floats, ks: Sequence[int], options: Any) -> Labels: ...
+
+
 class Judge(Protocol):
     """Gives the verdict on a plan's matrix, and the k to show among those of its solutions."""
 
@@ -102,6 +110,7 @@ class Plan:
 
     matrix: Floats
     sweep: Sweep
+    quick: Quick
     judge: Judge | None = None
     chooser: Chooser | None = None
     compact: bool = True

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 from pkgutil import resolve_name
 
 import numpy as np
@@ -31,7 +30,7 @@ def cluster_students(
     plan: Plan = resolve_name(method.plan)(prepared.book or book, prepared, options)
     cautions = prepared.cautions
     if len(islands(prepared.matrix)) > 1:
-        plan = replace(plan, sweep=matched_by_level(plan.sweep))
+        plan = matched_by_level(plan)
         cautions += (
             "Some students have no item in common with others, so they share a cluster only by their "
             "standing among those who had the same items.",

@@ -1,6 +1,5 @@
 """Students as points, laid out for fast squared distances over the cells that each one has."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from core.threads import over_rows
 
 TILE = 32  # students measured at once
 STEP = 8  # items handled at once along a row
+FAR = np.float32(3e38)
 
 
 class Points(NamedTuple):
@@ -32,18 +32,15 @@ class Points(NamedTuple):
 def as_points(matrix: Floats) -> Points:
     """Lay out a prepared matrix. Its columns are centred, which is what lets float32 hold it."""
     students, items = matrix.shape
-    points = Points(
-        _aligned(students, -(-items // STEP) * STEP), _aligned(-(-students // TILE), items + 1, TILE), False
-    )
+    width, tiles = -(-items // STEP) * STEP, -(-students // TILE)
+    # NumPy gets large blocks several times faster than Numba, but does not align them for vector loads.
+    in_tiles = tiles * (items + 1) * TILE
+    block = np.empty(in_tiles + students * width + 16, np.float32)
+    block = block[-block.ctypes.data % 64 // 4 :]
+    rows = block[in_tiles : in_tiles + students * width].reshape(students, width)
+    points = Points(rows, block[:in_tiles].reshape(tiles, items + 1, TILE), False)
     blanks = over_rows(lambda start, end: _fill(matrix, points, start, end), *matrix.shape)
     return Points(points.rows, points.tiles, any(blanks))
-
-
-def _aligned(*shape: int) -> Floats32:
-    """NumPy gets large blocks several times faster than Numba, but does not align them for vector loads."""
-    block = np.empty(math.prod(shape) + 16, np.float32)
-    start = -block.ctypes.data % 64 // 4
-    return block[start : start + len(block) - 16].reshape(shape)
 
 
 @kernel
@@ -126,6 +123,20 @@ def tile_distances(points: Points, tile: int, first: Floats32, second: Floats32)
     to_first = lengths + _squared_length(first) - to_first * 2.0
     to_second = lengths + _squared_length(second) - to_second * 2.0
     return if_less(to_first, 0.0, 0.0, to_first), if_less(to_second, 0.0, 0.0, to_second)
+
+
+@inner
+def tile_nearest(points: Points, tile: int, centres: Floats32, k: int) -> Any:
+    """The nearest of the first k centres to each student of a tile."""
+    least, nearest = filled(FAR, TILE), filled(0.0, TILE)
+    for first in range(0, k, 2):
+        second = min(first + 1, k - 1)
+        to_first, to_second = tile_distances(points, tile, centres[first], centres[second])
+        nearest = if_less(to_first, least, first, nearest)
+        least = if_less(to_first, least, to_first, least)
+        nearest = if_less(to_second, least, second, nearest)
+        least = if_less(to_second, least, to_second, least)
+    return nearest
 
 
 @inner

@@ -5,7 +5,6 @@ import numpy as np
 from core.arrays import Floats, Labels
 from core.clustering.points import as_points, distances
 from core.kernels import kernel
-from core.limits import MAX_K
 from core.progress import Report
 from core.sampling import sample_rows
 from core.threads import spread
@@ -18,12 +17,12 @@ _BASELINE_DRAWS = 30
 def random_baseline(matrix: Floats, largest_k: int, seed: int) -> list[float]:
     """For k = 1, 2, ..., the mean distortion of k centres that are put on random students and never moved."""
     points = as_points(matrix[sample_rows(len(matrix), _SAMPLE, seed)])
-    generator, sampled = np.random.default_rng(seed), len(points.rows)
-    sums = np.zeros(largest_k)
-    for _ in range(_BASELINE_DRAWS):
-        picks = generator.choice(sampled, min(MAX_K, sampled), replace=False)[:largest_k]
-        table = distances(points, np.nan_to_num(points.rows[picks]))
-        sums += np.minimum.accumulate(table).sum(axis=1, dtype=np.float64)
+    sampled, centres = len(points.rows), np.nan_to_num(points.rows)
+    orders = np.random.default_rng(seed).permuted(np.tile(np.arange(sampled), (_BASELINE_DRAWS, 1)), axis=1)
+    nearest, sums = np.float32(np.inf), np.zeros(largest_k)
+    for centre in range(largest_k):
+        nearest = np.minimum(nearest, distances(points, centres[orders[:, centre]]))
+        sums[centre] = nearest.sum(dtype=np.float64)
     baseline: list[float] = (sums * len(matrix) / sampled / _BASELINE_DRAWS).tolist()
     return baseline
 

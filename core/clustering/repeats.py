@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.method import ClusteringOptions, Fit, Sweep
+from core.clustering.method import ClusteringOptions, Fit, Quick, Sweep
 from core.progress import Report, ignore
 from core.threads import spread
 
@@ -16,11 +16,16 @@ def for_each_k(fit: Callable[[int], Fit], ks: Sequence[int], report: Report) -> 
     return spread(fit, ks[::-1], report)[::-1]
 
 
-def partitions(sweep: Sweep, matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:
+def labels_of(sweep: Sweep) -> Quick:
+    """A sweep in the place of a quick run, with all of its care."""
+    return lambda matrix, ks, options: np.array([fit.labels for fit in sweep(matrix, ks, options, ignore)])
+
+
+def partitions(quick: Quick, matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:
     """A row of labels for each k. Where too few rows differ for a k, the finest partition stands in."""
-    possible = ks[: bisect_right(ks, distinct_rows(matrix, enough=ks[-1]))] or [distinct_rows(matrix, ks[0])]
-    found = [fit.labels for fit in sweep(matrix, possible, options, ignore)]
-    return np.array(found + found[-1:] * (len(ks) - len(found)))
+    distinct = distinct_rows(matrix, enough=ks[-1])
+    found = quick(matrix, ks[: bisect_right(ks, distinct)] or [distinct], options)
+    return found.take(range(len(ks)), axis=0, mode="clip")
 
 
 def distinct_rows(matrix: Floats, enough: int) -> int:

@@ -1,12 +1,13 @@
 """The best of several runs from k-means++ starts, for methods that move centres."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
-from core.arrays import Floats, Floats32
-from core.clustering.kmeans.search import seeded_starts
+from core.arrays import Floats, Floats32, Labels
+from core.clustering.kmeans.search import quick_runs, seeded_starts
+from core.clustering.method import ClusteringOptions
 from core.clustering.points import Points, as_points, subset
 from core.sampling import sample_rows
 
@@ -14,6 +15,17 @@ from core.sampling import sample_rows
 Run = TypeVar("Run", bound=tuple[float, Floats32, Any])
 
 _SAMPLE = 3_000  # students on whom the restarts compete
+
+
+def from_kmeans(
+    run: Callable[[Points, Floats32], Labels], matrix: Floats, ks: Sequence[int], options: ClusteringOptions
+) -> Labels:
+    """For a resample: at each k, the labels of one `run` from the best centres that k-means finds."""
+    points, labels = as_points(matrix), np.zeros((len(ks), len(matrix)), np.int32)
+    for place, (k, start) in enumerate(zip(ks, quick_runs(points, ks, options).centres, strict=True)):
+        if k > 1:
+            labels[place] = run(points, start[:k])
+    return labels
 
 
 class Restarts:

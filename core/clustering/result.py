@@ -1,6 +1,7 @@
 """The result of any clustering of students."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
@@ -138,7 +139,7 @@ class Clustering(Result):
         }
 
 
-def best_k(solutions: tuple[Solution, ...], criterion: str) -> int | None:
+def best_k(solutions: Sequence[Solution], criterion: str) -> int | None:
     """The k that a criterion prefers, the smallest on a tie."""
     sign = -1 if CRITERIA[criterion] else 1
     values = ((getattr(solution, criterion), solution.k) for solution in solutions)

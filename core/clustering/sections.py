@@ -1,13 +1,14 @@
 """Keeping a class's sections from passing for its clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Labels
-from core.clustering.method import Fit, Sweep
+from core.clustering.method import Fit, Plan, Quick
 from core.clustering.result import Clustering
 from core.gradebook.guards_sections import SECTION_HEADING, sections_of
 from core.gradebook.model import Gradebook
@@ -31,21 +32,27 @@ def islands(matrix: Floats) -> list[Ints]:
     return [*found, left] if len(left) else found
 
 
-def matched_by_level(sweep: Sweep) -> Sweep:
+def matched_by_level(plan: Plan) -> Plan:
     """No mark says which cluster of one island goes with which of another, so match them by rank."""
 
-    def matched(matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]:
-        parts = islands(matrix)
-        levels = np.nansum(matrix, axis=1) / np.maximum((~np.isnan(matrix)).sum(axis=1), 1)
-        return [
-            replace(fit, labels=_ranked(fit.labels, fit.k, parts, levels))
-            for fit in sweep(matrix, ks, options, report)
-        ]
+    def sweep(matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]:
+        fits, ranked = plan.sweep(matrix, ks, options, report), _ranker(matrix)
+        return [replace(fit, labels=ranked(fit.labels, fit.k)) for fit in fits]
 
-    return matched
+    return replace(plan, sweep=sweep, quick=quick_by_level(plan.quick))
 
 
-def _ranked(labels: Labels, k: int, parts: Sequence[Ints], levels: Floats) -> Labels:
+def quick_by_level(quick: Quick) -> Quick:
+    """The same for the checks' repeat runs."""
+    return lambda matrix, ks, options: np.array(list(map(_ranker(matrix), quick(matrix, ks, options), ks)))
+
+
+def _ranker(matrix: Floats) -> Callable[[Labels, int], Labels]:
+    levels = np.nansum(matrix, axis=1) / np.maximum((~np.isnan(matrix)).sum(axis=1), 1)
+    return partial(_ranked, islands(matrix), levels)
+
+
+def _ranked(parts: Sequence[Ints], levels: Floats, labels: Labels, k: int) -> Labels:
     ranked = labels.copy()
     for part in parts:
         members = part[labels[part] >= 0]

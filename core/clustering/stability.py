@@ -6,10 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.arrays import Floats, Labels
+from core.clustering.distortion import fill_means
 from core.clustering.method import ClusteringOptions, Plan
-from core.clustering.points import Points, as_points, distances
+from core.clustering.points import TILE, Points, as_points, tile_nearest
 from core.clustering.repeats import part_of, partitions
-from core.limits import MAX_K
+from core.kernels import kernel
+from core.lanes import store
 from core.progress import Report
 from core.threads import spread
 
@@ -18,7 +20,6 @@ _LARGEST_RESAMPLE = 2_000  # students
 _KEPT = 0.8  # of the class, where students are drawn without repeats
 _ABSENT = -2  # the label of a student who was not drawn and cannot be placed afterwards
 _HELD_LABELS = 20_000_000
-_NUMBER_MASK = 2 ** MAX_K.bit_length() - 1
 
 
 def stability(
@@ -29,7 +30,7 @@ def stability(
     report: Report,
 ) -> list[tuple[tuple[float, ...], Floats]]:
     """By row of `labels`: each cluster's mean best Jaccard overlap, and each student's share of stays."""
-    matrix, sweep, students = plan.matrix, plan.sweep, len(plan.matrix)
+    matrix, students = plan.matrix, len(plan.matrix)
     points = as_points(matrix) if plan.compact else None
 
     def resample(number: int) -> Labels:
@@ -39,8 +40,8 @@ def stability(
         else:  # a repeated student would be their own nearest neighbour
             drawn = generator.permutation(students)[: min(math.ceil(_KEPT * students), _LARGEST_RESAMPLE)]
         sample = matrix[drawn]
-        found = partitions(sweep, sample, ks, options.for_checks(int(generator.integers(2**32))))
-        everyone = _nearest(points, sample, found, ks) if points else np.full_like(labels, _ABSENT)
+        found = partitions(plan.quick, sample, ks, options.for_checks(int(generator.integers(2**32))))
+        everyone = _nearest(points, sample, found)[:, :students] if points else np.full_like(labels, _ABSENT)
         everyone[:, drawn] = found
         return everyone
 
@@ -74,19 +75,24 @@ def agreement(labels: Labels, repeats: Labels, k: int) -> tuple[Floats, Floats]:
     return jaccard.max(axis=2).sum(axis=0), (jaccard.argmax(axis=2)[:, labels] == repeats).sum(axis=0)
 
 
-def _nearest(points: Points, sample: Floats, found: Labels, ks: Sequence[int]) -> Labels:
-    """For each k, everyone's nearest centre among those of the sample's clusters."""
-    places = np.repeat(np.arange(len(ks)), ks)
-    numbers = (np.arange(len(places)) - places.searchsorted(places)).astype(np.int32)[:, None]
-    members, present = (found[places] == numbers).astype(np.float32), sample == sample
-    centres = np.zeros((len(members), points.rows.shape[1]), np.float32)
-    sums = members @ np.where(present, sample, 0).astype(np.float32)
-    centres[:, : sample.shape[1]] = sums / np.maximum(members @ present.astype(np.float32), 1)
-    used = members.any(axis=1)
-    nearest = np.full((len(ks), len(points.rows)), -1, np.int32)
-    for place in np.unique(places[used]).tolist():
-        own = used & (places == place)
-        # Positive floats sort as their bits do, so a centre's number can ride in the lowest ones.
-        ranks = distances(points, centres[own]).view(np.int32) & ~_NUMBER_MASK | numbers[own]
-        nearest[place] = ranks.min(axis=0) & _NUMBER_MASK
+@kernel
+def _nearest(points: Points, sample: Floats, found: Labels) -> Labels:
+    """For each row of the sample's labels, everyone's nearest centre among those of its clusters."""
+    ks = np.zeros(len(found), np.int64)
+    most = 0
+    for place in range(len(found)):
+        for label in found[place]:
+            ks[place] = max(ks[place], label + 1)
+        most = max(most, ks[place])
+    centres = np.zeros((len(found), most, points.rows.shape[1]), np.float32)
+    for place in range(len(found)):
+        means, counts = np.zeros((most, sample.shape[1])), np.zeros((most, sample.shape[1]))
+        fill_means(sample, found[place], means, counts)
+        for cluster in range(most):
+            for item in range(sample.shape[1]):
+                centres[place, cluster, item] = means[cluster, item]
+    nearest = np.empty((len(found), len(points.tiles) * TILE), np.int32)
+    for tile in range(len(points.tiles)):
+        for place in range(len(found)):
+            store(nearest, (place, tile * TILE), tile_nearest(points, tile, centres[place], ks[place]))
     return nearest

@@ -1,13 +1,13 @@
 """Fuzzy c-means."""
 
-from typing import Self
-
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.options import option
 
 
 class FuzzyOptions(ClusteringOptions):
     """Fuzzy c-means adds how soft the memberships are."""
+
+    check_restarts = 3
 
     restarts: int = restarts_option(5)
     exponent: float = option(
@@ -19,9 +19,6 @@ class FuzzyOptions(ClusteringOptions):
         "Lower the fuzziness at any k where clusters would melt or blur together.",
     )
 
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": 1})
-
 
 FUZZY = ClusteringMethod(
     name="fuzzy",
@@ -29,5 +26,5 @@ FUZZY = ClusteringMethod(
     summary="Like k-means, but each student belongs to every cluster in part, which shows who lies between.",
     options=FuzzyOptions,
     plan="core.clustering.fuzzy.search:plan",
-    version=2,
+    version=3,
 )

@@ -1,11 +1,13 @@
 """The best fuzzy partition for each k, made sharper where it would say nothing."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats, Floats32
+from core.arrays import Floats, Floats32, Labels
 from core.clustering.distortion import scored
 from core.clustering.fuzzy import FuzzyOptions
 from core.clustering.fuzzy.iteration import settle
@@ -15,7 +17,7 @@ from core.clustering.method import Fit, Plan
 from core.clustering.plane import centres_of
 from core.clustering.points import Points
 from core.clustering.repeats import for_each_k
-from core.clustering.restarts import Restarts
+from core.clustering.restarts import Restarts, from_kmeans
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report, ignore
@@ -23,7 +25,7 @@ from core.sampling import sample_rows
 from core.threads import stop_flag
 
 # In typical deviations of an item.
-_ROUGH, _FINE, _SAME_CENTRE = 3e-3, 2e-5, 0.15
+_QUICK, _ROUGH, _FINE, _SAME_CENTRE = 1e-2, 3e-3, 2e-5, 0.15
 _CLASS = 1_000  # students; with more, each step is dearer and the tolerance grows
 _LOOSER = 1.05  # times the distortion of k-means
 _SHARPER = (1.5, 1.25, 1.125, 1.0625, 1.03125)
@@ -32,13 +34,31 @@ Run = tuple[float, Floats32, Floats32]
 
 
 def plan(book: Gradebook, prepared: Prepared, options: FuzzyOptions) -> Plan:
-    return Plan(prepared.matrix, sweep)
+    exponents, tolerance = dict[int, float](), _QUICK * _typical_deviation(prepared.matrix)
+
+    def noting(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Report) -> list[Fit]:
+        fits = sweep(matrix, ks, options, report)
+        exponents.update({fit.k: fit.facts["exponent"] for fit in fits})
+        return fits
+
+    def resampled(points: Points, start: Floats32) -> Labels:
+        """With the exponent that the class was given at this k."""
+        shares = settle(points, start, exponents.get(len(start), options.exponent), tolerance, stop_flag())[2]
+        return likeliest(shares[:, : len(points.rows)].T, len(start))
+
+    return Plan(prepared.matrix, noting, partial(from_kmeans, resampled))
+
+
+def _typical_deviation(matrix: Floats) -> float:
+    sample = matrix[sample_rows(len(matrix), 500)].ravel()
+    sample = sample[sample == sample]
+    return math.sqrt(sample @ sample / len(sample))
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Report) -> list[Fit]:
     """Labels are each student's largest membership."""
     restarts = Restarts(matrix, max(ks), options.restarts, options.seed)
-    unit = float(np.sqrt(np.nanmean(matrix[sample_rows(len(matrix), 500)] ** 2)))
+    unit = _typical_deviation(matrix)
     fine = _FINE * min(max(len(matrix) / _CLASS, 1), 20)
     exponents = [options.exponent, *(m for m in _SHARPER if m < options.exponent and options.sharpen)]
     # Soft clusters tend to one size, by halving a large group and joining small ones. The default must not.

@@ -1,11 +1,10 @@
 """Gaussian mixtures."""
 
-from typing import Literal, Self
+from typing import Literal
 
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.options import option
 
-_CHECK_RESTARTS = 2
 SHAPES = {
     "spherical": "Round",
     "diag": "Stretched along items",
@@ -17,6 +16,8 @@ SHAPES = {
 class GmmOptions(ClusteringOptions):
     """A Gaussian mixture adds the clusters' shape, outliers and the number of restarts."""
 
+    check_restarts = 3
+
     covariance: Literal["auto", "spherical", "diag", "tied", "full"] = option(
         "auto",
         "Shape of clusters",
@@ -27,9 +28,6 @@ class GmmOptions(ClusteringOptions):
     outliers: bool = option(False, "Allow outliers", "Let students who fit no cluster stay outside them all.")
     restarts: int = restarts_option(20)
 
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
-
 
 GMM = ClusteringMethod(
     name="gmm",
@@ -37,5 +35,5 @@ GMM = ClusteringMethod(
     summary="Finds clusters that may overlap and differ in spread, and gives each student's chance of each.",
     options=GmmOptions,
     plan="core.clustering.gmm.search:plan",
-    version=2,
+    version=3,
 )

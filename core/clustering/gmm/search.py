@@ -37,14 +37,15 @@ _MOST_GUESSED_ITEMS = 200
 
 def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
     sweep = _Sweep(prepared, options)
-    return Plan(prepared.matrix, sweep, partial(judge, _tied, prepared.rows), compact=False)
+    return Plan(prepared.matrix, sweep, sweep.quick, partial(judge, _tied, prepared.rows), compact=False)
 
 
-def _tied(matrix: Floats, ks: Sequence[int], options: GmmOptions, report: Report) -> list[Fit]:
+def _tied(matrix: Floats, ks: Sequence[int], options: GmmOptions) -> Labels:
     """For the verdict. On uncorrelated marks, k-means no longer starts by cutting across long clusters."""
     options = options.model_copy(update={"outliers": False, "restarts": _TRIAL_RESTARTS})
-    search = _Search(matrix, _Units(matrix, options), {k: ["tied"] for k in ks}, options, sphered=True)
-    return [Fit(k, search.quick(k, "tied")) for k in ks]
+    return _Search(matrix, _Units(matrix, options), {k: ["tied"] for k in ks}, options, sphered=True).quick(
+        _TRIAL_RESTARTS
+    )
 
 
 class _Sweep:
@@ -53,12 +54,11 @@ class _Sweep:
     def __init__(self, prepared: Prepared, options: GmmOptions) -> None:
         self.prepared, self.units, self.chosen = prepared, _Units(prepared.matrix, options), dict[int, str]()
 
-    def __call__(self, matrix: Floats, ks: Sequence[int], options: GmmOptions, report: Report) -> list[Fit]:
-        if self.chosen and matrix is not self.prepared.matrix:
-            shapes = {k: [self.chosen.get(k, "spherical")] for k in ks}
-            search = _Search(matrix, self.units, shapes, options)
-            return [Fit(k, search.quick(k, shape)) for k, (shape,) in shapes.items()]
+    def quick(self, matrix: Floats, ks: Sequence[int], options: GmmOptions) -> Labels:
+        shapes = {k: [self.chosen.get(k, "spherical")] for k in ks}
+        return _Search(matrix, self.units, shapes, options).quick(1)
 
+    def __call__(self, matrix: Floats, ks: Sequence[int], options: GmmOptions, report: Report) -> list[Fit]:
         support, cautions = Support(matrix), list[str]()
         if options.covariance == "auto":
             shapes = {k: support.offered(k) for k in ks}
@@ -164,7 +164,7 @@ class _Search:
         options: GmmOptions,
         sphered: bool = False,
     ) -> None:
-        self.matrix, self.units, self.options = matrix, units, options
+        self.matrix, self.units, self.shapes, self.options = matrix, units, shapes, options
         self.log_units = float(units.counts @ np.log(units.deviations))
         rows, unit = heat_rows(matrix, options.seed), matrix / units.deviations
         sample = unit[rows]
@@ -199,9 +199,14 @@ class _Search:
                 found[shape] = race.best(partitions[:runners], tolerance, max(int(_FINAL_WORK / work), 2))
         return found
 
-    def quick(self, k: int, shape: str) -> Labels:
-        partitions = self._with_outliers(self.starts.few(k), k)
-        return likeliest(self._race(k, shape).quick(partitions).memberships, k)
+    def quick(self, runs: int) -> Labels:
+        """A row of labels for each k, which has one shape."""
+        labels = []
+        for (k, (shape,)), few in zip(
+            self.shapes.items(), self.starts.few(list(self.shapes), runs), strict=True
+        ):
+            labels.append(likeliest(self._race(k, shape).quick(self._with_outliers(few, k)).memberships, k))
+        return np.array(labels)
 
     def _with_outliers(self, partitions: Labels, k: int) -> Labels:
         if not self.options.outliers:

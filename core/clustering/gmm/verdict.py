@@ -12,12 +12,12 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Labels
 from core.clustering.gmm.shapes import CORRELATED
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Quick
 from core.clustering.plane import centres_of
 from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict.by_spread import SpreadTrial, kmeans_tester, measured
-from core.clustering.verdict.decision import judge_with, varied_sample
+from core.clustering.verdict.decision import judge_with, second_opinion, varied_sample
 from core.clustering.verdict.evidence import LOG_SEPARATION
 from core.progress import Report
 
@@ -27,7 +27,7 @@ _FILLING_ROUNDS, _RIDGE = 8, 0.01
 
 
 def judge(
-    tied: Sweep,
+    tied: Quick,
     students: Ints,
     matrix: Floats,
     solutions: Sequence[Solution],
@@ -35,8 +35,8 @@ def judge(
     report: Report,
 ) -> tuple[Verdict, int]:
     """`tied` fits tied mixtures to any table. `students` is as for `judge_with`."""
-    judged = partial(judge_with, matrix=matrix, solutions=solutions, options=options, students=students)
-    first = judged(kmeans_tester(matrix, options.seed), report=part_of(report, 0, 1, 2))
+    by_kmeans = kmeans_tester(matrix, options.seed)
+    first = judge_with(by_kmeans, matrix, solutions, options, part_of(report, 0, 1, 2), students)
     best = min(solutions, key=lambda solution: math.inf if solution.bic is None else solution.bic)
     tilted = best.k > 1 and best.facts["covariance"] in CORRELATED
     if first[0].groups or not tilted or matrix.shape[1] > _MOST_ITEMS:
@@ -46,8 +46,7 @@ def judge(
     apart = trial.measured(trial.seen(sample), best.labels[students[rows]], best.k)[LOG_SEPARATION]
     if apart < math.log(_PROMISING):
         return first
-    second = judged(tester, report=part_of(report, 1, 1, 2))
-    return second if second[0].groups else first
+    return second_opinion(tester, matrix, solutions, options, part_of(report, 1, 1, 2), students) or first
 
 
 class _TiltedTrial(SpreadTrial):

@@ -5,11 +5,10 @@ import numpy as np
 from core.arrays import Floats, Labels
 from core.clustering.graph.cuts import tighten, whole_parts
 from core.clustering.graph.neighbours import Graph
-from core.clustering.kmeans import KMeansOptions, search
-from core.progress import ignore
+from core.clustering.method import ClusteringOptions, Quick
 
 
-def embedded_clusters(graph: Graph, vectors: Floats, options: KMeansOptions) -> Labels:
+def embedded_clusters(graph: Graph, vectors: Floats, options: ClusteringOptions, kmeans: Quick) -> Labels:
     """A cluster for each vector, by k-means. Of two ways to scale the nodes, the cheaper cut is kept.
 
     Length 1 (Ng, Jordan and Weiss 2002) favours even clusters, and the random walk's scale (Shi and Malik
@@ -21,8 +20,8 @@ def embedded_clusters(graph: Graph, vectors: Floats, options: KMeansOptions) -> 
     half = options.model_copy(update={"restarts": (options.restarts + 1) // 2})
     for squares in (np.einsum("ij,ij->i", vectors, vectors), graph.degrees / graph.degrees.sum()):
         points = np.ascontiguousarray(vectors / np.sqrt(squares)[:, None])
-        (fit,) = search.sweep(points - points.mean(axis=0), [k], half, ignore)
-        found.append((tighten(graph.links, graph.degrees, fit.labels, k), fit.labels))
+        (labels,) = kmeans(points - points.sum(axis=0) / len(points), [k], half)
+        found.append((tighten(graph.links, graph.degrees, labels, k), labels))
     return min(found, key=lambda cut: round(cut[0], 9))[1]
 
 

@@ -18,6 +18,7 @@ from core.threads import spread
 _MOST_BY_DEFAULT = 15  # neighbours
 _CELLS_PER_TASK = 100_000_000
 _BLOCK = 64  # students who share a tile while it is in the cache
+_DONOR_SHARE, _FEWEST_DONORS = 8, 1_000  # of the nodes, whose marks fill the blanks
 _WEAKEST = 1e-4  # so that a far student still hangs on their neighbours
 
 
@@ -53,20 +54,21 @@ def neighbour_graph(matrix: Floats, neighbours: int = 0, report: Report = ignore
     marks, size = matrix[firsts], len(firsts)
     usual_count = min(round(1.6 * math.log(size)), _MOST_BY_DEFAULT, max(size // 4, 2))
     each, blanks = min(neighbours or usual_count, size - 1), bool(np.isnan(marks).any())
-    nearest, gaps = _search(marks, each, part_of(report, 0, 1, 1 + blanks))
     if blanks:
         # Two students who share few items can look alike by chance, and would bridge their groups.
-        _fill_from_neighbours(marks, nearest)
-        nearest, gaps = _search(marks, each, part_of(report, 1, 1, 2))
+        donors = min(size, max(size // _DONOR_SHARE, _FEWEST_DONORS))
+        marks = _fill_from_neighbours(marks, _search(marks, donors, each, part_of(report, 0, 1, 4))[0])
+    nearest, gaps = _search(marks, size, each, part_of(report, blanks, 4 - blanks, 4))
     links, degrees = _link(nearest, gaps, counts)
     return Graph(links, degrees, nodes, marks, _connected_parts(links))
 
 
-def _search(marks: Floats, each: int, report: Report) -> tuple[Labels, Floats]:
-    """Each row's nearest others, and its squared distances to them."""
+def _search(marks: Floats, among: int, each: int, report: Report) -> tuple[Labels, Floats]:
+    """Each row's nearest others `among` the first rows, and its squared distances to them."""
     size, points, usual = len(marks), as_points(marks), usual_gap(marks)
+    points = points._replace(tiles=points.tiles[: -(-among // TILE)])
     nearest, gaps = np.zeros((size, each), np.int32), np.empty((size, each))
-    step = (_CELLS_PER_TASK // (size * (marks.shape[1] + 8) * _BLOCK) + 1) * _BLOCK
+    step = (_CELLS_PER_TASK // (among * (marks.shape[1] + 8) * _BLOCK) + 1) * _BLOCK
     spread(
         lambda start: _find_nearest(points, marks, usual, start, min(start + step, size), nearest, gaps),
         range(0, size if each else 0, step),
@@ -75,15 +77,21 @@ def _search(marks: Floats, each: int, report: Report) -> tuple[Labels, Floats]:
     return nearest, gaps
 
 
-def _fill_from_neighbours(marks: Floats, nearest: Labels) -> None:
-    """A blank that no neighbour has a mark for stays."""
-    rows, items = np.isnan(marks).nonzero()
-    sums, counts = np.zeros(len(rows)), np.zeros(len(rows))
-    for others in nearest.T:
-        theirs = marks[others[rows], items]
-        sums += np.where(theirs == theirs, theirs, 0)
-        counts += theirs == theirs
-    marks[rows, items] = sums / np.where(counts, counts, np.nan)
+@kernel
+def _fill_from_neighbours(marks: Floats, nearest: Labels) -> Floats:
+    """The marks, with the neighbours' mean in each blank. One that no neighbour has a mark for stays."""
+    filled = np.empty(marks.shape)
+    for node in range(len(marks)):
+        for item in range(marks.shape[1]):
+            filled[node, item] = marks[node, item]
+            if np.isnan(marks[node, item]):
+                total = count = 0.0
+                for other in nearest[node]:
+                    theirs = marks[other, item]
+                    total += theirs if theirs == theirs else 0.0
+                    count += 1.0 if theirs == theirs else 0.0
+                filled[node, item] = total / count if count else np.nan
+    return filled
 
 
 def sources(links: Links) -> Ints:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats
+from core.arrays import Floats, Labels
 from core.clustering.distortion import scored
 from core.clustering.hierarchical import HierarchicalOptions, Linkage
 from core.clustering.hierarchical.items import MOST_ITEMS, item_groups, item_tree
@@ -24,7 +24,7 @@ from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.kernels import kernel
-from core.progress import Report
+from core.progress import Report, ignore
 from core.threads import spread
 
 MOST_STUDENTS_IN_PAIRS = 8_000  # their distances take 256 MB, and SciPy works on a copy
@@ -57,7 +57,7 @@ def plan(book: Gradebook, prepared: Prepared, options: HierarchicalOptions) -> P
 
     matrix, compact = bridged(prepared.matrix), options.linkage != "single"
     judge = partial(judge_with, kmeans_tester(matrix, options.seed)) if compact else partial(judge_by_links)
-    return Plan(matrix, with_items, partial(judge, students=prepared.rows), _steepest, compact)
+    return Plan(matrix, with_items, _quick, partial(judge, students=prepared.rows), _steepest, compact)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions, report: Report) -> list[Fit]:
@@ -69,6 +69,10 @@ def sweep(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions, repor
         facts = {"height": low, "next_height": high if k > 1 else None}
         fits.append(replace(scored(matrix, labels, k), facts=facts, shared={"merges": merges}))
     return fits
+
+
+def _quick(matrix: Floats, ks: Sequence[int], options: HierarchicalOptions) -> Labels:
+    return cuts(student_tree(matrix, options.linkage, ignore), ks)
 
 
 def student_tree(matrix: Floats, linkage: Linkage, report: Report) -> Floats:

@@ -1,23 +1,16 @@
 """k-means."""
 
-from typing import Self
-
 import numpy as np
 
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.gradebook.frames import from_frame
 from core.progress import ignore
 
-_CHECK_RESTARTS = 4
-
 
 class KMeansOptions(ClusteringOptions):
     """k-means adds the number of restarts."""
 
     restarts: int = restarts_option(20)
-
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
 class _KMeansMethod(ClusteringMethod):
@@ -35,5 +28,5 @@ KMEANS = _KMeansMethod(
     options=KMeansOptions,
     plan="core.clustering.kmeans.search:plan",
     replay="core.clustering.kmeans.search:replay",
-    version=2,
+    version=3,
 )

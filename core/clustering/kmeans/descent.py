@@ -5,13 +5,23 @@ algorithm would leave, and some more. A pass measures a tile of students at once
 each of those is then weighed exactly, item by item, which is what makes blanks come out right.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from core.arrays import Floats, Floats32, Ints, Labels, Mask
-from core.clustering.points import STEP, TILE, Points, add_unless_blank, subset, tile_distances
+from core.clustering.points import (
+    FAR,
+    STEP,
+    TILE,
+    Points,
+    add_unless_blank,
+    subset,
+    tile_distances,
+    tile_nearest,
+)
 from core.kernels import inner, kernel
 from core.lanes import filled, if_equal, if_less, load, negative_bits, store, total
 
@@ -19,11 +29,11 @@ from core.lanes import filled, if_equal, if_less, load, negative_bits, store, to
 _index: Any = np.int64
 
 _MAX_PASSES = 300
-_FAR = np.float32(3e38)
 _WORTHWHILE = np.float32(1 - 1e-5)  # a smaller gain is rounding, and could cycle
 _BORDER_FROM = 1024  # students
 _BORDER_SHARE = 12
 _BORDER_PASSES = 20
+_NO_HISTORY = np.empty((0, 0), np.int32)
 
 # A cluster's rows in `Clusters.cells`. With n marks on an item, a newcomer's squared gap adds n/(n+1)
 # of itself to the distortion, and a leaver's takes n/(n-1) away.
@@ -39,7 +49,7 @@ class Clusters(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """What several runs ended with, an entry a run."""
+    """What several runs ended with, an entry a run. `centres` and `sizes` have room for the largest k."""
 
     labels: Labels
     centres: Floats32
@@ -47,43 +57,51 @@ class Runs(NamedTuple):
     distortions: Floats
 
 
-def descend(points: Points, starts: Floats32, k: int, tolerance: float, stop: Mask, history: Labels) -> Runs:
-    """Run k-means from the first k centres of each of `starts`, until a pass gains at most `tolerance`.
+def descend(
+    points: Points,
+    starts: Floats32,
+    ks: Sequence[int],
+    tolerance: float,
+    stop: Mask,
+    history: Labels = _NO_HISTORY,
+) -> Runs:
+    """For each of the rising `ks` in turn, run k-means from the first k centres of each of `starts`.
 
-    `history` gets the labels before each pass, for as many passes as it has rows.
+    A run ends when a pass gains at most `tolerance`. `history` gets the labels before each pass, for as many
+    passes as it has rows.
     """
     # Numba leaves out a branch that None rules out, so a class's first result waits for less compiling.
-    return _descend(points, starts, k, tolerance, stop, history, len(points.rows) >= _BORDER_FROM or None)
+    large = len(points.rows) >= _BORDER_FROM or None
+    return Runs(*_descend(points, starts, np.array(ks), tolerance, stop, history, large))
 
 
 @kernel
 def _descend(
     points: Points,
     starts: Floats32,
-    k: int,
+    ks: Ints,
     tolerance: float,
     stop: Mask,
     history: Labels,
     large: bool | None,
-) -> Runs:
+) -> tuple[Labels, Floats32, Floats, Floats]:
     students, width = points.rows.shape
-    padded = len(points.tiles) * TILE
+    padded, count = len(points.tiles) * TILE, len(ks) * len(starts)
     runs = Runs(
-        np.empty((len(starts), padded), np.int32),
-        np.empty((len(starts), k, width), np.float32),
-        np.empty((len(starts), k)),
-        np.empty(len(starts)),
+        np.empty((count, padded), np.int32),
+        np.empty((count, ks[-1], width), np.float32),
+        np.empty((count, ks[-1])),
+        np.empty(count),
     )
-    clusters = Clusters(
-        np.empty((k, 5, width), np.float32), np.empty((k, 5), np.float32), np.empty(TILE, np.int32)
-    )
-    margins = np.empty(padded, np.float32)
-    for run in range(len(starts)):
-        if stop[0] and run:
+    cells, whole = np.empty((ks[-1], 5, width), np.float32), np.empty((ks[-1], 5), np.float32)
+    rivals, margins = np.empty(TILE, np.int32), np.empty(padded, np.float32)
+    for run in range(count):
+        k, start = ks[run // len(starts)], run % len(starts)
+        if start and (stop[0] or k == 1):
             runs.distortions[run] = np.inf
             continue
-        labels = runs.labels[run]
-        _assign(points, starts[run], labels, clusters)
+        labels, clusters = runs.labels[run], Clusters(cells[:k], whole[:k], rivals)
+        _assign(points, starts[start], labels, clusters)
         for step in range(_MAX_PASSES):
             if step < len(history):
                 for student in range(students):
@@ -98,7 +116,7 @@ def _descend(
             runs.sizes[run, cluster] = clusters.whole[cluster, _COUNT]
             for item in range(width):
                 runs.centres[run, cluster, item] = clusters.cells[cluster, _CENTRE, item]
-    return runs
+    return runs.labels, runs.centres, runs.sizes, runs.distortions
 
 
 @kernel
@@ -126,7 +144,7 @@ def _border(margins: Floats32, members: Ints) -> int:
     stride = len(margins) // probe
     limit = np.float32(0.0)
     for place in range(probe):
-        limit += min(abs(margins[place * stride]), _FAR / probe) / probe
+        limit += min(abs(margins[place * stride]), FAR / probe) / probe
     for _ in range(60):
         count = 0
         for place in range(probe):
@@ -151,15 +169,7 @@ def _assign(points: Points, centres: Floats32, labels: Labels, clusters: Cluster
         for item in range(cells.shape[2]):
             cells[cluster, _SUM, item] = cells[cluster, _COUNT, item] = 0.0
     for tile in range(len(points.tiles)):
-        least, nearest = filled(_FAR, TILE), filled(0.0, TILE)
-        for first in range(0, k, 2):
-            second = min(first + 1, k - 1)
-            to_first, to_second = tile_distances(points, tile, centres[first], centres[second])
-            nearest = if_less(to_first, least, first, nearest)
-            least = if_less(to_first, least, to_first, least)
-            nearest = if_less(to_second, least, second, nearest)
-            least = if_less(to_second, least, to_second, least)
-        store(labels, (tile * TILE,), nearest)
+        store(labels, (tile * TILE,), tile_nearest(points, tile, centres, k))
         for student in range(tile * TILE, min((tile + 1) * TILE, students)):
             _count_in(
                 points.rows[student], points.cellwise, clusters, _index(labels[student]), np.float32(1.0)
@@ -181,14 +191,14 @@ def _pass(points: Points, labels: Labels, clusters: Clusters, margins: Floats32)
         start = tile * TILE
         homes = load(labels, (start,), TILE)
         own = leaving = rivals = filled(0.0, TILE)
-        joining = filled(_FAR, TILE)
+        joining = filled(FAR, TILE)
         for first in range(0, k, 2):
             second = min(first + 1, k - 1)
             pair = tile_distances(points, tile, cells[first, _CENTRE], cells[second, _CENTRE])
             for cluster, distance in ((first, pair[0]), (second, pair[1])):
                 own = if_equal(homes, cluster, distance, own)
                 leaving = if_equal(homes, cluster, distance * whole[cluster, _LEAVE], leaving)
-                cost = if_equal(homes, cluster, _FAR, distance * whole[cluster, _JOIN])
+                cost = if_equal(homes, cluster, FAR, distance * whole[cluster, _JOIN])
                 rivals = if_less(cost, joining, cluster, rivals)
                 joining = if_less(cost, joining, cost, joining)
         lanes = min(TILE, students - start)

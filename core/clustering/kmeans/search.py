@@ -4,7 +4,9 @@ In a class, every restart runs to the end on every student. Past a few thousand 
 all start on a sample, and the leaders go on to larger samples until one is finished on everyone.
 """
 
+import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -14,7 +16,7 @@ from core.clustering.distortion import spherical_log_likelihood
 from core.clustering.kmeans import KMeansOptions
 from core.clustering.kmeans.descent import Runs, descend
 from core.clustering.kmeans.seeding import TRIALS, choose_starts
-from core.clustering.method import Fit, Plan
+from core.clustering.method import ClusteringOptions, Fit, Plan
 from core.clustering.points import Points, as_points, distances, subset
 from core.clustering.repeats import for_each_k
 from core.gradebook.model import Gradebook
@@ -32,11 +34,10 @@ _EXACT_UP_TO = 10_000  # students; beyond it the last few moves cost more than a
 _LARGE_TOLERANCE = 5e-5
 _RESOLVED = 1e-3  # of the total sum of squares; dot products are too coarse for a tighter fit
 _REPLAY_ROUNDS = 40
-NO_HISTORY = np.empty((0, 0), np.int32)
 
 
 def plan(book: Gradebook, prepared: Prepared, options: KMeansOptions) -> Plan:
-    return Plan(prepared.matrix, sweep)
+    return Plan(prepared.matrix, sweep, quick)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: KMeansOptions, report: Report) -> list[Fit]:
@@ -45,9 +46,31 @@ def sweep(matrix: Floats, ks: Sequence[int], options: KMeansOptions, report: Rep
     return for_each_k(search.fit, ks, report)
 
 
+def quick(matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:
+    """The best run's labels for each k."""
+    return quick_runs(as_points(matrix), ks, options).labels[:, : len(matrix)]
+
+
+def quick_runs(points: Points, ks: Sequence[int], options: ClusteringOptions) -> Runs:
+    """The best run for each k, all in one call and short of the last few moves."""
+    starts = seeded_starts(points, ks[-1], options.restarts, options.seed)
+    runs = descend(points, starts, ks, _HEAT_TOLERANCE, stop_flag())
+    if not points.cellwise and runs.distortions.min() <= _RESOLVED * points.tiles[:, -1].sum():
+        return quick_runs(points._replace(cellwise=True), ks, options)
+    winners = runs.distortions.reshape(len(ks), -1).argmin(axis=1)
+    winners += np.arange(0, len(runs.distortions), len(starts))
+    return Runs._make([part.take(winners, axis=0) for part in runs])
+
+
 def seeded_starts(points: Points, largest_k: int, restarts: int, seed: int) -> Floats32:
-    """Starting centres for other methods: (restarts, largest_k, width), of which the first k serve k."""
-    return choose_starts(points, largest_k, np.random.default_rng(seed).random((restarts, MAX_K, TRIALS)))
+    """Starting centres: (restarts, largest_k, width), of which the first k serve k."""
+    return choose_starts(points, largest_k, _draws(restarts, seed))
+
+
+@lru_cache(maxsize=4)
+def _draws(restarts: int, seed: int) -> Floats:
+    """Seeding a generator takes as long as a small run, and a method may make many runs on one seed."""
+    return np.random.default_rng(seed).random((restarts, MAX_K, TRIALS))
 
 
 def replay(matrix: Floats, k: int, options: KMeansOptions) -> tuple[Floats32, Labels]:
@@ -55,7 +78,7 @@ def replay(matrix: Floats, k: int, options: KMeansOptions) -> tuple[Floats32, La
     search = _Search(matrix, k, options)
     points, start, _, _ = search.best(k)
     history = np.full((_REPLAY_ROUNDS, len(matrix)), -1, np.int32)
-    final = descend(points, start, k, search.tolerance, stop_flag(), history).labels[:, : len(matrix)]
+    final = descend(points, start, [k], search.tolerance, stop_flag(), history).labels[:, : len(matrix)]
     rounds = history[history[:, 0] >= 0]
     if not np.array_equal(rounds[-1:], final):
         rounds = np.vstack([rounds, final])
@@ -109,10 +132,10 @@ class _Search:
             room = int(restarts * _STUDENTS_PER_RESTART * _thrift(heat) / len(heat.rows))
             runners = starts if first_heat is None else starts[: max(room, 1)]
             if len(runners) > 1 or heat is not everyone:
-                runs = descend(heat, runners, k, _HEAT_TOLERANCE, stop, NO_HISTORY)
+                runs = descend(heat, runners, [k], _HEAT_TOLERANCE, stop)
                 starts = runs.centres[distinct_optima(runs.distortions)]
                 first_heat = first_heat or runs.distortions.tolist()
-        runs = descend(everyone, starts[:1] if heats else starts, k, self.tolerance, stop, NO_HISTORY)
+        runs = descend(everyone, starts[:1] if heats else starts, [k], self.tolerance, stop)
         winner = slice(place := runs.distortions.argmin(), place + 1)
         return (
             starts[winner],
@@ -128,7 +151,7 @@ def _thrift(points: Points) -> float:
 
 def distinct_optima(distortions: Floats) -> list[int]:
     """Runs from the best down. Those that found the same optimum go on as one, leaving room for others."""
-    ranked = sorted((value, run) for run, value in enumerate(distortions.tolist()))
+    ranked = sorted((value, run) for run, value in enumerate(distortions.tolist()) if value < math.inf)
     return [
         ranked[0][1],
         *(run for (ahead, _), (value, run) in pairwise(ranked) if value > ahead * (1 + 1e-5)),

@@ -1,7 +1,5 @@
 """k-prototypes."""
 
-from typing import Self
-
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
 from core.options import Names, option
 
@@ -20,9 +18,6 @@ class KPrototypesOptions(ClusteringOptions):
         1.0, "Weight of a category", "A mismatch counts as this many items' variance.", gt=0, le=100
     )
 
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": 4})
-
 
 KPROTOTYPES = ClusteringMethod(
     name="kprototypes",
@@ -31,5 +26,5 @@ KPROTOTYPES = ClusteringMethod(
     options=KPrototypesOptions,
     plan="core.clustering.kprototypes.search:plan",
     categories=True,
-    version=2,
+    version=3,
 )

@@ -15,7 +15,7 @@ from core.clustering.kprototypes.verdict import judge_with_categories, usual_var
 from core.clustering.method import Fit, Plan
 from core.clustering.points import Points
 from core.clustering.repeats import for_each_k
-from core.clustering.restarts import Restarts
+from core.clustering.restarts import Restarts, from_kmeans
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -49,7 +49,8 @@ def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Pl
 
         return for_each_k(fit, ks, report)
 
-    return Plan(everything, sweep, partial(judge_with_categories, marks, categories))
+    quick = partial(from_kmeans, lambda points, start: run(points, start, True)[2])
+    return Plan(everything, sweep, quick, partial(judge_with_categories, marks, categories))
 
 
 def _cautions(categories: Sequence[Category]) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from core.arrays import Floats
 from core.clustering.kprototypes.columns import Category, indicators
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Quick
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict.by_spread import SpreadTrial, kmeans_tester
 from core.clustering.verdict.decision import judge_with
@@ -62,7 +62,7 @@ def _as_ranks(matrix: Floats, categories: Sequence[Category]) -> list[Floats]:
 class _UnorderedTrial(SpreadTrial):
     """A column with few values becomes an indicator for each, which together keep its variance."""
 
-    def __init__(self, sweep: Sweep, options: ClusteringOptions, sample: Floats) -> None:
+    def __init__(self, quick: Quick, options: ClusteringOptions, sample: Floats) -> None:
         values = [np.unique(column[column == column]) for column in sample.T]
         self._few = np.array([2 < len(own) <= min(_MOST_VALUES, len(sample) / 3) for own in values])
         # A look-alike's marks can lie a little off the class's, so each value has a stretch of the scale.
@@ -77,7 +77,7 @@ class _UnorderedTrial(SpreadTrial):
         spreads = np.bincount(self._columns, np.nanvar(given, axis=0))[self._columns]
         self._heights = np.sqrt(np.nanvar(sample, axis=0)[self._columns] / spreads)
         self._shares = np.nanmean(given, axis=0)
-        super().__init__(sweep, options, sample)
+        super().__init__(quick, options, sample)
 
     def seen(self, table: Floats) -> Floats:
         unordered = (self._given(table) - self._shares) * self._heights

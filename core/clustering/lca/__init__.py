@@ -1,19 +1,14 @@
 """Latent classes."""
 
-from typing import Self
-
 from core.clustering.method import ClusteringMethod, ClusteringOptions, restarts_option
-
-_CHECK_RESTARTS = 2
 
 
 class LcaOptions(ClusteringOptions):
     """Latent classes add the number of restarts."""
 
-    restarts: int = restarts_option(30)
+    check_restarts = 3
 
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
+    restarts: int = restarts_option(30)
 
 
 LCA = ClusteringMethod(
@@ -23,5 +18,5 @@ LCA = ClusteringMethod(
     options=LcaOptions,
     plan="core.clustering.lca.search:plan",
     categories=True,
-    version=2,
+    version=3,
 )

@@ -50,7 +50,7 @@ def groups_by_likelihood(
     def measured(table: Floats, ks: Sequence[int], generator: np.random.Generator) -> Floats:
         checks = options.for_checks(int(generator.integers(2**32)))
         mixture = as_tallies(np.sign(table).clip(0), edges, nominal, ks[-1], checks)
-        return measures(table, steps, mixture.partitions(ks), largest + 1)
+        return measures(table, steps, mixture, ks, largest + 1)
 
     every_k = range(1, largest + 2)
     runs = repeated(

@@ -1,7 +1,5 @@
 """Markov clustering (MCL)."""
 
-from typing import ClassVar, Self, cast
-
 from pydantic import field_validator
 
 from core.clustering.graph import GraphMethod, GraphOptions
@@ -12,9 +10,6 @@ LEAST_INFLATION, MOST_INFLATION = 1.05, 20
 
 class MarkovOptions(GraphOptions):
     """Markov clustering adds the inflation, which takes the place of k."""
-
-    most_nodes: ClassVar[int] = 400  # a larger graph is pooled
-    halvings: ClassVar[int] = 4  # of a step between two inflations, in search of a k that it skipped
 
     inflation: float = option(
         0.0,
@@ -31,15 +26,6 @@ class MarkovOptions(GraphOptions):
             raise ValueError(f"choose {LEAST_INFLATION} or more, or 0 to have one sought for each k")
         return value
 
-    def for_checks(self, seed: int) -> Self:
-        """A resample is compared at the same k, whichever inflation gives it that."""
-        return cast(Self, _QuickOptions(seed=seed, neighbours=self.neighbours))
-
-
-class _QuickOptions(MarkovOptions):
-    most_nodes: ClassVar[int] = 64
-    halvings: ClassVar[int] = 1
-
 
 MARKOV = GraphMethod(
     name="markov",
@@ -48,5 +34,5 @@ MARKOV = GraphMethod(
     "caught. Clusters can have any shape.",
     options=MarkovOptions,
     plan="core.clustering.markov.search:plan",
-    version=4,
+    version=5,
 )

@@ -22,16 +22,18 @@ from core.errors import InputError
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import Prepared
 from core.limits import MAX_K
-from core.progress import Report
+from core.progress import Report, ignore
 
 _LADDER = tuple(round(1 + 2 ** (step / 2), 3) for step in range(-7, 9))  # 1.088 to 17
 _USUAL = _LADDER.index(1.5)
+_MOST_NODES, _QUICK_NODES = 400, 64  # a larger graph is pooled
+_HALVINGS, _QUICK_HALVINGS = 4, 1  # of a step between two inflations, in search of a k that it skipped
 
 
 def plan(book: Gradebook, prepared: Prepared, options: MarkovOptions) -> Plan:
     chooser = partial(suggested, merit=lambda solution: solution.facts["persistence"])
     judge = partial(judge_by_links, students=prepared.rows)
-    return Plan(bridged(prepared.matrix), sweep, judge, chooser, compact=False)
+    return Plan(bridged(prepared.matrix), sweep, _quick, judge, chooser, compact=False)
 
 
 def sweep(matrix: Floats, ks: Sequence[int], options: MarkovOptions, report: Report) -> list[Fit]:
@@ -41,7 +43,7 @@ def sweep(matrix: Floats, ks: Sequence[int], options: MarkovOptions, report: Rep
     none gave its k. `persistence` is how many doublings of (inflation - 1) give it.
     """
     graph = neighbour_graph(matrix, options.neighbours, part_of(report, 0, 1, 2))
-    runs = _Runs(graph, options.most_nodes, part_of(report, 1, 1, 2))
+    runs = _Runs(graph, _MOST_NODES, part_of(report, 1, 1, 2))
     cautions: tuple[str, ...] = ()
     if options.inflation:
         if runs.parts > MAX_K or runs.count(options.inflation) > MAX_K:
@@ -52,13 +54,20 @@ def sweep(matrix: Floats, ks: Sequence[int], options: MarkovOptions, report: Rep
         if (k := runs.count(options.inflation)) not in ks:
             cautions = (f"The fixed inflation decides k, and gives {counted(k, 'cluster')}.",)
         ks = [k]
-    elif runs.parts <= MAX_K:
-        runs.search(ks, options.halvings)
+    else:
+        runs.search(ks, _HALVINGS)
     fits = [runs.fit(k) for k in ks]
     missed = [fit.k for fit in fits if fit.facts["inflation"] is None and fit.k > 1]
     tried = np.array(sorted(runs.counts.items()), float).reshape(-1, 2)
     cautions += (_no_inflation_gives(missed),) if missed else ()
     return [replace(fits[0], shared={"inflations": tried}, cautions=cautions), *fits[1:]]
+
+
+def _quick(matrix: Floats, ks: Sequence[int], options: MarkovOptions) -> Labels:
+    """A resample is compared at the same k, whichever inflation gives it that."""
+    runs = _Runs(neighbour_graph(matrix, options.neighbours), _QUICK_NODES, ignore)
+    runs.search(ks, _QUICK_HALVINGS)
+    return np.array([runs.clusters(k)[runs.graph.nodes] for k in ks])
 
 
 def _no_inflation_gives(ks: Sequence[int]) -> str:
@@ -93,6 +102,8 @@ class _Runs:
 
     def search(self, ks: Sequence[int], halvings: int) -> None:
         """Climb down and up the ladder until the range is passed, then halve the steps that skip a k."""
+        if self.parts > MAX_K:
+            return
         for inflation in _LADDER[_USUAL::-1]:
             if self.count(inflation) < max(ks[0], self.parts + 1):
                 break
@@ -106,15 +117,23 @@ class _Runs:
                     self.count(round(1 + math.sqrt((low - 1) * (high - 1)), 3))
 
     def fit(self, k: int) -> Fit:
-        """Of the inflations that give k, the middle one."""
-        giving = sorted(inflation for inflation, count in self.counts.items() if count == k)
-        inflation = giving[(len(giving) - 1) // 2] if giving else None
+        facts = {"inflation": self._inflation(k), "persistence": self._persistence(k)}
+        return as_fit(self.graph, self.clusters(k), k, **facts)
+
+    def clusters(self, k: int) -> Labels:
+        """Each node's."""
         labels = whole_parts(self.graph, k)
         if labels is None:
+            inflation = self._inflation(k)
             labels = (self.labels[inflation] if inflation else self._joined(k))[self.pools]
             if len(self.start) < len(self.pools):  # a pool can straddle a border
                 tighten(self.graph.links, self.graph.degrees, labels, k)
-        return as_fit(self.graph, labels, k, inflation=inflation, persistence=self._persistence(k))
+        return labels
+
+    def _inflation(self, k: int) -> float | None:
+        """Of the inflations that give k, the middle one."""
+        giving = sorted(inflation for inflation, count in self.counts.items() if count == k)
+        return giving[(len(giving) - 1) // 2] if giving else None
 
     def _persistence(self, k: int) -> float:
         """Each inflation stands for half the way to its neighbours. Whole parts last down to the lowest."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.memberships import likeliest
-from core.clustering.method import ClusteringOptions, Fit
+from core.clustering.method import ClusteringOptions
 from core.clustering.mixtures.ascent import FRESH, Effort, advance
 from core.clustering.mixtures.features import (
     DEEP,
@@ -66,13 +66,15 @@ class Tallies:
         tallies = self._sample.rows[: self._sample.students, 1:]
         return self._race(k).best(self._starts.mixed(k, self._starts.by_kmeans(k), tallies), tolerance)
 
-    def partitions(self, ks: Sequence[int]) -> list[Fit]:
-        """Labels and likelihoods alone, with the effort of a check."""
-        winners = {k: self._race(k).quick(self._starts.few(k)) for k in ks}
-        return [Fit(k, likeliest(won.memberships, k), None, won.parameters[1]) for k, won in winners.items()]
+    def partitions(self, ks: Sequence[int], runs: int = 1) -> tuple[Labels, list[float]]:
+        """For each k, the labels and the log likelihood alone, from the best of a few quick `runs`."""
+        winners = [self._race(k).quick(few) for k, few in zip(ks, self._starts.few(ks, runs), strict=True)]
+        labels = [likeliest(winner.memberships, k) for k, winner in zip(ks, winners, strict=True)]
+        return np.array(labels), [winner.parameters[1] for winner in winners]
 
     def _race(self, k: int) -> Race:
-        heat, final = (_climber(features, self._choices, k) for features in (self._sample, self._everyone))
+        final = _climber(self._everyone, self._choices, k)
+        heat = final if self._sample is self._everyone else _climber(self._sample, self._choices, k)
         return Race(
             heat, final, self._sample.students, self._everyone.students, len(self._choices.prior) * k / 2, k
         )

@@ -1,7 +1,7 @@
 """The best of several EM runs. All starts take a few steps, the leaders go on, and the winner is finished."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.kmeans.descent import descend
-from core.clustering.kmeans.search import NO_HISTORY, distinct_optima, seeded_starts
+from core.clustering.kmeans.search import distinct_optima, seeded_starts
 from core.clustering.mixtures.ascent import Effort
 from core.clustering.points import as_points, distances
 from core.sampling import sample_rows
@@ -102,15 +102,22 @@ class Race:
     def quick(self, partitions: Labels) -> Winner:
         """For resampled and simulated classes, of which there are many."""
         effort = Effort(_QUICK_TOLERANCE, _QUICK_PASSES, stop_flag())
-        runs = self.heat(partitions, None, effort)
-        return self._finish(runs.sums[self._ranking(runs)[0]], effort._replace(passes=1))
+        runs = self.heat(partitions[::-1].copy(), None, effort)
+        best = self._ranking(runs)[0]
+        if best == len(partitions) - 1 and self.heat is self.final:  # its memberships are at hand
+            return self._winner(runs)
+        return self._finish(runs.sums[best], effort._replace(passes=1))
 
     def _finish(self, sums: Floats32, effort: Effort) -> Winner:
-        run = self.final(NO_PARTITIONS, sums[None] * np.float32(self.students / self.heat_students), effort)
-        components, objective = self.k + self.spare, float(run.objectives[0])
+        sums = sums[None] * np.float32(self.students / self.heat_students)
+        return self._winner(self.final(NO_PARTITIONS, sums, effort))
+
+    def _winner(self, run: Runs) -> Winner:
+        """The last of the runs."""
+        components, objective = self.k + self.spare, float(run.objectives[-1])
         memberships = run.memberships[:, :components].transpose(0, 2, 1).reshape(-1, components)
-        sizes = run.sums[0, :components, 0].astype(np.float64)
-        sound = math.isfinite(objective) and self._sound(run.sums)[0]
+        sizes = run.sums[-1, :components, 0].astype(np.float64)
+        sound = math.isfinite(objective) and self._sound(run.sums)[-1]
         return Winner(objective, memberships[: self.students], sizes, run.parameters, sound)
 
     def _sound(self, sums: Floats32) -> list[bool]:
@@ -137,17 +144,19 @@ class Starts:
         self._points = as_points(matrix)
         self._centres = seeded_starts(self._points, largest_k, self._count, seed)
 
-    def few(self, k: int) -> Labels:
-        """For a quick search."""
-        return self.by_kmeans(k, self._restarts + 1)[: self._restarts]
+    def few(self, ks: Sequence[int], most: int) -> list[Labels]:
+        """For a quick search at each k."""
+        return [found[:most] for found in self._optima(ks, self._centres[: self._restarts])]
 
-    def by_kmeans(self, k: int, tries: int | None = None) -> Labels:
+    def by_kmeans(self, k: int) -> Labels:
         """The optima of k-means that differ from each other, the best first."""
-        students = len(self._points.rows)
-        if k == 1:
-            return np.zeros((1, students), np.int32)
-        runs = descend(self._points, self._centres[:tries], k, 1e-3, stop_flag(), NO_HISTORY)
-        return runs.labels[:, :students].take(distinct_optima(runs.distortions), axis=0)
+        return self._optima([k], self._centres)[0]
+
+    def _optima(self, ks: Sequence[int], starts: Floats32) -> list[Labels]:
+        runs = descend(self._points, starts, ks, 1e-3, stop_flag())
+        labels = runs.labels.reshape(len(ks), len(starts), -1)[:, :, : len(self._points.rows)]
+        optima = map(distinct_optima, runs.distortions.reshape(len(ks), -1))
+        return [found.take(best, axis=0) for found, best in zip(labels, optima, strict=True)]
 
     def mixed(self, k: int, by_kmeans: Labels, tallies: Floats32 | None = None) -> Labels:
         """Some from k-means, and then by turns wholly at random and around k random students.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from core.arrays import Floats
-from core.clustering.method import Fit
+from core.clustering.mixtures.counts import Tallies
 from core.clustering.verdict.by_spread import measured
 from core.clustering.verdict.trial import generator_for
 from core.progress import Report
@@ -13,13 +13,14 @@ from core.threads import spread
 
 # The last axis of a table of measures is that of `verdict.evidence`, and then this.
 LOG_LIKELIHOOD = 3
+_RUNS = 2
 
 
-def measures(points: Floats, steps: Floats, fits: Sequence[Fit], largest_k: int) -> Floats:
-    """A row for each k from 1 to `largest_k`, which is NaN where there is no fit."""
+def measures(points: Floats, steps: Floats, mixture: Tallies, ks: Sequence[int], largest_k: int) -> Floats:
+    """A row for each k from 1 to `largest_k`, which is NaN but for the `ks`."""
     rows, total = np.full((largest_k, 4), np.nan), float(np.nansum(points**2)) + 1e-12
-    for fit in fits:
-        rows[fit.k - 1] = *measured(points, steps, fit.labels, fit.k, total), fit.log_likelihood
+    for k, labels, log_likelihood in zip(ks, *mixture.partitions(ks, _RUNS), strict=True):
+        rows[k - 1] = *measured(points, steps, labels, k, total), log_likelihood
     return rows
 
 

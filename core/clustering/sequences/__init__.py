@@ -1,7 +1,7 @@
 """Mixtures of Markov chains, for activity logs."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
@@ -15,11 +15,11 @@ from core.progress import ignore
 if TYPE_CHECKING:
     from core.gradebook.preparation import Prepared
 
-_CHECK_RESTARTS = 2
-
 
 class SequencesOptions(ClusteringOptions):
     """What counts as one state of a chain, and the restarts. A log has no marks to scale or guard."""
+
+    check_restarts = 3
 
     states: Literal["auto", "activities", "kinds"] = option(
         "auto",
@@ -31,9 +31,6 @@ class SequencesOptions(ClusteringOptions):
     scale: Weighting = unused_weighting()
     factors: int = option(0, "Cluster on factors", "No effect on a log.", "hidden", ge=0, le=MAX_K)
     guards: bool = option(True, "Guard against gradebook accidents", "No effect on a log.", "hidden")
-
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,5 +52,5 @@ SEQUENCES = _SequencesMethod(
     summary="For activity logs: groups students by what they tend to do next, with a Markov chain a cluster.",
     options=SequencesOptions,
     plan="core.clustering.sequences.search:plan",
-    version=1,
+    version=2,
 )

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Labels
 from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.counts import Tallies
@@ -23,11 +23,12 @@ def plan(book: Gradebook, prepared: PreparedSteps, options: SequencesOptions) ->
 
     def sweep(matrix: Floats, ks: Sequence[int], options: SequencesOptions, report: Report) -> list[Fit]:
         mixture = chains.mixture(matrix, ks[-1], options)
-        if matrix is not prepared.tallies:
-            return mixture.partitions(ks)
         return for_each_k(partial(_fit, mixture, chains, prepared), ks, report)
 
-    return Plan(prepared.tallies, sweep, partial(judge, chains), compact=False)
+    def quick(matrix: Floats, ks: Sequence[int], options: SequencesOptions) -> Labels:
+        return chains.mixture(matrix, ks[-1], options).partitions(ks)[0]
+
+    return Plan(prepared.tallies, sweep, quick, partial(judge, chains), compact=False)
 
 
 def _fit(mixture: Tallies, chains: Chains, prepared: PreparedSteps, k: int) -> Fit:

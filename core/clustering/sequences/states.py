@@ -85,5 +85,5 @@ def _bundles(before: Ints, after: Ints, size: int, bundles: int) -> Ints:
     strengths, axes = np.linalg.eigh(excess @ excess.T)
     places = axes[:, -bundles:] * strengths[-bundles:]
     places /= np.maximum(np.linalg.norm(places, axis=1, keepdims=True), 1e-12)
-    labels = Starts(places - places.mean(axis=0), bundles, _RESTARTS, 0).few(bundles)[0]
+    labels = Starts(places - places.mean(axis=0), bundles, _RESTARTS, 0).by_kmeans(bundles)[0]
     return np.unique(labels, return_inverse=True)[1]

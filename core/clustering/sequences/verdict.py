@@ -22,7 +22,7 @@ from core.sampling import sample_rows
 _MOST_STUDENTS = 400
 _BRIEF = 20  # steps
 _REAL_RUNS = 5
-_ROUNDS = (16, 16, 32)
+_ROUNDS = (8, 8, 16, 32)
 
 
 def judge(
@@ -64,10 +64,8 @@ def _gather(
     def measured(tallies: Floats, wanted: Mask, generator: np.random.Generator) -> Floats:
         ks = (np.flatnonzero(wanted) + 2).tolist()
         mixture = chains.mixture(tallies, ks[-1], options.for_checks(int(generator.integers(2**32))))
-        points = chains.departures(tallies)
-        return measures(points, np.zeros(chains.steps), mixture.partitions(ks), len(wanted) + 1)[
-            1:, :LOG_LIKELIHOOD
-        ]
+        found = measures(chains.departures(tallies), np.zeros(chains.steps), mixture, ks, len(wanted) + 1)
+        return found[1:, :LOG_LIKELIHOOD]
 
     def simulated(wanted: Mask, generator: np.random.Generator) -> Floats:
         return measured(logs.draw(generator), wanted, generator)

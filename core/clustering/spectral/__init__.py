@@ -1,20 +1,13 @@
 """Spectral clustering."""
 
-from typing import Self
-
 from core.clustering.graph import GraphMethod, GraphOptions
 from core.clustering.method import restarts_option
-
-_CHECK_RESTARTS = 4
 
 
 class SpectralOptions(GraphOptions):
     """The restarts are those of k-means on the embedding."""
 
     restarts: int = restarts_option(10)
-
-    def for_checks(self, seed: int) -> Self:
-        return self.model_copy(update={"seed": seed, "restarts": _CHECK_RESTARTS})
 
 
 SPECTRAL = GraphMethod(
@@ -24,5 +17,5 @@ SPECTRAL = GraphMethod(
     "any shape.",
     options=SpectralOptions,
     plan="core.clustering.spectral.search:plan",
-    version=4,
+    version=5,
 )

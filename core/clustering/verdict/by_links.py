@@ -4,6 +4,7 @@ The k-th eigenvalue of its Laplacian stands for the cost of the k-th cluster. do
 the measured error rates.
 """
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -13,25 +14,23 @@ from core.arrays import Floats, Ints, Labels, Mask
 from core.clustering.graph.embedding import embedded_clusters
 from core.clustering.graph.neighbours import neighbour_graph
 from core.clustering.graph.spectrum import floored, spectrum
-from core.clustering.kmeans import KMeansOptions
+from core.clustering.kmeans import KMeansOptions, search
 from core.clustering.method import ClusteringOptions
 from core.clustering.repeats import distinct_rows, part_of
 from core.clustering.result import Comparison, Criterion, Solution, Verdict
 from core.clustering.verdict.by_spread import kmeans_tester
-from core.clustering.verdict.decision import judge_with
-from core.clustering.verdict.trial import Tester, count_groups
+from core.clustering.verdict.decision import judge_with, second_opinion
+from core.clustering.verdict.trial import count_groups, score_error, usual_range
 from core.progress import Report
 
 _LOG_COST, _LOG_GAP = range(2)
 _TOLERANCE = 0.05  # enough for eigenvalues, though not for their vectors
 _HIGHEST_EIGENVALUE = 2.0
-_SMALL_CLASS = 100  # students
 _ENOUGH_PATTERNS = 40  # of marks, or half as many as students
 # The widest eigengaps of a continuum: 4 on a line at k = 2 and on a ring at k = 3, and later 9/4.
 _EARLY_GAP, _LATE_GAP = 4.0, 2.25
 _FURTHER_GAP = 3.5  # for groups within groups
 _STANDING_OUT = 2.5  # standard deviations of the look-alikes
-_CLEAR = 3.5  # standard errors of a mean, which allows for those of a standard deviation
 
 
 def judge_by_links(
@@ -39,22 +38,17 @@ def judge_by_links(
 ) -> tuple[Verdict, int]:
     """The verdict by the graph. `students` is as for `judge_with`.
 
-    The graph of a small class is too coarse to show every group, so where it shows none, k-means looks too.
+    The graph misses groups that touch, and some in a small class, so where it shows none, k-means looks too.
     A class whose marks fall into a few patterns has no graph to speak of, and k-means looks alone.
     """
-
-    def judged(tester: Tester, report: Report) -> tuple[Verdict, int]:
-        return judge_with(tester, matrix, solutions, options, report, students)
-
     by_kmeans, enough = kmeans_tester(matrix, options.seed), min(_ENOUGH_PATTERNS, len(matrix) // 2)
     if distinct_rows(matrix, enough) < enough:
-        return judged(by_kmeans, report)
-    small = len(matrix) <= _SMALL_CLASS
-    first = judged(partial(LinksTrial, seed=options.seed), part_of(report, 0, 1, 1 + small))
-    if first[0].groups or not small:
+        return judge_with(by_kmeans, matrix, solutions, options, report, students)
+    by_links = partial(LinksTrial, seed=options.seed)
+    first = judge_with(by_links, matrix, solutions, options, part_of(report, 0, 1, 2), students)
+    if first[0].groups:
         return first
-    second = judged(by_kmeans, part_of(report, 1, 1, 2))
-    return second if second[0].groups else first
+    return second_opinion(by_kmeans, matrix, solutions, options, part_of(report, 1, 1, 2), students) or first
 
 
 class LinksTrial:
@@ -77,7 +71,7 @@ class LinksTrial:
     def groups(self, k: int) -> Labels:
         graph = neighbour_graph(self.sample)
         vectors = spectrum(graph, k).vectors
-        return embedded_clusters(graph, vectors, KMeansOptions(seed=self.seed))[graph.nodes]
+        return embedded_clusters(graph, vectors, KMeansOptions(seed=self.seed), search.quick)[graph.nodes]
 
 
 def _costs_and_gaps(table: Floats, largest_k: int) -> Floats:
@@ -114,13 +108,13 @@ class LinkEvidence:
         return 2
 
     def in_doubt(self) -> Mask:
-        errors = _CLEAR / np.sqrt([[len(kind)] for kind in self._alike])
+        errors = score_error(np.array([[len(kind)] for kind in self._alike]))
         possible = (self._beyond > 0) & (self._margins > -errors).all(axis=0)
         return np.asarray(possible & (self._margins <= errors))
 
     def comparison(self) -> list[Comparison]:
         entries = [Comparison(1, 0.0, 0.0, 0.0, 0.0)]
         for place, harder in enumerate(self._leads.argmin(axis=0).tolist()):
-            gaps = np.quantile(self._alike[harder][:, place, _LOG_GAP], [0.05, 0.5, 0.95], method="weibull")
-            entries.append(Comparison(place + 2, *(1 - np.exp(-np.append(self._gaps[place], gaps))).tolist()))
+            gaps = [self._gaps[place], *usual_range(self._alike[harder][:, place, _LOG_GAP])]
+            entries.append(Comparison(place + 2, *(max(1 - math.exp(-gap), 0.0) for gap in gaps)))
         return entries

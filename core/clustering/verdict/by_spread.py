@@ -8,26 +8,26 @@ import numpy as np
 
 from core.arrays import Floats, Labels, Mask
 from core.clustering.kmeans import KMeansOptions, search
-from core.clustering.method import ClusteringOptions, Sweep
+from core.clustering.method import ClusteringOptions, Quick
 from core.clustering.repeats import part_of, partitions
 from core.clustering.result import Criterion
-from core.clustering.sections import islands, matched_by_level
+from core.clustering.sections import islands, quick_by_level
 from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import mark_steps
 from core.clustering.verdict.separation import measure
-from core.clustering.verdict.trial import Tester, generator_for, smallest_group
+from core.clustering.verdict.trial import SMALL_TABLE, Tester, generator_for, smallest_group
 from core.progress import Report
 from core.threads import spread
 
 _STUDENTS_PER_STRAY = 40  # one cluster too small to be a group is let pass, and another for each of these
 _OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' range
-_REAL_RUNS = 9
+_REAL_RUNS, _FEWER_RUNS = 9, 5
 
 
 def kmeans_tester(matrix: Floats, seed: int, trial: "type[SpreadTrial] | None" = None) -> Tester:
     """The quickest probe for compact clusters."""
-    sweep = matched_by_level(search.sweep) if len(islands(matrix)) > 1 else search.sweep
-    return partial(trial or SpreadTrial, sweep, KMeansOptions(seed=seed))
+    quick = quick_by_level(search.quick) if len(islands(matrix)) > 1 else search.quick
+    return partial(trial or SpreadTrial, quick, KMeansOptions(seed=seed))
 
 
 def measured(table: Floats, steps: Floats, labels: Labels, k: int, total: float) -> tuple[float, float, int]:
@@ -37,12 +37,12 @@ def measured(table: Floats, steps: Floats, labels: Labels, k: int, total: float)
 
 
 class SpreadTrial:
-    """Measures the clusters that a sweep finds."""
+    """Measures the clusters that a method finds."""
 
     criterion: Criterion = "spread"
 
-    def __init__(self, sweep: Sweep, options: ClusteringOptions, sample: Floats) -> None:
-        self.sweep, self.sample, self.options = sweep, sample, options
+    def __init__(self, quick: Quick, options: ClusteringOptions, sample: Floats) -> None:
+        self.quick, self.sample, self.options = quick, sample, options
         seen = self.seen(sample)
         self.steps, self.total = mark_steps(seen), float(np.nansum(seen**2))
 
@@ -58,7 +58,7 @@ class SpreadTrial:
         every = np.ones(largest_k, np.bool_)
         runs = spread(
             lambda run: self.measures(self.sample, generator_for(self.options.seed, 0, run), every),
-            range(_REAL_RUNS),
+            range(_REAL_RUNS if self.sample.size <= SMALL_TABLE else _FEWER_RUNS),
             part_of(report, 0, 0, 1),
         )
         for run in runs:
@@ -69,9 +69,9 @@ class SpreadTrial:
 
     def measures(self, table: Floats, generator: np.random.Generator, wanted: Mask) -> Floats:
         options = self.options.for_checks(int(generator.integers(2**32)))
-        ks, rows = (np.flatnonzero(wanted) + 2).tolist(), np.full((len(wanted), 3), np.nan)
+        ks, rows = (wanted.nonzero()[0] + 2).tolist(), np.full((len(wanted), 3), np.nan)
         table = self.seen(table)
-        for k, labels in zip(ks, partitions(self.sweep, table, ks, options), strict=True):
+        for k, labels in zip(ks, partitions(self.quick, table, ks, options), strict=True):
             rows[k - 2] = self.measured(table, labels, k)
         return rows
 
@@ -79,5 +79,5 @@ class SpreadTrial:
         return Evidence(real, alike)
 
     def groups(self, k: int) -> Labels:
-        labels: Labels = partitions(self.sweep, self.seen(self.sample), [k], self.options)[0]
+        labels: Labels = partitions(self.quick, self.seen(self.sample), [k], self.options)[0]
         return labels

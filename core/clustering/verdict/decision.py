@@ -11,9 +11,11 @@ from core.clustering.repeats import part_of
 from core.clustering.result import Criterion, Solution, Verdict
 from core.clustering.verdict import wording
 from core.clustering.verdict.by_spread import kmeans_tester
+from core.clustering.verdict.evidence import apart
 from core.clustering.verdict.look_alikes import LookAlikes
 from core.clustering.verdict.trial import (
     FEWEST_STUDENTS,
+    SMALL_TABLE,
     USUAL_K,
     Tester,
     Trial,
@@ -33,8 +35,8 @@ _SAME_GROUP = 0.66  # the Jaccard overlap from which a cluster shows a group
 _NEARLY_EVERYONE = 0.9
 
 _BATCH = 8
-_ROUNDS = (2, 4, 8, 14, 24)  # batches of each kind, after which the evidence is looked at
-_SMALL_TABLE = 4_000  # cells; a larger one is slower to draw and seldom in doubt, so it gets three rounds
+_ROUNDS = (1, 2, 4, 8, 14, 24)  # batches of each kind, after which the evidence is looked at
+_LARGE_TABLE_ROUNDS = 4
 
 
 def judge_by_kmeans(
@@ -63,14 +65,46 @@ def judge_with(
         return unfit
 
     trial = tester(sample)
-    evidence = _gather(trial, sample, largest, options.seed, report)
+    evidence = _gather(trial, sample, trial.real(largest, report), largest, options.seed, report)
     if not evidence.has_groups():
         return none_found(evidence, len(sample), solutions, trial.criterion, students is not None)
+    return _with_groups(trial, evidence, solutions, options, None if students is None else students[rows])
+
+
+def second_opinion(
+    tester: Tester,
+    matrix: Floats,
+    solutions: Sequence[Solution],
+    options: ClusteringOptions,
+    report: Report,
+    students: Ints,
+) -> tuple[Verdict, int] | None:
+    """`judge_with` a trial of the spread if it finds groups. Most classes need no look-alikes to say no."""
+    rows, sample = _sample(matrix, options.seed)
+    largest = largest_tried(sample, solutions)
+    if len(sample) < FEWEST_STUDENTS or largest < 2:
+        return None
+    trial = tester(sample)
+    if not apart(real := trial.real(largest, report)).any():
+        return None
+    evidence = _gather(trial, sample, real, largest, options.seed, report)
+    return (
+        _with_groups(trial, evidence, solutions, options, students[rows]) if evidence.has_groups() else None
+    )
+
+
+def _with_groups(
+    trial: Trial,
+    evidence: Weighing,
+    solutions: Sequence[Solution],
+    options: ClusteringOptions,
+    students: Ints | None,
+) -> tuple[Verdict, int]:
     k, groups = evidence.best()
     if students is None:
         return groups_found(evidence, k, groups, solutions, trial.criterion)
     found = trial.groups(k)
-    showing = [each for each in solutions if _shows(found, each.labels[students[rows]])]
+    showing = [each for each in solutions if _shows(found, each.labels[students])]
     shown, tried = _nearest(showing or solutions, k).k, (*(each.k for each in solutions), *options.k)
     verdict = wording.groups_found(evidence.comparison(), evidence.look_alikes, k, groups, k, trial.criterion)
     return wording.beside_clusters(verdict, k, shown, bool(showing), k in tried), shown
@@ -92,8 +126,10 @@ def none_found(
     uneven: bool = False,
 ) -> tuple[Verdict, int]:
     """The verdict and its k without groups. An `uneven` method may put nearly everyone in one cluster."""
-    shown = _nearest(solutions, evidence.bands())
-    lopsided = uneven and max(shown.sizes) > _NEARLY_EVERYONE * sum(shown.sizes)
+    bands = evidence.bands()
+    even = [each for each in solutions if not uneven or max(each.sizes) <= _NEARLY_EVERYONE * sum(each.sizes)]
+    shown = _nearest([each for each in even if 1 < each.k <= bands + 2] or solutions, bands)
+    lopsided = shown not in even
     compared = evidence.comparison(), evidence.look_alikes
     return wording.none_found(*compared, students, shown.k, criterion, lopsided), shown.k
 
@@ -144,11 +180,12 @@ def _sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
     return rows[marked], np.ascontiguousarray(sample[marked])
 
 
-def _gather(trial: Trial, sample: Floats, largest_k: int, seed: int, report: Report) -> Weighing:
+def _gather(
+    trial: Trial, sample: Floats, real: Floats, largest_k: int, seed: int, report: Report
+) -> Weighing:
     """Draw look-alikes until more of them would not change the answer."""
     kinds = LookAlikes(sample, generator_for(seed, 1)).kinds
     wanted = np.ones((len(kinds), largest_k - 1), np.bool_)
-    real = trial.real(largest_k, report)
 
     def batch(task: tuple[int, int]) -> Floats:
         kind, generator = task[0], generator_for(seed, 2, *task)
@@ -157,7 +194,7 @@ def _gather(trial: Trial, sample: Floats, largest_k: int, seed: int, report: Rep
         )
 
     batches: list[list[Floats]] = [[] for _ in kinds]
-    rounds = _ROUNDS if sample.size <= _SMALL_TABLE else _ROUNDS[:3]
+    rounds = _ROUNDS if sample.size <= SMALL_TABLE else _ROUNDS[:_LARGE_TABLE_ROUNDS]
     for done, enough in enumerate(rounds):
         unsettled = np.flatnonzero(wanted.any(axis=1)).tolist()
         tasks = [(kind, number) for kind in unsettled for number in range(len(batches[kind]), enough)]

@@ -5,7 +5,8 @@ Each has the real class's blanks and, item by item, its marks, dealt out in the 
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Labels, Mask
+from core.kernels import kernel
 
 _NUMBER_BITS = 10
 _MOST_STUDENTS = 2**_NUMBER_BITS
@@ -29,10 +30,8 @@ class LookAlikes:
     """
 
     def __init__(self, matrix: Floats, generator: np.random.Generator) -> None:
-        self._blank = np.isnan(matrix.T)
+        self._blank = np.isnan(matrix.T, order="C")
         assert len(matrix) <= _MOST_STUDENTS
-        last = ((_LEVELS + 1) << _NUMBER_BITS) + np.arange(len(matrix))
-        self._blanks_last = np.where(self._blank, last, -(2**31)).astype(np.int32, order="C")
         real = np.nan_to_num(matrix.T)
         self._lengths = np.maximum(np.linalg.norm(real, axis=1, keepdims=True), 1e-300)
         real /= self._lengths
@@ -71,14 +70,9 @@ class LookAlikes:
     def _deal(self, latent: Floats) -> Floats:
         """Give each item's marks to the students in their latent order."""
         # Sorting integers that end in the student's number is several times quicker than an argsort.
-        keys = (latent * (_LEVELS / np.abs(latent).max())).astype(np.int32) << _NUMBER_BITS
-        keys |= np.arange(latent.shape[2], dtype=np.int32)
-        keys = np.maximum(keys, self._blanks_last, out=keys)
+        keys = _sort_keys(latent, _LEVELS / max(latent.max(), -latent.min()), self._blank)
         keys.sort(axis=2)
-        starts = np.arange(0, latent.size, latent.shape[2]).reshape(len(latent), -1, 1)
-        tables = np.empty(latent.size)
-        tables[starts + (keys & (_MOST_STUDENTS - 1))] = self._marks
-        return tables.reshape(latent.shape)
+        return _dealt(keys, self._marks)
 
     def _match_correlations(self, generator: np.random.Generator, draws: int) -> tuple[Floats, Floats]:
         """Dealing weakens correlations, so the latent ones are raised by what is missing, repeatedly."""
@@ -124,6 +118,30 @@ class LookAlikes:
         return weights * float(np.exp((low + high) / 2))
 
 
+@kernel
+def _sort_keys(latent: Floats, scale: float, blank: Mask) -> Labels:
+    """Each latent value in whole levels, blanks last, and followed by the bits of the student's number."""
+    keys = np.empty(latent.shape, np.int32)
+    for draw in range(len(latent)):
+        for item in range(len(blank)):
+            for student in range(blank.shape[1]):
+                level = np.int32(latent[draw, item, student] * scale)
+                keys[draw, item, student] = (
+                    _LEVELS + 1 if blank[item, student] else level
+                ) << _NUMBER_BITS | student
+    return keys
+
+
+@kernel
+def _dealt(keys: Labels, marks: Floats) -> Floats:
+    tables = np.empty(keys.shape)
+    for draw in range(len(keys)):
+        for item in range(len(marks)):
+            for rank in range(marks.shape[1]):
+                tables[draw, item, keys[draw, item, rank] & (_MOST_STUDENTS - 1)] = marks[item, rank]
+    return tables
+
+
 def mark_steps(matrix: Floats) -> Floats:
     """The least difference between two marks of each item."""
     gaps = np.diff(np.sort(matrix, axis=0), axis=0)
@@ -159,7 +177,8 @@ def single_peaked(marks: Floats, least_dip: float) -> Floats:
 def _dips(values: Floats, grid: Floats, least_width: float) -> Floats:
     """How deep water would stand between the peaks of the values' smoothed counts."""
     width = max(0.6 * values.std() * len(values) ** -0.2, least_width)
-    counts = np.exp(-0.5 * ((grid[:, None] - values) / width) ** 2).sum(axis=1)
+    distinct, repeats = np.unique(values, return_counts=True)
+    counts = np.exp(-0.5 * ((grid[:, None] - distinct) / width) ** 2) @ repeats
     counts *= len(values) / counts.sum()
     return np.asarray(
         np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1]) - counts

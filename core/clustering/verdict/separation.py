@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Labels
+from core.clustering.distortion import fill_means
 from core.kernels import kernel
 
 _TINY = 1e-150
@@ -20,19 +21,14 @@ def measure(matrix: Floats, steps: Floats, labels: Labels, k: int, smallest: int
     """
     students, items = matrix.shape
     centres, counts, sizes = np.zeros((k, items)), np.zeros((k, items)), np.zeros(k)
+    fill_means(matrix, labels, centres, counts)
     for student in range(students):
-        home = labels[student]
-        if home >= 0:
-            sizes[home] += 1
-            for item in range(items):
-                mark = matrix[student, item]
-                centres[home, item] += 0.0 if np.isnan(mark) else mark
-                counts[home, item] += 0.0 if np.isnan(mark) else 1.0
+        if labels[student] >= 0:
+            sizes[labels[student]] += 1
     joining, leaving = np.zeros((k, items)), np.zeros((k, items))
     for cluster in range(k):
         for item in range(items):
             count = counts[cluster, item]
-            centres[cluster, item] /= count if count else 1.0
             joining[cluster, item] = count / (count + 1)
             leaving[cluster, item] = count / (count - 1) if count > 1 else 0.0
 

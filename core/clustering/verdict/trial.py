@@ -1,11 +1,12 @@
 """What a criterion brings to the verdict: how it measures a class, and how it weighs the measures."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from core.arrays import Floats, Labels, Mask
+from core.arrays import Floats, Ints, Labels, Mask
 from core.clustering.repeats import distinct_rows
 from core.clustering.result import Comparison, Criterion, Solution
 from core.progress import Report
@@ -14,6 +15,7 @@ FEWEST_STUDENTS = 12  # for any verdict
 SMALLEST_GROUP = 3  # students, and at least the share below
 _SMALLEST_SHARE = 0.02
 USUAL_K = 8  # tried whatever the user asked for, so that the verdict is about the class
+SMALL_TABLE = 4_000  # cells; a larger one is slower to measure and seldom in doubt
 
 
 class Weighing(Protocol):
@@ -61,6 +63,23 @@ Tester = Callable[[Floats], Trial]
 def generator_for(seed: int, *purpose: int) -> np.random.Generator:
     """Each task has random numbers of its own, so that the thread count changes nothing."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=purpose))
+
+
+def score_error(drawn: Ints) -> Floats:
+    """How far a standard score near the line may yet move, with this many look-alikes behind it.
+
+    That is 2.5 standard errors of a mean, more for those of the deviation, and more still in a first batch.
+    """
+    return 3.5 / np.sqrt(drawn - 4.0)
+
+
+def usual_range(values: Floats) -> tuple[float, float, float]:
+    """The look-alikes' mean, between the bounds that a further one falls within nine times in ten."""
+    values = values[values == values]
+    freedom, mean = len(values) - 1, float(values.mean())
+    student_t = 1.645 + 1.524 / freedom + 1.42 / freedom**2  # its 95th percentile, by Fisher's series
+    reach = student_t * math.sqrt((values - mean) @ (values - mean) / freedom * (1 + 1 / len(values)))
+    return mean - reach, mean, mean + reach
 
 
 def largest_tried(sample: Floats, solutions: Sequence[Solution]) -> int:

@@ -105,6 +105,14 @@ def none_found(
     )
 
 
+def beside_bic(verdict: Verdict, k: int | None) -> Verdict:
+    """Where there are no groups though the BIC of a model, which analysts know it by, is lowest at `k`."""
+    if verdict.groups or not verdict.comparison or k in (None, 1):
+        return verdict
+    note = f"BIC, a usual measure of fit, favours {k} clusters, but it also rewards mere levels of ability."
+    return replace(verdict, explanation=f"{verdict.explanation} {note}")
+
+
 def _figures(entry: Comparison, criterion: Criterion) -> str:
     if criterion == "links":
         return (
@@ -113,6 +121,6 @@ def _figures(entry: Comparison, criterion: Criterion) -> str:
             f"{min(entry.typical, 0.99):.0%} in simulated classes like this one without groups"
         )
     return (
-        f"A split into {entry.k} accounts for {entry.explained:.0%} of the spread in marks, against "
-        f"about {entry.typical:.0%} in simulated classes like this one without groups"
+        f"The tightest split into {entry.k} accounts for {entry.explained:.0%} of the spread in marks, "
+        f"against about {entry.typical:.0%} in simulated classes like this one without groups"
     )

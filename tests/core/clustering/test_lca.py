@@ -123,3 +123,9 @@ def test_one_stray_student_does_not_make_a_group_count_twice():
     marks[0] = [25, 70, 22, 68]
     result = core.analyse(marks.round(1), "lca")
     assert (result.k, result.verdict.groups) == (3, 3)
+
+
+def test_ordered_classes_are_bands_and_the_verdict_says_what_bic_makes_of_them(reference):
+    result = core.analyse(pd.read_csv(reference / "data/carcinoma.csv"), "lca")
+    assert (result.verdict.kind, result.k) == ("no_sign", 3)
+    assert "favours 3 clusters" in result.verdict.explanation

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
 from sklearn.metrics import adjusted_rand_score
@@ -81,3 +82,10 @@ def test_a_graph_in_more_parts_than_any_k_needs_no_run():
     assert result.solution().facts["pieces"] > 50
     assert result.to_dict()["inflations"] == []
     assert [solution.k for solution in result.solutions] == list(range(1, 9))
+
+
+def test_bands_are_not_a_handful_beside_everyone_else(reference):
+    marks = pd.read_csv(reference / "data/student_mat.csv")[["G1", "G2", "G3"]]
+    result = core.analyse(marks, "markov")
+    assert not result.distinct_groups
+    assert max(result.solution().sizes) < 0.9 * len(marks)

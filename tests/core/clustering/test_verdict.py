@@ -3,12 +3,15 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import norm
+from scipy.stats import norm, t
 
 import core
 from benchmarks.simulated_classes import WITH_GROUPS, WITHOUT_GROUPS, simulate
+from benchmarks.simulated_shapes import simulate_shape
+from benchmarks.timing import simulated_marks
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps, single_peaked
 from core.clustering.verdict.separation import measure
+from core.clustering.verdict.trial import usual_range
 from core.examples import EXAMPLES
 
 
@@ -95,6 +98,30 @@ def test_more_than_eight_groups_are_found_when_the_range_reaches_them():
 def test_the_ends_of_a_crumbled_continuum_are_no_groups(samples):
     book = core.read_gradebook(samples / "moodle_quiz_grades.csv")
     assert {cluster(book, seed=seed).verdict.kind for seed in range(5)} == {"too_few"}
+
+
+@pytest.mark.parametrize("kind", ["one ring", "one arc"])
+@pytest.mark.parametrize("students", [80, 300])
+def test_slices_of_one_curve_are_no_groups(kind, students):
+    assert cluster(simulate_shape(kind, students, 500).scores).verdict.kind == "no_sign"
+
+
+def test_groups_that_lie_around_a_ring_are_still_groups():
+    angles = 2 * np.pi * (np.arange(180) % 6) / 6
+    noise = np.random.default_rng(0).normal(0, 0.15, (180, 2))
+    assert cluster(np.column_stack([np.cos(angles), np.sin(angles)]) + noise).verdict.groups == 6
+
+
+@pytest.mark.parametrize("method", ["spectral", "markov"])
+def test_groups_that_touch_are_found_by_the_methods_on_the_graph_too(method):
+    assert core.analyse(simulated_marks("groups", 300, 30, 8), method).verdict.groups == 5
+
+
+@pytest.mark.parametrize("drawn", [8, 64])
+def test_the_look_alikes_range_is_a_prediction_interval(drawn):
+    values = np.random.default_rng(0).normal(size=drawn)
+    low, high = t.interval(0.9, drawn - 1, values.mean(), values.std(ddof=1) * (1 + 1 / drawn) ** 0.5)
+    assert usual_range(np.append(values, np.nan)) == pytest.approx((low, values.mean(), high), abs=0.005)
 
 
 def test_a_far_student_beside_two_groups_is_not_counted_as_a_third():
