@@ -19,7 +19,7 @@ def random_baseline(matrix: Floats, largest_k: int, seed: int) -> list[float]:
     points = as_points(matrix[sample_rows(len(matrix), _SAMPLE, seed)])
     sampled, centres = len(points.rows), np.nan_to_num(points.rows)
     orders = np.random.default_rng(seed).permuted(np.tile(np.arange(sampled), (_BASELINE_DRAWS, 1)), axis=1)
-    nearest, sums = np.float32(np.inf), np.zeros(largest_k)
+    nearest, sums = np.full(orders.shape, np.inf, np.float32), np.zeros(largest_k)
     for centre in range(largest_k):
         nearest = np.minimum(nearest, distances(points, centres[orders[:, centre]]))
         sums[centre] = nearest.sum(dtype=np.float64)

@@ -14,7 +14,7 @@ def embedded_clusters(graph: Graph, vectors: Floats, options: ClusteringOptions,
     Length 1 (Ng, Jordan and Weiss 2002) favours even clusters, and the random walk's scale (Shi and Malik
     2000) finds small ones. Each gets half the restarts.
     """
-    k, found = vectors.shape[1], []
+    k, found = vectors.shape[1], list[tuple[float, Labels]]()
     if (labels := whole_parts(graph, k)) is not None:
         return labels
     half = options.model_copy(update={"restarts": (options.restarts + 1) // 2})

@@ -70,7 +70,7 @@ def score_error(drawn: Ints) -> Floats:
 
     That is 2.5 standard errors of a mean, more for those of the deviation, and more still in a first batch.
     """
-    return 3.5 / np.sqrt(drawn - 4.0)
+    return np.asarray(3.5 / np.sqrt(drawn - 4.0))
 
 
 def usual_range(values: Floats) -> tuple[float, float, float]:
