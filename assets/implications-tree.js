@@ -67,7 +67,7 @@
     const [open, setOpen] = React.useState(false);
     const table = () => {
       const body = levels.map(({ text, value, notable }, at) => [`${at + 1}. ${text}`, value, notable ? "Notable" : ""]);
-      return h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensStatic.Table, { data: { head: ["Level", titled(name), "Notable"], body } }));
+      return h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensParts.Table, { data: { head: ["Level", titled(name), "Notable"], body } }));
     };
     return h("details", { className: "fold", onToggle: ({ target }) => setOpen(target.open) }, h("summary", null, "Show the numbers"), open && table());
   }

@@ -40,7 +40,7 @@ def analysis_page(
     if isinstance(visit.contents.outcome, InputError) and "analysis" not in visit.query:
         return unreadable(visit, slug)
     analysis_id = visit.query.get("analysis") or submit_usual(visit, methods, given)
-    opened = workspace().analyses.open(analysis_id, wait=True)
+    opened = workspace().analyses.open(analysis_id, wait=True, partial=True)
     method = find_method(opened.recipe.method)
     if opened.analysis.class_id != visit.group.id or method not in methods:
         raise NotFoundError
@@ -164,7 +164,7 @@ def _submit(_values: Any, _switches: Any, name: str, others: Data, place: Data, 
     if analysis_id == job["id"]:
         return [None, *[no_update] * 4]
     analyses.abandon(job["id"])
-    opened = analyses.open(analysis_id, wait=True)
+    opened = analyses.open(analysis_id, wait=True, partial=True)
     if method is before:
         return [None, job_of(opened.analysis), None, no_update, no_update]
     # Methods with one kind of result share all of the page but its form.

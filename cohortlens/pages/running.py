@@ -38,7 +38,9 @@ def job_panel(analysis: Analysis) -> Component:
         [
             html.Div(busy, id="job-busy", className="card busy", hidden=True),
             html.Div(id="job-outcome"),
-            dcc.Interval(id="job-poll", interval=300, disabled=True),
+            # Each answer arms the next question. The slow one starts them again after a lost connection.
+            dcc.Interval(id="job-next", interval=20, max_intervals=0),
+            dcc.Interval(id="job-poll", interval=2000, disabled=True),
             dcc.Store(id="job", data=job_of(analysis)),
             dcc.Store(id="edition"),
             dcc.Store(id="job-command"),
@@ -51,25 +53,30 @@ def register(app: Dash) -> None:
     @app.callback(
         Output("job-busy", "hidden"),
         Output("job-poll", "disabled"),
+        Output("job-next", "max_intervals"),
         Output("job-progress", "value"),
         Output("job-stage", "children"),
         Output("job-outcome", "children"),
         Input("job", "data"),
+        Input("job-next", "n_intervals"),
         Input("job-poll", "n_intervals"),
         Input("job-command", "data"),
         State("edition", "data"),
     )
     def follow(
-        job: dict[str, Any], _: int, command: dict[str, str] | None, drawn: dict[str, Any] | None
+        job: dict[str, Any], asked: int | None, _: int, command: dict[str, str] | None, drawn: dict[str, Any] | None
     ) -> tuple[Any, ...]:
-        space = workspace()
+        space, causes = workspace(), set(ctx.triggered_prop_ids.values())
+        seen = max(each["edition"] for each in (job, drawn) if each and each["id"] == job["id"])
+        # With nothing to draw yet, the first answer does not wait, so that the progress bar shows.
+        waits = "job-command" not in causes and (seen or causes & {"job-next", "job-poll"})
         try:
-            if command and "job-command" in ctx.triggered_prop_ids.values():
+            if command and "job-command" in causes:
                 (space.analyses.cancel if command["do"] == "cancel" else space.analyses.retry)(job["id"])
-            analysis = space.analyses.poll(job["id"])
+            analysis = space.analyses.poll(job["id"], seen if waits else None)
         except InputError as error:
             # Polling goes on while the store is away, so that the page recovers by itself.
-            return True, not isinstance(error, UnavailableError), 0, "", notice(str(error), tone="error")
+            return True, not isinstance(error, UnavailableError), 0, 0, "", notice(str(error), tone="error")
         if job_of(analysis) not in (job, drawn):
             # Not an Output, or every view would wait for each poll.
             set_props("edition", {"data": job_of(analysis)})
@@ -78,7 +85,7 @@ def register(app: Dash) -> None:
             f"{analysis.message or ('Starting' if analysis.state == 'running' else 'Waiting for its turn')}…"
             + ("" if space.warm else f" {WARMING}")
         )
-        return idle, idle, max(100 * analysis.progress, 4), stage, _outcome(analysis)
+        return idle, idle, 0 if idle else (asked or 0) + 1, max(100 * analysis.progress, 4), stage, _outcome(analysis)
 
 
 def _outcome(analysis: Analysis) -> Component | None:
