@@ -11,6 +11,7 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.classes import WARMING
 from cohortlens.pages.visit import workspace
+from cohortlens.service.analyses import may_retry
 from cohortlens.service.schema import Analysis
 from cohortlens.service.store import UnavailableError
 from components.controls import action, button, named, notice
@@ -64,7 +65,11 @@ def register(app: Dash) -> None:
         State("edition", "data"),
     )
     def follow(
-        job: dict[str, Any], asked: int | None, _: int, command: dict[str, str] | None, drawn: dict[str, Any] | None
+        job: dict[str, Any],
+        asked: int | None,
+        _: int,
+        command: dict[str, str] | None,
+        drawn: dict[str, Any] | None,
     ) -> tuple[Any, ...]:
         space, causes = workspace(), set(ctx.triggered_prop_ids.values())
         seen = max(each["edition"] for each in (job, drawn) if each and each["id"] == job["id"])
@@ -85,13 +90,20 @@ def register(app: Dash) -> None:
             f"{analysis.message or ('Starting' if analysis.state == 'running' else 'Waiting for its turn')}…"
             + ("" if space.warm else f" {WARMING}")
         )
-        return idle, idle, 0 if idle else (asked or 0) + 1, max(100 * analysis.progress, 4), stage, _outcome(analysis)
+        return (
+            idle,
+            idle,
+            0 if idle else (asked or 0) + 1,
+            max(100 * analysis.progress, 4),
+            stage,
+            _outcome(analysis),
+        )
 
 
 def _outcome(analysis: Analysis) -> Component | None:
     again = action("job-command", do="retry")
     if analysis.state == "failed":
-        return notice(analysis.message, button("Try again", **again), tone="error")
+        return notice(analysis.message, *[button("Try again", **again)] * may_retry(analysis), tone="error")
     if analysis.state == "cancelled":
         return notice("You cancelled this analysis.", button("Run it again", **again))
     if analysis.redone:

@@ -15,10 +15,11 @@ from sqlalchemy.orm import Session
 
 from cohortlens.service import limits
 from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
+from cohortlens.service.faults import OUT_OF_MEMORY, UNEXPECTED
 from cohortlens.service.news import News
 from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.scope import Scope
-from cohortlens.service.store import found
+from cohortlens.service.store import BUSY, FULL, found
 from cohortlens.service.workers import Dispatcher
 from core.errors import InputError
 from core.gradebook.model import Gradebook
@@ -250,6 +251,18 @@ class Analyses:
         if stored is None:
             return _Unpacked(None, 0)
         return _Unpacked(find_method(recipe.method).result.unpack(stored.summary, stored.arrays), stored.size)
+
+
+def may_retry(analysis: Analysis) -> bool:
+    """Whether another run could end otherwise. A method that refused the class will do so again."""
+    return analysis.state != "failed" or analysis.message in (
+        UNEXPECTED,
+        OUT_OF_MEMORY,
+        BUSY,
+        FULL,
+        _CUT_OFF,
+        _NO_WORKER,
+    )
 
 
 def fingerprint_of(method: str, options: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from cohortlens.service.classes import Classes, lock_class
 from cohortlens.service.cluster_names import restore_names
-from cohortlens.service.faults import UNEXPECTED, going_on, log_fault
+from cohortlens.service.faults import OUT_OF_MEMORY, UNEXPECTED, going_on, log_fault
 from cohortlens.service.limits import trim_results
 from cohortlens.service.logs import log_event
 from cohortlens.service.schema import AFRESH, Analysis, Recipe, Revision, StoredResult, new_id, now
@@ -96,7 +96,7 @@ class Job:
         except InputError as error:
             self._fail(str(error))
         except MemoryError:
-            self._fail("The computer ran out of memory. Try fewer items or a smaller k.")
+            self._fail(OUT_OF_MEMORY)
         except Exception as error:
             log_fault(error)
             self._fail(UNEXPECTED)
