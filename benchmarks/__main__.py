@@ -4,22 +4,7 @@ import argparse
 import subprocess
 import sys
 
-PARTS = (
-    "methods",
-    "kmeans",
-    "verdict_speed",
-    "centres",
-    "mixtures",
-    "trees_and_graphs",
-    "factors",
-    "confirmatory",
-    "coclustering",
-    "implication",
-    "classroom",
-    "reading",
-    "commands",
-    "browser",
-)
+PARTS = ("methods", "reading", "commands", "browser")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))

@@ -20,7 +20,7 @@ from pathlib import Path
 import numpy as np
 
 import core
-from benchmarks.timing import simulated_marks
+from benchmarks.cases import simulated_marks
 from tests.campus.client import Client, as_text
 from tests.campus.deployment import Deployment
 from tests.campus.provider import Provider

@@ -1,58 +1,86 @@
-"""Every method through `core.analyse`, with the defaults that users get, at four sizes.
+"""Every method through `core.analyse`: with users' defaults, and without the checks beside its peers.
 
-    python -m benchmarks.methods [--seed N] [--sizes SIZE ...] [METHOD ...]
+    python -m benchmarks.methods [METHOD ...] [--sizes SIZE ...] [--seed N] [--only defaults|peers] [--cpu]
 
-Each cell has the time, and in brackets how many times as long a tenth of blanks makes it. Peak memory is the
-whole process's, after the largest size. The other benchmarks set the methods beside their peers.
+The peers, and what each side must do, are declared in benchmarks/peers. Exits with 1 if a target is missed.
 """
 
-import argparse
-import io
-import resource
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
+import time
+import traceback
+from collections.abc import Sequence
+from itertools import groupby
 
-import core
-from benchmarks.cases import SIZES, case
-from benchmarks.timing import duration, median_seconds, print_head, print_row
-from core.registry import METHODS
+from benchmarks import defaults
+from benchmarks.cases import spelt
+from benchmarks.timing import Clock, bold_if, finish, in_new_process, is_wanted, parser_of, print_table
+
+Table = tuple[list[str], list[list[str]]]
 
 
-def seconds_for(method: str, size: str, seed: int, blanks: float) -> float:
-    table, options = case(method, size, seed, blanks)
-    data = core.read_gradebook(io.BytesIO(table.to_csv().encode())) if method == "sequences" else table
-    work = partial(core.analyse, data, method, **options)
-    if len(table) < 1_000:
-        work()
-    return median_seconds(work, 0.3)[0]
+def with_defaults(
+    names: Sequence[str], sizes: Sequence[str], seed: int, clock: Clock
+) -> tuple[list[Table], list[str]]:
+    rows = defaults.measure_all(names, sizes, seed, clock)
+    head = ["Method", *map(spelt, sizes), "Peak memory", "10x students: time, memory"]
+    tables = [(head, [[f"`{row.name}`", *row.cells, f"{row.peak:,.0f} MB", row.growth] for row in rows])]
+    misses = [miss for row in rows for miss in row.misses]
+    if defaults.LARGEST in sizes and is_wanted("hierarchical", names):
+        peak, limit = in_new_process(defaults.ward_megabytes, seed), defaults.WARD_MEGABYTES
+        title, cell = f"Ward, {spelt(defaults.WARD_SIZE)}", bold_if(peak > limit, f"{peak:,.0f} MB")
+        tables.append((["Without checks", "Peak memory", "Limit"], [[title, cell, f"{limit} MB"]]))
+        misses += [f"{title}: {peak:,.0f} MB, over {limit}"] * (peak > limit)
+    return tables, misses
 
 
-def row_of(method: str, sizes: list[str], seed: int) -> list[str]:
-    METHODS[method].rehearse()
-    cells = []
-    for size in sizes:
+def beside_peers(
+    names: Sequence[str], sizes: Sequence[str], seed: int, clock: Clock
+) -> tuple[list[Table], list[str]]:
+    # Only now, so that the peers' libraries have no part in the figures for memory.
+    from benchmarks.peers import CONTESTS
+    from benchmarks.peers.harness import hold, summary
+
+    results, failures = [], []
+    for contest in (each for each in CONTESTS if is_wanted(each.name, names)):
         try:
-            whole = seconds_for(method, size, seed, 0)
-            ratio = "" if method == "sequences" else f" ({seconds_for(method, size, seed, 0.1) / whole:.1f})"
-            cells.append(duration(whole) + ratio)
-        except core.InputError:
-            cells.append("refused")
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    return [f"`{method}`", *cells, f"{peak:,.0f} MB"]
+            results += hold(contest, sizes, seed, clock)
+        except Exception as error:  # the other contests are still worth having
+            traceback.print_exc()
+            failures.append(f"{contest.name}: {error!r}")
+    usual = groupby((each for each in results if not each.contest.sizes), lambda each: each.contest.name)
+    special = (each for each in results if each.contest.sizes)
+    tables = [
+        (
+            ["Method", "Peer", *map(spelt, sizes), "Quality, at its worst"],
+            [[f"`{name}`", *summary(list(own), sizes)] for name, own in usual],
+        ),
+        (
+            ["Task", "Class", "Peer", "Cohortlens", "Faster", "Target", "Quality"],
+            [each.cells() for each in special],
+        ),
+    ]
+    return tables, [miss for each in results for miss in each.misses()] + failures
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("methods", nargs="*", default=list(METHODS))
-    parser.add_argument("--sizes", nargs="+", default=SIZES)
-    parser.add_argument("--seed", type=int, default=2028)
+    parts = {"defaults": with_defaults, "peers": beside_peers}
+    parser = parser_of(__doc__, "METHOD")
+    parser.add_argument("--only", choices=parts)
+    parser.add_argument(
+        "--cpu",
+        action="store_true",
+        help="on a busy machine: count processor time (peers are still stopped by the clock)",
+    )
     flags = parser.parse_args()
-    print_head("Method", *(size.replace("x", " x ") for size in flags.sizes), "Peak memory")
-    for method in flags.methods:
-        with ProcessPoolExecutor(1, get_context("forkserver")) as process:
-            print_row(*process.submit(row_of, method, flags.sizes, flags.seed).result())
+    clock = time.process_time if flags.cpu else time.perf_counter
+    found = [
+        part(flags.names, flags.sizes, flags.seed, clock)
+        for name, part in parts.items()
+        if flags.only in (name, None)
+    ]
+    for tables, _ in found:
+        for table in tables:
+            print_table(*table)
+    finish([miss for _, misses in found for miss in misses])
 
 
 if __name__ == "__main__":

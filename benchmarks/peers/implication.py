@@ -1,29 +1,19 @@
-"""Rules and both trees, beside a vectorised NumPy and SciPy version of the same formulas.
-
-    python -m benchmarks.implication [SIZE ...]
-
-Cohortlens is timed from the gradebook to the finished result, with its guards and without its checks.
-The peer gets a clean matrix, ranks in log space as Cohortlens does, and must give the same trees.
-"""
-
-import sys
-from functools import partial
+"""Rules and both trees, beside a vectorised NumPy and SciPy version of the same formulas."""
 
 import numpy as np
+import pandas as pd
 from scipy import special, stats
 
-import core
-from benchmarks.timing import median_seconds, simulated_marks
+from benchmarks.cases import right_or_wrong, simulated_marks
+from benchmarks.peers.contest import Answers, Contest, Peer, Quality
 from core.arrays import Floats
-from core.gradebook.frames import from_frame
-
-TARGET_SIZE, TARGET = "5000x200", 3.0
 
 Levels = list[tuple[list[int], float]]
 
 
-def numpy_analysis(values: Floats) -> tuple[Floats, Levels, Levels]:
+def numpy_analysis(answers: pd.DataFrame) -> tuple[Floats, Levels, Levels]:
     """The log tails, and each tree's classes with their statistic S."""
+    values = answers.to_numpy()
     students, totals, both = len(values), values.sum(axis=0), values.T @ values
     against, expected = totals[:, None] - both, np.outer(totals, students - totals) / students
     with np.errstate(all="ignore"):
@@ -88,40 +78,23 @@ def numpy_tree(deficits: Floats, totals: Floats, oriented: bool) -> Levels:
     return list(zip(classes, statistics, strict=True))
 
 
-def compare(kind: str, size: str) -> bool:
-    students, items = map(int, size.split("x"))
-    values = (simulated_marks(kind, students, items, 2027) > np.linspace(50, 74, items)).to_numpy(float)
-    values = np.ascontiguousarray(values[:, values.std(axis=0) > 0])
-    book = from_frame(values)
-    core.analyse(book, "sia")
-    seconds, result = median_seconds(partial(core.analyse, book, "sia", checks=False))
-    peer_seconds, (log_tail, *trees) = median_seconds(partial(numpy_analysis, values))
-    checked_seconds, _ = median_seconds(partial(core.analyse, book, "sia"), budget=0.5)
-    gap = np.abs(log_tail - result.pairs.log_tail)[~np.eye(len(log_tail), dtype=bool)].max()
-    same = all(
+def same_trees(answers: Answers) -> Quality:
+    log_tail, *trees = answers.theirs
+    pairs = ~np.eye(len(log_tail), dtype=bool)
+    same = np.allclose(log_tail[pairs], answers.ours.pairs.log_tail[pairs]) and all(
         [list(ours.members(level)) for level in ours.levels] == [members for members, _ in theirs]
         and np.allclose([level.statistic for level in ours.levels], [each for _, each in theirs], atol=1e-3)
-        for ours, theirs in zip(result.trees.values(), trees, strict=True)
+        for ours, theirs in zip(answers.ours.trees.values(), trees, strict=True)
     )
-    times = (f"{1000 * each:.1f} ms" for each in (seconds, peer_seconds))
-    cells = [
-        f"{size} {kind}",
-        *times,
-        f"{peer_seconds / seconds:.1f}x",
-        f"{gap:.0e}",
-        "yes" if same else "no",
-    ]
-    print("|", " | ".join(cells), f"| {1000 * checked_seconds:.0f} ms |", flush=True)
-    return same and (size != TARGET_SIZE or peer_seconds >= TARGET * seconds)
+    return Quality("the same rules and trees", 0) if same else Quality("other rules or trees", np.inf)
 
 
-def main() -> int:
-    print("| Class | Cohortlens | NumPy | Faster | Largest gap in ln ε | Same trees | With the checks |")
-    print("| --- " * 7 + "|")
-    sizes = sys.argv[1:] or ["30x12", "500x40", TARGET_SIZE, "50000x60"]
-    met = [compare(kind, size) for size in sizes for kind in ("groups", "continuum")]
-    return int(not all(met))
+def one_ability(students: int, items: int, seed: int) -> pd.DataFrame:
+    return right_or_wrong(simulated_marks("continuum", students, items, seed))
 
 
-if __name__ == "__main__":
-    sys.exit(main())
+_NUMPY = (Peer("NumPy baseline", numpy_analysis, {"5000x200": 3}),)
+CONTESTS = [
+    Contest("sia", _NUMPY, same_trees),
+    Contest("sia, many items", _NUMPY, same_trees, table=one_ability, sizes=("5000x200",)),
+]
