@@ -148,7 +148,7 @@
     const drawKey = (key, at) =>
       h(
         "g",
-        { key: at, transform: `translate(${(keyAt += keyWidth(key)) - keyWidth(key)} ${-LEGEND / 2})`, fontSize: 11.5 },
+        { key: at, className: "key", transform: `translate(${(keyAt += keyWidth(key)) - keyWidth(key)} ${-LEGEND / 2})`, fontSize: 11.5 },
         h("path", { d: "M0 0h28", ...stroke(key) }),
         h("text", { x: 33, y: 4 }, key.text),
       );
@@ -221,7 +221,7 @@
     const [label, setLabel] = React.useState();
     const svg = React.useRef();
     const title = "Implicative graph";
-    const switchOff = () => dash_clientside.cohortlens.put("implications-off", { item: focus.item });
+    const switchOff = () => cohortlensParts.put("implications-off", { item: focus.item });
     return own.card(
       id,
       title,

@@ -5,8 +5,8 @@
   const own = (window.cohortlensImplications ??= {});
   const h = (...parts) => React.createElement(...parts);
   const put = (name, data) => dash_clientside.set_props(`implications-${name}`, { data });
-  const pick = (detail) => dash_clientside.cohortlens.put(PICK, detail);
-  const button = (label, onClick, more) => h("button", { key: label, className: "link-button", onClick, ...more }, label);
+  const pick = (detail) => cohortlensParts.put(PICK, detail);
+  const button = (label, onClick, more) => h("button", { key: label, className: "button button-default", onClick, ...more }, label);
 
   function card(id, title, tools, ...content) {
     const head = h("div", { className: "card-head" }, h("h2", null, title), h("div", { className: "row" }, ...tools));

@@ -1,6 +1,6 @@
 """The top of an analysis's page: the answer in words, the choice of k, and the cautions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from dash import html
@@ -16,15 +16,21 @@ def answer_text(headline: str, explanation: str, *more: Component) -> Component:
     return html.Div([html.H2(headline), html.P(explanation), *more], className="answer-text")
 
 
-def k_picker(ks: Sequence[int], shown: int, suggested: int, legend: str) -> Component:
-    """A button for each k, which puts it in the store `k`."""
+def k_picker(
+    ks: Sequence[int],
+    shown: int,
+    suggested: int,
+    legend: str,
+    detail: Callable[[int], dict[str, int]] = lambda k: {"k": k},
+) -> Component:
+    """A button for each k, which puts its `detail` in the store `k`."""
     choices = [
         html.Button(
             str(k),
             className="suggested" if k == suggested else None,
             title="Suggested" if k == suggested else None,
             **pressed(k == shown),
-            **action("k", k=k),
+            **action("k", **detail(k)),
         )
         for k in ks
     ]

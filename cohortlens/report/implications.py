@@ -1,6 +1,7 @@
 """Rules and trees as tables and as text."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -36,6 +37,8 @@ def sheets(view: View, only: str | None = None) -> Sheets:
         "Finding": headline(result, sieve, view.all_rules),
         "Rules listed": f"{view.measure} above {sieve.threshold:g}, confidence from {sieve.confidence:.0%}",
     } | ({"Pass mark": f"{result.pass_mark:g}%"} if result.pass_mark else {})
+    listed = {"threshold": sieve.threshold, "confidence": sieve.confidence}
+    recipe = replace(result.recipe, options=result.recipe.options | listed)
     makers: dict[str, Callable[[], list[Column]]] = {
         "Rules": lambda: _rules(view),
         **{f"{name.title()} tree": partial(_levels, result, name) for name in TREES},
@@ -44,7 +47,7 @@ def sheets(view: View, only: str | None = None) -> Sheets:
         **{name.title(): partial(_matrix, result, result.values(name), "Variable") for name in TREES},
         "Ultrametric": lambda: _matrix(result, result.trees["cohesion"].ultrametric(), "Variable", 0),
         "Set aside": lambda: set_aside_columns(view.book, result.set_aside),
-        "About": lambda: about(view.book, result, found),
+        "About": lambda: about(view.book, replace(result, recipe=recipe), found),
     }
     return {name: make() for name, make in makers.items() if name == only or only not in makers}
 

@@ -2,12 +2,13 @@
 
 from typing import Any
 
+import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from components.answer import answer_text
+from components.answer import answer_text, k_picker
 from components.blocks.heatmap import mean_text
-from components.controls import action, line, pressed
+from components.controls import Part, card, line
 from components.names import some_of
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
@@ -37,34 +38,35 @@ def answer(exploration: Exploration) -> list[Component]:
 
 
 def _picker(result: Coclustering, shown: tuple[int, int], side: int, legend: str) -> Component:
-    def choice(k: int) -> Component:
-        suggested, (groups, sets) = (
-            k == result.suggested.shape[side],
-            (shown[0], k) if side else (k, shown[1]),
+    def pair(k: int) -> dict[str, int]:
+        return {"k": shown[0], "sets": k} if side else {"k": k, "sets": shown[1]}
+
+    tried = {each.shape[side] for each in result.solutions}
+    ks = sorted(sorted(tried, key=lambda k: abs(k - shown[side]))[:_MOST_BUTTONS])
+    return k_picker(ks, shown[side], result.suggested.shape[side], legend, pair)
+
+
+def block_cards(exploration: Exploration, book: Gradebook, group: int, item_set: int) -> list[Component]:
+    """One block, and each group with what sets it apart. `book` may have its names hidden."""
+    picker = Part(
+        "BlockPicker", groups=exploration.group_names, sets=exploration.set_names, group=group, set=item_set
+    )
+    details = html.Div(_details(exploration, book, group, item_set), id="block-details")
+    groups = [
+        line(f"{name}, {counted(size, 'student')}", exploration.describe(at))
+        for at, (name, size) in enumerate(
+            zip(exploration.group_names, np.bincount(exploration.groups).tolist(), strict=True)
         )
-        return html.Button(
-            str(k),
-            className="suggested" if suggested else None,
-            title="Suggested" if suggested else None,
-            **pressed(k == shown[side]),
-            **action("k", k=groups, sets=sets),
-        )
-
-    ks = sorted({each.shape[side] for each in result.solutions})
-    ks = sorted(sorted(ks, key=lambda k: abs(k - shown[side]))[:_MOST_BUTTONS])
-    return html.Fieldset([html.Legend(legend), html.Div(list(map(choice, ks)), className="k-picker")])
-
-
-def group_lines(exploration: Exploration) -> list[Component]:
-    """Each group with what sets it apart."""
+    ]
     return [
-        line(f"{name}, {counted(len(exploration.students(group)), 'student')}", exploration.describe(group))
-        for group, name in enumerate(exploration.group_names)
+        card("One block", picker, details, id="block-card"),
+        card(
+            "What sets each group apart", html.Ul(groups, id="blocks-groups", className="lines", tabIndex=0)
+        ),
     ]
 
 
-def block_details(exploration: Exploration, book: Gradebook, group: int, item_set: int) -> list[Any]:
-    """One block's students and items. `book` may have its names hidden."""
+def _details(exploration: Exploration, book: Gradebook, group: int, item_set: int) -> list[Any]:
     students = sorted(book.students[row] for row in exploration.students(group).tolist())
     items = [item.name for item in exploration.items(item_set)]
     own, usual = (

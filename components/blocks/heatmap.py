@@ -2,13 +2,14 @@
 
 import html
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from components.chart import Chart
 from components.tables import number, percent
-from components.theme import INK, figure, literal
+from components.theme import INK, MUTED, figure, literal
 from core.arrays import Floats, Ints, Labels
 from core.coclustering.exploration import Exploration
 from core.gradebook.model import Gradebook, counted, unique_keys
@@ -19,7 +20,8 @@ COUNT_COLOURS = [[0, "#f3f7fb"], [1, "#2f7fc4"]]
 
 _MOST_ROWS, _MOST_COLUMNS = 120, 100
 _NAMED_ROWS, _NAMED_COLUMNS = 45, 40
-_MOST_TICKS = 25
+_MOST_TICKS, _MOST_SLANTED = 25, 12
+_LETTER, _LETTERS_ACROSS, _FEWEST_LETTERS = 7.0, 50, 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +58,29 @@ def heatmap_chart(exploration: Exploration, book: Gradebook) -> Chart:
         "y": rows.labels,
         "hoverongaps": False,
         "hovertemplate": "%{y}<br>%{x}<br>%{z}" + unit + "<extra></extra>",
-        "colorbar": {"thickness": 10, "outlinewidth": 0, "ticksuffix": unit, "len": 0.7, "x": 1.01},
+        "colorbar": {"thickness": 10, "outlinewidth": 0, "ticksuffix": unit, "len": 0.7, "x": 1, "xpad": 28},
         **scale,
     }
     across, down = columns.edges, rows.edges
     borders = [_border(x, x, down[0], down[-1]) for x in across if len(across) <= _NAMED_COLUMNS]
     borders += [_border(across[0], across[-1], y, y) for y in down]
     rows_named, columns_named = len(rows.of_point) <= _NAMED_ROWS, len(columns.of_point) <= _NAMED_COLUMNS
+    tops, sides = (
+        _axis(columns, exploration.set_names, columns_named),
+        _axis(rows, exploration.group_names, rows_named),
+    )
+    upright = len(tops["ticktext"]) > _MOST_SLANTED or not columns_named
+    tops |= {"side": "top", "tickangle": -90 if upright else -45, "tickfont": {"size": 10 if upright else 12}}
+    top = round(_room(tops) * (0.85 if upright else 0.75)) + 8
     drawn = figure(
         [cells],
-        xaxis=_axis(columns, exploration.set_names, columns_named) | {"side": "top", "tickangle": -45},
-        yaxis=_axis(rows, exploration.group_names, rows_named) | {"autorange": "reversed"},
+        xaxis=tops,
+        yaxis=sides | {"range": [down[-1], down[0]]},
         shapes=borders,
+        annotations=_group_notes(rows) * rows_named
+        + _set_notes(columns, exploration.set_names) * columns_named,
+        # Plotly would draw everything twice to find these margins.
+        margin={"l": _room(sides), "t": top, "r": 92, "b": 24, "autoexpand": False},
     )
     sentence = (
         "Blue is more of the item's points and orange fewer; a gap is a blank."
@@ -78,7 +91,7 @@ def heatmap_chart(exploration: Exploration, book: Gradebook) -> Chart:
         if bands.merged:
             whole, parts = counted(len(bands.of_point), noun), counted(len(bands.labels), way)
             sentence += f" The {whole} are averaged in {parts}."
-    height = 130 + (18 * len(rows.labels) if rows_named else 420)
+    height = top + 24 + (max(18 * len(rows.labels), 160) if rows_named else 440)
     return Chart(drawn, f"{sentence} Click a block to list it.", *block_table(exploration), height)
 
 
@@ -151,7 +164,43 @@ def _axis(bands: _Bands, clusters: list[str], name_each: bool) -> dict[str, Any]
         "ticktext": texts,
         "showgrid": False,
         "ticklabelstandoff": 4,
+        "automargin": False,
+        "ticklabeloverflow": "allow",
     }
+
+
+def _room(axis: dict[str, Any]) -> int:
+    """The pixels that an axis's longest label takes."""
+    return 14 + round(_LETTER * max((len(html.unescape(text)) for text in axis["ticktext"]), default=0))
+
+
+def _group_notes(rows: _Bands) -> list[dict[str, Any]]:
+    """Beside rows that are labelled with students, which group each block of them is."""
+    return [
+        _note(
+            f"Group {at + 1}" if end - start > 2 else str(at + 1),
+            x=1,
+            xref="paper",
+            xanchor="left",
+            y=(start + end) / 2,
+            textangle=90 * (end - start > 2),
+        )
+        for at, (start, end) in enumerate(pairwise(rows.edges))
+    ]
+
+
+def _set_notes(columns: _Bands, names: list[str]) -> list[dict[str, Any]]:
+    """Below columns that are labelled with items, as much of each set's name as there is room for."""
+    room = _LETTERS_ACROSS / len(columns.labels)
+    return [
+        _note(literal(name, letters), x=(start + end) / 2, y=0, yref="paper", yanchor="top")
+        for name, (start, end) in zip(names, pairwise(columns.edges), strict=True)
+        if (letters := int(room * (end - start))) >= _FEWEST_LETTERS
+    ]
+
+
+def _note(text: str, **place: Any) -> dict[str, Any]:
+    return {"text": text, "showarrow": False, "font": {"size": 11, "color": MUTED}, **place}
 
 
 def _border(x0: float, x1: float, y0: float, y1: float) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import numpy as np
 from dash import html
 from dash.development.base_component import Component
 
-from components.blocks.wording import list_columns, needs_text, points_text, share_text, topic_sentence
-from components.controls import small_table
+from components.blocks.wording import list_columns, needs_text, score_texts, topic_sentence
+from components.controls import Part, small_table
 from components.names import some_students
 from core.arrays import Ints
 from core.coclustering.reteach_result import Reteach
@@ -16,7 +16,7 @@ from core.gradebook.model import Gradebook, counted, shortened
 _MOST_LINES = 2_000  # of all lists together
 _MOST_LISTS = 40
 _MOST_ITEM_LISTS = 12  # any more would bury the card on which items are put into topics
-_MOST_COMBINATIONS = 12
+_MOST_COMBINATIONS, _LARGEST_COMBINATIONS = 35, 12
 _MOST_NAMES = 60
 _MOST_CELLS = 4_000
 
@@ -40,7 +40,7 @@ def _topic_list(book: Gradebook, result: Reteach, topic: int, most: int) -> Comp
     if len(places):
         columns = list_columns(book, result, topic, places[:most])
         rows = list(zip(*(column.values for column in columns), strict=True))
-        content.append(small_table([column.heading for column in columns], rows))
+        content.append(Part("LongList", head=[column.heading for column in columns], body=rows))
     if len(places) > most:
         content.append(html.P(f"These are the lowest {most:,}. The download lists all.", className="fine"))
     unmarked = np.flatnonzero(result.possible[:, topic] == 0)
@@ -61,16 +61,18 @@ def by_combination(book: Gradebook, result: Reteach) -> Component:
     )
     lengths = result.needs[marked[firsts]].sum(axis=1)
     order = np.lexsort((-sizes, lengths))
-    # Every "only" stays. Of the many other combinations, the largest do.
+    # Every "only" stays. Past a school class's worth of other combinations, the largest shared ones do.
     several = sorted(np.flatnonzero(lengths > 1).tolist(), key=lambda kind: -sizes[kind])
-    rest = [*several[_MOST_COMBINATIONS:], *np.flatnonzero(lengths == 1)[_MOST_LISTS:].tolist()]
+    shared = sum(sizes[kind] > 1 for kind in several[:_LARGEST_COMBINATIONS])
+    kept = len(several) if len(several) <= _MOST_COMBINATIONS else shared
+    rest = [*several[kept:], *np.flatnonzero(lengths == 1)[_MOST_LISTS:].tolist()]
     rows = []
     for kind in order[~np.isin(order, rest)].tolist():
         text = shortened(needs_text(result, result.needs[marked[firsts[kind]]]), 160)
         if lengths[kind] == len(result.topics) > 2:
             text = f"Every {result.noun}"
         rows.append((f"Only {text}" if lengths[kind] == 1 else text or "Nothing", marked[kinds == kind]))
-    rows.append(("Other combinations", marked[np.isin(kinds, rest)]))
+    rows.append(("Other combinations" if kept else f"Several {result.noun}s", marked[np.isin(kinds, rest)]))
     rows.append(("No marks yet", np.flatnonzero(~result.possible.any(axis=1))))
     body = [[text, f"{len(who):,}", _names(book, result, who, _MOST_NAMES)] for text, who in rows if len(who)]
     return small_table(["Needs again", "Students", "Who"], body)
@@ -79,16 +81,17 @@ def by_combination(book: Gradebook, result: Reteach) -> Component:
 def students_by_topics(book: Gradebook, result: Reteach) -> list[Component]:
     """Every student's points in every topic, as far as a page can hold them."""
     topics = range(min(len(result.topics), _MOST_LISTS))
-    places = range(min(len(result.rows), _MOST_CELLS // len(topics), 500))
+    places = np.arange(min(len(result.rows), _MOST_CELLS // len(topics), 500))
 
-    def cell(place: int, topic: int) -> str:
-        if not result.possible[place, topic]:
-            return "–"
-        sign = "▼ " if result.needs[place, topic] else ""
-        return f"{sign}{points_text(result, place, topic)} ({share_text(result, place, topic)})"
+    def cells(topic: int) -> list[str]:
+        marked, texts = places[result.possible[places, topic] > 0], ["–"] * len(places)
+        for place, points, share in zip(marked.tolist(), *score_texts(result, topic, marked), strict=True):
+            texts[place] = f"{'▼ ' if result.needs[place, topic] else ''}{points} ({share})"
+        return texts
 
+    names = [book.students[row] for row in result.rows[places].tolist()]
     # By name, or hidden names would stand in the order of the class list.
-    body = sorted([book.students[result.rows[at]], *(cell(at, topic) for topic in topics)] for at in places)
+    body = sorted(zip(names, *map(cells, topics), strict=True))
     cut = len(places) < len(result.rows) or len(topics) < len(result.topics)
     key = f"▼ is below {result.mark}, and – is no marks yet." + " The download has the whole table." * cut
     head = ["Student", *(shortened(result.topics[topic].name, 40) for topic in topics)]

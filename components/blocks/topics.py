@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
@@ -35,11 +34,6 @@ def topic_lines(book: Gradebook, topics: Topics) -> list[Component]:
     if topics and (loose := [name for key, name in names.items() if key not in tagged]):
         lines.append(line(html.Em("In no topic"), some_of(loose)))
     return lines
-
-
-def item_boxes(book: Gradebook) -> list[Component]:
-    """For a `CheckboxGroup`."""
-    return [dmc.Checkbox(label=shortened(item.name, 100), value=item.key) for item in book.items]
 
 
 def offer(title: str, source: str, topics: Mapping[str, Sequence[str]], detail: str = "") -> Component:

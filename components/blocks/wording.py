@@ -1,6 +1,7 @@
 """Reteach lists in words, for the page, the terminal and files alike."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -35,34 +36,45 @@ def needs_text(result: Reteach, needs: Mask) -> str:
     return "; ".join(result.topics[topic].name for topic in needs.nonzero()[0].tolist())
 
 
-def share_text(result: Reteach, place: int, topic: int) -> str:
+def share_text(share: float, mastery: float, needed: bool) -> str:
     """69.6% is not rounded up to a mastery mark of 70% that it misses."""
-    hundredths = 100 * float(result.shares[place, topic])
-    if result.needs[place, topic] and round(hundredths) >= round(100 * result.mastery, 6):
-        return f"{math.floor(10 * hundredths) / 10:g}%"
-    return f"{hundredths:.0f}%"
+    if needed and round(100 * share) >= round(100 * mastery, 6):
+        return f"{math.floor(1000 * share) / 10:g}%"
+    return f"{100 * share:.0f}%"
 
 
-def points_text(result: Reteach, place: int, topic: int) -> str:
-    """In the teacher's own points."""
-    return f"{number(result.earned[place, topic], 2)} / {number(result.possible[place, topic], 2)}"
+def score_texts(result: Reteach, topic: int, places: Ints) -> tuple[list[str], list[str]]:
+    """Of students with marks in a topic: in the teacher's own points, and in percent."""
+    earned, possible, shares, needs = (
+        table[places, topic].tolist()
+        for table in (result.earned, result.possible, result.shares, result.needs)
+    )
+    points = cache(lambda value: number(value, 2))
+    return (
+        [f"{points(own)} / {points(most)}" for own, most in zip(earned, possible, strict=True)],
+        [share_text(share, result.mastery, needed) for share, needed in zip(shares, needs, strict=True)],
+    )
 
 
 def list_columns(book: Gradebook, result: Reteach, topic: int, places: Ints) -> list[Column]:
-    """These students of a topic's list. `book` may have its names hidden."""
-    items, listed = len(result.topics[topic].items), places.tolist()
+    """These students of a topic's list, with notes if there are any. `book` may have its names hidden."""
+    items = len(result.topics[topic].items)
 
-    def note(place: int) -> str:
+    @cache
+    def note(only: bool, marked: int, doubtful: bool) -> str:
         notes = {
-            f"only this {result.noun}": result.needs_one[place] and len(result.topics) > 1,
-            f"{result.marked[place, topic]} of {items} marked": result.marked[place, topic] < items,
-            "missing work?": result.doubtful[place],
+            f"only this {result.noun}": only and len(result.topics) > 1,
+            f"{marked} of {items} marked": marked < items,
+            "missing work?": doubtful,
         }
         return ", ".join(text for text, applies in notes.items() if applies)
 
+    facts = result.needs_one[places], result.marked[places, topic], result.doubtful[places]
+    notes = list(map(note, *(each.tolist() for each in facts)))
+    points, shares = score_texts(result, topic, places)
     return [
         Column("Student", [book.students[row] for row in result.rows[places].tolist()]),
-        Column("Points", [points_text(result, place, topic) for place in listed]),
-        Column("Score", [share_text(result, place, topic) for place in listed]),
-        Column("Note", list(map(note, listed))),
+        Column("Points", points),
+        Column("Score", shares),
+        *[Column("Note", notes)] * any(notes),
     ]

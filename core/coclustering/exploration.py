@@ -18,6 +18,7 @@ _NOTABLE_GAP = 0.05  # of full marks
 _NOTABLE_LIFT = 1.2
 _SAME_TOPIC = 0.75  # overlap
 _MOST_NAMED = 2
+_LONGEST_LISTING = 22  # letters
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Exploration:
 
     @cached_property
     def set_names(self) -> list[str]:
-        """The one or two topics that a set consists of, or its only item, or else a letter."""
+        """The one or two topics that a set consists of, or its few items, or else a letter."""
         topics = {name: set(keys) for name, keys in (self.topics or from_names(self.book.items)).items()}
 
         def name(item_set: int) -> str:
@@ -95,7 +96,10 @@ class Exploration:
             covered = sum(any(key in topics[name] for name in inside) for key in keys)
             if len(inside) <= _MOST_NAMED and covered >= _SAME_TOPIC * len(keys):
                 return " + ".join(shortened(name, 40) for name in inside)
-            return shortened(items[0].name, 40) if len(items) == 1 else f"Set {column_letters(item_set)}"
+            listed = " + ".join(item.name for item in items[:_LONGEST_LISTING])
+            if len(items) == 1 or len(listed) <= _LONGEST_LISTING:
+                return shortened(listed, 40)
+            return f"Set {column_letters(item_set)}"
 
         return unique_keys([name(item_set) for item_set in range(self.blocks.column_k)])
 

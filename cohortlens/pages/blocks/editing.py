@@ -1,22 +1,25 @@
-"""The Topics card's callbacks: showing the topics, and every way of changing them."""
+"""The Topics card: showing the topics, and every way of changing them."""
 
 import base64
 import time
 from collections.abc import Callable
 from typing import Any
 
-from dash import ClientsideFunction, Dash, Input, Output, State, set_props
+import dash_mantine_components as dmc
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
+from dash.development.base_component import Component
 
 from cohortlens.pages.blocks.views import suggestion_for
 from cohortlens.pages.topics import can_undo_topics, change_topics, class_topics, undo_topics
 from cohortlens.pages.visit import on_action, workspace
 from cohortlens.service.analyses import Opened
-from components.blocks.topics import item_boxes, offer, topic_lines
+from components.blocks.topics import offer, topic_lines
 from components.blocks.wording import ORIGINS
-from components.controls import line, notice
+from components.controls import Part, action, button, card, fold, line, notice, static
 from components.names import some_of
-from core.coclustering.topic_table import read_topics, summary_of
+from core.coclustering.topic_table import LARGEST_TOPIC_FILE, read_topics, summary_of
 from core.coclustering.topics import (
+    LONGEST_TOPIC,
     MOST_TOPICS,
     Topics,
     from_categories,
@@ -26,6 +29,7 @@ from core.coclustering.topics import (
     topic_name,
 )
 from core.errors import InputError
+from core.gradebook.model import shortened
 
 Data = dict[str, Any]
 
@@ -35,6 +39,45 @@ _READY_MADE = {
     "items": ("Each item as its own topic", one_for_each),
 }
 _UPLOAD = "A table (CSV or XLSX) names each item, with its topic or a 1 under each skill that it needs."
+
+
+def topics_card(opened: Opened) -> Component:
+    """Complete but for the topics that the marks suggest, and with its editor out of sight."""
+    title, sentence, lines, offers, unfolded, no_undo = _parts(opened)
+    tools = [
+        button("Undo", "subtle", id="topic-undo", hidden=no_undo, **action("topic-wish", do="undo")),
+        button("Add a topic", id="topic-add", **action("topic-wish", do="change", topic="")),
+        # The callback refuses a file that is merely too large, since the component would do so in silence.
+        dcc.Upload(button("Upload a table"), id="topic-file", max_size=10 * LARGEST_TOPIC_FILE),
+    ]
+    ways = [html.Ul(id="topic-suggestion", className="lines"), html.Div(offers, id="topic-offers")]
+    return card(
+        html.Span(title, id="topics-title"),
+        html.P(sentence, id="topics-sentence", className="sentence"),
+        html.Div(id="topic-message"),
+        _editor(),
+        html.Div(lines, id="topic-lines"),
+        fold("Ready-made topics", html.Div(ways), id="topic-ways", open=unfolded),
+        *(dcc.Store(id=name) for name in ("topic-wish", "topic-edited", "topics-changed")),
+        tools=tools,
+        id="topics",
+    )
+
+
+def _editor() -> Component:
+    buttons = [
+        button("Save", "filled", id="topic-save", **action("topic-wish", do="save")),
+        button("Cancel", id="topic-cancel", **action("topic-wish", do="cancel")),
+    ]
+    content = [
+        dmc.TextInput(
+            id="topic-name", label="Name of the topic", maw=360, inputProps={"maxLength": LONGEST_TOPIC}
+        ),
+        html.Fieldset([html.Legend("Its items"), Part("Ticks", id="topic-items", options=[], value=[])]),
+        html.Div(id="topic-error"),
+        static(html.Div(buttons, className="row")),
+    ]
+    return html.Div(content, id="topic-editor", hidden=True)
 
 
 def register(app: Dash) -> None:
@@ -47,7 +90,8 @@ def register(app: Dash) -> None:
         Output("topic-undo", "hidden"),
         Input("topics-changed", "data"),
         State("job", "data"),
-    )(_draw)
+        prevent_initial_call=True,
+    )(lambda _, job: _parts(workspace().analyses.open(job["id"])))
     app.callback(Output("topic-suggestion", "children"), Input("job", "data"))(_suggest)
     form = State("topic-name", "value"), State("topic-items", "value"), State("topic-edited", "data")
     on_action(app, "topic-wish", State("job", "data"), *form)(_grant)
@@ -57,17 +101,24 @@ def register(app: Dash) -> None:
         State("job", "data"),
         prevent_initial_call=True,
     )(_upload)
-    app.clientside_callback(ClientsideFunction("cohortlens", "focusTopic"), Input("topic-editor", "hidden"))
+    app.clientside_callback(
+        ClientsideFunction("cohortlens", "focusTopic"),
+        Input("topic-editor", "hidden"),
+        Input("topic-lines", "children"),
+        Input("topic-edited", "data"),
+        prevent_initial_call=True,
+    )
 
 
-def _draw(_changed: Any, job: Data) -> list[Any]:
-    opened = workspace().analyses.open(job["id"])
+def _parts(opened: Opened) -> list[Any]:
     book, class_id = opened.book, opened.analysis.class_id
     topics = class_topics(class_id, book)
     offers = [
         offer(title, source, made)
         for source, (title, make) in _READY_MADE.items()
-        if (made := make(book.items)) and made != topics and len(made) <= MOST_TOPICS
+        if (made := make(book.items))
+        and made != (topics or one_for_each(book.items))
+        and len(made) <= MOST_TOPICS
     ]
     stated, origin = stated_topics(book.items)
     if not topics:
@@ -79,8 +130,10 @@ def _draw(_changed: Any, job: Data) -> list[Any]:
     return [
         "Topics" if topics else "Which items belong to which topic?",
         f"{opening} {_UPLOAD}",
-        topic_lines(book, topics),
-        offers,
+        *(
+            static(html.Ul(lines, className="lines")) if lines else None
+            for lines in (topic_lines(book, topics), offers)
+        ),
         not topics,
         not can_undo_topics(class_id),
     ]
@@ -123,8 +176,8 @@ def _grant(wish: Data, job: Data, name: str | None, keys: list[str], edited: str
 
 def _open_editor(opened: Opened, topic: str) -> None:
     keys = class_topics(opened.analysis.class_id, opened.book).get(topic, [])
-    set_props("topic-boxes", {"children": item_boxes(opened.book)})
-    set_props("topic-items", {"value": keys})
+    boxes = [{"label": shortened(item.name, 100), "value": item.key} for item in opened.book.items]
+    set_props("topic-items", {"options": boxes, "value": keys})
     set_props("topic-name", {"value": topic})
     set_props("topic-edited", {"data": topic})
     set_props("topic-error", {"children": None})

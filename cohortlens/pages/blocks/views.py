@@ -8,11 +8,12 @@ from typing import Any
 
 from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.topics import class_topics
-from cohortlens.pages.visit import workspace
+from cohortlens.pages.visit import as_shown, workspace
 from cohortlens.report import blocks, reteach
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
+from components.names import with_names_apart
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
 from core.coclustering.reteach import RETEACH, ReteachOptions
@@ -28,6 +29,11 @@ MASTERY_EDIT = "mastery"
 def mastery_of(class_id: str) -> float:
     """The class's mastery mark, as a share."""
     return float(workspace().classes.edits(class_id, MASTERY_EDIT).get("", ReteachOptions().mastery))
+
+
+def named_book(opened: Opened) -> Gradebook:
+    """With names hidden if the teacher wants that, and namesakes told apart."""
+    return with_names_apart(as_shown(opened.book, opened.revision))
 
 
 def list_options(class_id: str, book: Gradebook, blocks: Mapping[str, Any]) -> dict[str, Any]:

@@ -80,7 +80,7 @@ def _draw_rules(
         return [no_update, no_update, no_update, rule_table(view, page, **sorting)]
     return [
         static(answer(view)),
-        download_links("implications", job["id"], **settings),
+        static(download_links("implications", job["id"], **settings)),
         graph(view),
         rule_table(view, 0, **sorting),
     ]
@@ -95,7 +95,7 @@ def _draw_result(job: Data, _edition: Any, place: Data) -> list[Any]:
     return [
         *_pass_mark(opened),
         *[False] * 3,
-        notes(view, class_path(place["class"], "data")),
+        static(notes(view, class_path(place["class"], "data"))),
         static(set_aside_card(view.book, result.set_aside, result.recipe.options["put_back"])),
         *(tree_drawing(result, name) | (cohesion if name == "cohesion" else {}) for name in TREES),
     ]

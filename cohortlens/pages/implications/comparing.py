@@ -8,7 +8,7 @@ from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import class_path, workspace
-from components.chart import Chart, chart_card, chart_outputs, chart_values
+from components.chart import Chart, chart_card, chart_output
 from components.controls import action, button, link_button, notice
 from components.implications.side_by_side import side_by_side_chart
 from core.errors import InputError
@@ -42,7 +42,7 @@ def register(app: Dash) -> None:
         Output(f"{_NAME}-status", "children"),
         Output(f"{_NAME}-poll", "disabled"),
         Output(f"{_NAME}-link", "children"),
-        *chart_outputs(_NAME),
+        chart_output(_NAME),
         Input(f"{_NAME}-wanted", "data"),
         Input(f"{_NAME}-poll", "n_intervals"),
         Input("implications-cut", "data"),
@@ -79,4 +79,4 @@ def _draw(
     link = link_button(
         "Open these factors", class_path(place["class"], "factors", analysis=factors.analysis.id)
     )
-    return [status, idle, link, *chart_values(chart)]
+    return [status, idle, link, chart]

@@ -10,7 +10,7 @@ from sklearn.metrics import adjusted_rand_score
 import core
 from benchmarks.coclustering_accuracy import clicks, graded
 from cohortlens.report.presenting import present
-from components.blocks.answer import answer, block_details, group_lines
+from components.blocks.answer import answer, block_cards
 from components.blocks.heatmap import block_at, heatmap_chart
 from components.blocks.summaries import criterion_chart, summary_chart
 from core.coclustering.exploration import Exploration
@@ -39,7 +39,7 @@ def everything_shown(book, result):
         summary_chart(exploration),
         criterion_chart(result, result.suggested),
     )
-    assert answer(exploration) and group_lines(exploration) and block_details(exploration, book, 0, 0)
+    assert answer(exploration) and block_cards(exploration, book, 0, 0)
     shown = present(book, result)
     assert result.headline in shown.text()
     assert len(shown.sheets()["Groups"][0].values) == len(book.students)

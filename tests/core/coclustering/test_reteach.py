@@ -5,15 +5,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.io.json import to_json_plotly
 
 import core
 from benchmarks.coclustering_accuracy import graded
 from cohortlens.cli.commands import run
 from cohortlens.report.presenting import present
 from components.blocks.reteach import by_combination, students_by_topics, topic_lists
-from components.blocks.wording import share_text
+from components.blocks.wording import score_texts
 from core.coclustering.topic_table import read_topics
 from core.coclustering.topics import from_categories, from_names
+from core.gradebook.frames import from_frame
 from core.gradebook.model import Item
 
 MARKS = b"""Name,Section,Q1 /10,Q2 /20,Q3 /5,Q4 /5
@@ -43,7 +45,7 @@ def test_points_are_the_teachers_and_blanks_are_left_out(book):
     assert lists(result) == {"Algebra": ["Ben", "=Dee"], "Shapes": ["Ben"], "Proof": ["Ben"]}
     assert lists(result, "only_this") == {"Algebra": ["=Dee"], "Shapes": [], "Proof": []}
     assert lists(result, "no_marks")["Algebra"] == ["Cy", "Eli"]
-    assert share_text(result, 3, 0) == "69.6%"
+    assert score_texts(result, 0, np.array([3]))[1] == ["69.6%"]
     assert result.headline == "2 students need “Algebra” again"
     assert result.at(0.71).headline == "Most of the class needs “Algebra” again"
     assert result.at(0.1).headline == "Everyone with marks has reached 10% in every topic"
@@ -229,3 +231,11 @@ def test_topics_are_suggested_only_where_there_are_some(kind):
     assert list(suggestion(1500, 1.2).topics.values()) == [
         [f"Item {n + at}" for n in range(5)] for at in (1, 6, 11)
     ]
+
+
+def test_every_student_of_a_school_class_is_told_what_they_need():
+    book = from_frame(np.random.default_rng(0).integers(0, 2, (30, 10)).astype(float))
+    table = json.loads(to_json_plotly(by_combination(book, core.analyse(book, "reteach"))))
+    lines = table["props"]["children"]["props"]["data"]["body"]
+    named = {"Nothing", "Every item"}
+    assert sum(int(count) for needs, count, _ in lines if "Item" in needs or needs in named) == 30

@@ -189,6 +189,15 @@ def test_an_empty_graph_says_why(quiz):
     assert "Lower the least confidence" in why_empty(quiz.result, Sieve(confidence=1.01))
 
 
+def test_a_downloads_recipe_gives_the_rules_that_it_lists(quiz):
+    view = replace(quiz, sieve=Sieve(0.99, 0.9))
+    recipe = json.loads(
+        dict(zip(*(column.values for column in sheets(view)["About"]), strict=True))["Recipe"]
+    )
+    again = core.analyse(quiz.book, recipe["method"], **recipe["options"])
+    assert len(again.rules()) == len(view.rules) < len(quiz.rules)
+
+
 def test_the_command_line_takes_a_pass_mark(samples, capsys):
     main(
         [
