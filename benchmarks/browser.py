@@ -1,13 +1,12 @@
 """What a user waits for in the browser, with the default settings.
 
-    python -m benchmarks.browser [SIZE ...]
+    python -m benchmarks.browser [--seed N] [SIZE ...]
 
-It is set beside a minimal Dash page that redraws one chart from one callback. Each time runs from a click to
-the first frame in which its outcome is painted. Nothing that is timed has been worked out before.
+Each time runs from a click to the first frame in which its outcome is painted. In brackets is the time with a
+tenth of blanks. The Overview has run what it shows before the other pages open, as it has for a teacher.
 """
 
 import argparse
-import logging
 import os
 import re
 import shutil
@@ -15,71 +14,33 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from dash import Dash, Input, Output, dcc, html
-from playwright.sync_api import Page, sync_playwright
-from waitress.server import create_server
+from playwright.sync_api import Locator, Page, sync_playwright
 
 from benchmarks.cases import SIZES, case
+from benchmarks.stopwatch import minimal_redraw, painted
 from benchmarks.timing import duration, print_head, print_row
+from core.registry import CLUSTERINGS, METHODS
 
-# Resolves with the time from the next click or change until the condition holds and a frame is painted.
-STOPWATCH = """condition => {
-    window.elapsed = new Promise((resolve, reject) => {
-        setTimeout(reject, 90000, condition);
-        const holds = Function(`return ${condition}`);
-        let start;
-        const stop = () => resolve(performance.now() - start);
-        const look = () => holds() ? setTimeout(stop) : requestAnimationFrame(look);
-        const begin = () => { start ??= performance.now(); requestAnimationFrame(look); };
-        for (const type of ["click", "change"]) addEventListener(type, begin, {once: true, capture: true});
-    });
-}"""
-CELLS = "document.querySelectorAll('#voronoi-card .js-fill').length"
+Times = Iterator[tuple[str, float]]
+
 LARGEST_RESPONSE = 2_000_000  # bytes
+# At 300 x 30, as multiples of the minimal page's time, by the start of a row's name.
+TARGETS = {"Another": 1.5, "Drawn": 3, "Verdict": 8}
 # A page's link, and what shows that it has its answer.
 PAGES = {
-    "Factors": "#factors-answer h2",
-    "Blocks": "#blocks-heatmap-card .heatmaplayer image",
-    "Implications": "#implications-answer h2",
-    "Compare": "#pair-answer h2",
+    "Data": "#table .ag-row[row-id]",
     "Teams": "#teams-answer h2",
+    "Compare": "#pair-answer h2",
+    "Blocks": "#reteach-answer h2",
+    "Factors": "#factors-answer h2",
 }
-
-
-def painted(page: Page, act: Callable[[], Any], condition: str) -> float:
-    page.wait_for_timeout(700)
-    page.evaluate(STOPWATCH, condition)
-    act()
-    return float(page.evaluate("window.elapsed"))
-
-
-def minimal_redraw(page: Page) -> float:
-    app = Dash()
-    app.layout = html.Div([html.Button("Again", id="again", n_clicks=0), dcc.Graph(id="chart")])
-
-    @app.callback(Output("chart", "figure"), Input("again", "n_clicks"))
-    def redraw(clicks: int) -> dict[str, Any]:
-        across, up = np.random.default_rng(clicks).normal(size=(2, 300 + clicks)).tolist()
-        return {"data": [{"x": across, "y": up, "mode": "markers"}]}
-
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(app.server, host="127.0.0.1", port=0)
-    threading.Thread(target=server.run, daemon=True).start()
-    page.goto(f"http://127.0.0.1:{server.effective_port}")
-    page.wait_for_selector(".point")
-    points = "document.querySelectorAll('.point').length"
-    return statistics.median(
-        painted(page, partial(page.click, "#again"), f"{points} == {300 + n}") for n in range(1, 8)
-    )
+DOWNLOAD = "$('#download-csv')?.getAttribute('href')"
 
 
 @contextmanager
@@ -93,63 +54,125 @@ def dashboard(folder: Path) -> Iterator[str]:
             process.terminate()
 
 
-def shows(selector: str) -> str:
-    return f"document.querySelector({selector!r})"
-
-
-def settle(page: Page) -> None:
-    page.wait_for_selector("#job-busy", state="hidden")
-    page.wait_for_timeout(300)
-
-
-def class_times(page: Page, link: str, file: Path) -> dict[str, float]:
-    """In milliseconds."""
+def upload(page: Page, link: str, file: Path) -> float:
     page.goto(link)
-    page.wait_for_function("() => window.Plotly")
+    page.wait_for_function("() => window.Plotly && document.querySelector('#drop-zone')")
     drop = partial(page.set_input_files, "#file-picker", file)
-    times = {"File to first finding": painted(page, drop, shows(".findings .js-plotly-plot .trace"))}
+    [seconds] = painted(page, drop, "$('.finding .js-plotly-plot .trace')")
     page.wait_for_selector("#overview-downloads")
-    page.locator("nav a", has_text="Clusters").click()
-    page.wait_for_selector("#silhouette-card .point")
+    return seconds
 
-    shown = page.evaluate(CELLS)
-    picks = [k for k in range(2, 9) if k > 2 or shown != 2]
-    buttons = page.locator(".k-picker button")
-    times["Another k: the map"] = statistics.median(
-        painted(page, buttons.nth(k - 1).click, f"{CELLS} == {k}") for k in picks
-    )
-    times["Another k: the cards"] = statistics.median(
-        painted(page, buttons.nth(k - 1).click, f"document.querySelectorAll('.cluster').length == {k}")
-        for k in (2, 3, 4)
-    )
-    # A wider range is a new analysis. The field's own pause for typing ends when it is left.
-    end = page.get_by_label("Numbers of clusters: to")
-    end.fill("9")
-    page.wait_for_selector(".k-picker button:nth-child(9)")
-    settle(page)
-    for method in ("k-means", "Gaussian mixture", "Hierarchical", "Spectral"):
-        page.click("#method")
-        page.wait_for_timeout(200)
-        page.evaluate("document.querySelector('#clusters-results').dataset.old = true")
-        choose = page.get_by_role("option", name=re.compile(f"^{method}")).click
-        fresh = "#clusters-results:not([data-old])"
-        times[f"{method}, with its verdict"] = painted(
-            page, choose, shows(f"{fresh} #silhouette-card .point")
+
+def follow(page: Page, link: Locator, ready: str) -> float:
+    page.evaluate("document.querySelector('#page .page').dataset.old = true")
+    [seconds] = painted(page, link.click, f"!$('[data-old]') && $({ready!r})")
+    page.wait_for_selector("#job-busy", state="hidden")
+    return seconds
+
+
+def open_page(page: Page, name: str, ready: str) -> float:
+    return follow(page, page.locator("nav a").filter(has=page.get_by_text(name, exact=True)), ready)
+
+
+def choose_method(page: Page, name: str, *more: str) -> list[float]:
+    """Until its result is drawn, and until each further condition holds too."""
+    before = page.locator("#download-csv").get_attribute("href") or ""
+    page.click("#method")
+    drawn = f"{DOWNLOAD}?.startsWith({before.rsplit('/', 1)[0]!r}) === false"
+    option = page.get_by_role("option", name=METHODS[name].title, exact=True)
+    seconds = painted(page, option.click, drawn, *(f"{drawn} && {each}" for each in more))
+    page.wait_for_selector("#job-busy", state="hidden")
+    return seconds
+
+
+def another(page: Page, picker: Locator, shown: str) -> float:
+    """The median over a picker's buttons. `shown` is what the page then shows k of."""
+    ks = picker.locator("button[aria-pressed=false]").all_inner_texts()[:5]
+    buttons = {k: picker.get_by_role("button", name=k, exact=True) for k in ks}
+    return statistics.median(painted(page, each.click, f"{shown} == {k}")[0] for k, each in buttons.items())
+
+
+def moved(page: Page, handle: str, drawing: str) -> float:
+    """A cut, by the arrow keys. `drawing` is something of the picture that moves with it."""
+    page.locator(handle).focus()
+    times = []
+    for key in ("ArrowLeft", "ArrowRight") * 2:
+        before = page.evaluate(
+            f"() => {{ const $ = each => document.querySelector(each); return {drawing} }}"
         )
-        settle(page)
-    for name, selector in PAGES.items():
-        leave = "document.querySelector('nav [aria-current] small').textContent"
-        times[name] = painted(
-            page, page.locator("nav a", has_text=name).click, f"{leave} == {name!r} && {shows(selector)}"
+        times += painted(page, partial(page.keyboard.press, key), f"{drawing} != {before!r}")
+    return statistics.median(times)
+
+
+def clusters_times(page: Page) -> Times:
+    yield "Clusters", open_page(page, "Clusters", "#voronoi-card .point")
+    cells = "all('.cluster').length == all('#voronoi-card .js-fill').length && all('.cluster').length"
+    yield "Another k: map and cards", another(page, page.locator(".k-picker"), cells)
+    for method in CLUSTERINGS:
+        if method.name in ("auto", "sequences"):
+            continue
+        drawn, verdict = choose_method(
+            page, method.name, "!/not been compared/.test($('.answer').textContent)"
         )
-        settle(page)
-    return times
+        yield f"Drawn: `{method.name}`", drawn
+        yield f"Verdict: `{method.name}`", verdict
+        for tree in ("student", "item") * (method.name == "hierarchical"):
+            cut = f"$('#{tree}-tree-card .shapelayer path')?.getAttribute('d')"
+            page.locator(f"#{tree}-tree-card .plot").scroll_into_view_if_needed()
+            page.wait_for_selector(f"#{tree}-tree-card .shapelayer path", state="attached")
+            yield f"Another cut: {tree}s", moved(page, f"#{tree}-tree-cut", cut)
+
+
+def other_times(page: Page) -> Times:
+    for name, ready in PAGES.items():
+        yield name, open_page(page, name, ready)
+        if name == "Compare":
+            link = page.get_by_role("link", name="Guided clustering")
+            yield "`guided`", follow(page, link, "#compare-answer h2")
+        if name == "Blocks":
+            groups = page.get_by_role("group", name="Groups shown")
+            yield "Another k: blocks", another(page, groups, "all('#blocks-groups li').length")
+    names = "all('#factors-content .editable').length"
+    yield "Another k: factors", another(page, page.locator(".k-picker"), names)
+    yield "`cfa`", follow(page, page.get_by_role("link", name="Test as a model"), "#factors-answer h2")
+    for name in ("items", "epca"):
+        yield f"`{name}`", choose_method(page, name)[0]
+
+
+def quiz_times(page: Page) -> Times:
+    """On right/wrong items."""
+    yield "Implications", open_page(page, "Implications", "#implications-graph .sentence")
+    times = []
+    for box in page.locator("[aria-label^='Use threshold']:checked").all()[:0:-1]:
+        keys = page.locator("#implications-graph .key").count()
+        times += painted(page, box.click, f"all('#implications-graph .key').length != {keys}")
+    yield "Another threshold", statistics.median(times)
+    cut = "$('#implications-cohesion .cut')?.getAttribute('d')"
+    yield "Another cut: implications", moved(page, "#implications-cohesion .cutter input", cut)
+    open_page(page, "Factors", PAGES["Factors"])
+    yield "`lcfa`", choose_method(page, "lcfa")[0]
+
+
+def journey(page: Page, link: str, folder: Path, size: str, seed: int, blanks: float) -> Times:
+    def file_for(method: str) -> Path:
+        case(method, size, seed, blanks)[0].to_csv(file := folder / f"{method}-{size}.csv")
+        return file
+
+    yield "File to first finding", upload(page, link, file_for("kmeans"))
+    yield from clusters_times(page)
+    yield from other_times(page)
+    upload(page, link, file_for("sia"))
+    yield from quiz_times(page)
+    if not blanks:
+        yield "A log to its first finding (`sequences`)", upload(page, link, file_for("sequences"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", nargs="*", default=SIZES)
-    sizes, weights = parser.parse_args().sizes, [0]
+    parser.add_argument("--seed", type=int, default=int(time.time()))
+    flags, weights = parser.parse_args(), [0]
+    times: dict[str, dict[tuple[str, float], float]] = {}
     with (
         tempfile.TemporaryDirectory() as name,
         dashboard(Path(name)) as link,
@@ -161,7 +184,9 @@ def main() -> None:
         page.goto(link)
         page.wait_for_selector("#drop-zone")
         page.wait_for_selector("#warming", state="hidden")
+        page.wait_for_timeout(6000)  # the other methods' kernels load meanwhile
         minimal = minimal_redraw(page)
+        print(f"A minimal Dash page redraws its chart in {duration(minimal)}.")
         page.on(
             "response",
             lambda response: (
@@ -169,16 +194,22 @@ def main() -> None:
                 and weights.append(int(response.headers.get("content-length", 0)))
             ),
         )
-        columns = []
-        for size in sizes:
-            case("kmeans", size, seed=int(time.time()))[0].to_csv(file := Path(name) / f"{size}.csv")
-            columns.append(class_times(page, link, file))
-    print(f"A minimal Dash page redraws its chart in {minimal:.0f} ms.")
+        for size in flags.sizes:
+            for blanks in (0, 0.1):
+                for step, seconds in journey(page, link, Path(name), size, flags.seed, blanks):
+                    times.setdefault(step, {})[size, blanks] = seconds
+                    print(size, "with blanks" * bool(blanks), step, duration(seconds), file=sys.stderr)
     print(f"The largest answer to a callback has {max(weights) / 1e6:.1f} MB.")
-    print_head("From the click to", *(size.replace("x", " x ") for size in sizes))
-    for step in columns[0]:
-        print_row(step, *(duration(times[step] / 1000) for times in columns))
-    sys.exit(max(weights) > LARGEST_RESPONSE)
+    print_head("From the click to", *(size.replace("x", " x ") for size in flags.sizes))
+    missed = ["the size of an answer"] * (max(weights) > LARGEST_RESPONSE)
+    for step, own in times.items():
+        blanked = {size: f" ({duration(seconds)})" for (size, blanks), seconds in own.items() if blanks}
+        print_row(step, *(duration(own[size, 0]) + blanked.get(size, "") for size in flags.sizes))
+        most = next((most for start, most in TARGETS.items() if step.startswith(start)), None)
+        if most and (ratio := own.get(("300x30", 0), 0) / minimal) > most:
+            missed.append(f"{step} ({ratio:.1f} times the minimal page)")
+    print(*(f"\nShort: {each}" for each in missed))
+    sys.exit(bool(missed))
 
 
 if __name__ == "__main__":
