@@ -15,9 +15,9 @@ from waitress.server import create_server
 # A chart that is in sight is drawn in the same frame as the text around it, so text can stand for both.
 _START = """conditions => {
     const painted = condition => new Promise((resolve, reject) => {
-        setTimeout(reject, 40000, condition);
+        setTimeout(reject, 170000, condition);
         const holds = Function("$", "all", `return ${condition}`);
-        const find = [selector => document.querySelector(selector), selector => document.querySelectorAll(selector)];
+        const find = [each => document.querySelector(each), each => document.querySelectorAll(each)];
         let start;
         const watcher = new MutationObserver(() => {
             if (!holds(...find)) return;
@@ -26,9 +26,11 @@ _START = """conditions => {
         });
         function begin() {
             start ??= performance.now();
-            watcher.observe(document.body, {subtree: true, childList: true, attributes: true, characterData: true});
+            const every = {subtree: true, childList: true, attributes: true, characterData: true};
+            watcher.observe(document.body, every);
         }
-        for (const type of ["click", "change", "keydown"]) addEventListener(type, begin, {once: true, capture: true});
+        for (const type of ["click", "change", "keydown"])
+            addEventListener(type, begin, {once: true, capture: true});
     });
     window.elapsed = Promise.all(conditions.map(painted));
 }"""

@@ -24,7 +24,7 @@ def grid(name: str, rows: int, options: dict[str, Any], **properties: Any) -> Co
         getRowId="params.data.id",
         defaultColDef={"wrapHeaderText": True, "suppressMovable": True, "cellDataType": False},
         dashGridOptions=common | options,
-        style={"height": _height(rows)},
+        style={"height": _HEAD_HEIGHT + _ROW_HEIGHT * max(min(rows, _VISIBLE_ROWS), 3) + 20},
         className="grid",
         **properties,
     )
@@ -44,8 +44,12 @@ def student_grid(name: str, columns: Sequence[Column]) -> Component:
         "maxConcurrentDatasourceRequests": 1,
         "rowSelection": {"mode": "singleRow", "checkboxes": False, "enableClickSelection": True},
     }
-    rows = len(columns[0].values)
-    return later(grid(name, rows, options, columnDefs=definitions, rowModelType="infinite"), _height(rows))
+    return grid(name, len(columns[0].values), options, columnDefs=definitions, rowModelType="infinite")
+
+
+def grid_later(drawn: Any) -> Component:
+    """For a `student_grid` that is out of sight when its page opens."""
+    return later(drawn, drawn.style["height"])
 
 
 def grid_rows(
@@ -69,10 +73,6 @@ def grid_rows(
             for row in block
         ],
     }
-
-
-def _height(rows: int) -> int:
-    return _HEAD_HEIGHT + _ROW_HEIGHT * max(min(rows, _VISIBLE_ROWS), 3) + 20
 
 
 def _sorted(rows: Ints, column: Column, descending: bool) -> Ints:

@@ -13,7 +13,7 @@ from cohortlens.report.clusters import roster_columns
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import card, named, search_box
-from components.grid import student_grid
+from components.grid import grid_later, student_grid
 from core.registry import CLUSTERINGS
 
 
@@ -76,7 +76,7 @@ def _results(opened: Opened) -> list[Any]:
         card(
             "Roster",
             html.P(id="roster-sentence", className="sentence"),
-            roster,
+            grid_later(roster),
             tools=[search_box("roster-search")],
         ),
         html.Div(id="student-card", className="contents"),
