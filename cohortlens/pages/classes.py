@@ -18,6 +18,7 @@ from components.controls import (
     link_button,
     named,
     notice,
+    static,
 )
 from core.examples import EXAMPLES
 from core.gradebook.model import counted
@@ -64,9 +65,9 @@ def layout() -> list[Any]:
             "The export from Canvas, Moodle, Google Classroom or another LMS as it is, or your own "
             "spreadsheet.",
         ),
-        *[card("Your classes", html.Ul(earlier, className="lines"))] * bool(earlier),
+        *[static(card("Your classes", html.Ul(earlier, className="lines")))] * bool(earlier),
         _retention_rule(space.retention.days),
-        html.Section([html.H2("Or try an example"), html.Div(examples, className="examples")]),
+        static(html.Section([html.H2("Or try an example"), html.Div(examples, className="examples")])),
         dcc.Interval(id="warm-poll", interval=1000, disabled=space.warm),
         *(dcc.Store(id=name) for name in ("open-example", "rename-class", "delete-class")),
     ]

@@ -2,13 +2,25 @@
 
 from typing import Any
 
+from dash.development.base_component import Component
+
 from components.grid import student_grid
 from components.tables import Column
 
+_TYPING = {
+    "singleClickEdit": True,
+    "stopEditingWhenCellsLoseFocus": True,
+    "enterNavigatesVerticallyAfterEdit": True,
+}
 
-def stretchy_grid(name: str, columns: list[Column]) -> Any:
-    """The columns share its width."""
-    grid: Any = student_grid(name, columns)
+
+def stretchy_grid(name: str, columns: list[Column], editable: int | None = None) -> Component:
+    """The columns share its width, and the one at `editable` can be typed in."""
+    frame = student_grid(name, columns)
+    grid: Any = vars(frame)["children"]
     for definition in grid.columnDefs:
         definition |= {"flex": 1, "minWidth": 110, "pinned": None}
-    return grid
+    if editable is not None:
+        grid.columnDefs[editable] |= {"editable": True, "cellClass": "label-cell"}
+        grid.dashGridOptions |= _TYPING
+    return frame

@@ -11,8 +11,9 @@ from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import Visit, as_shown, workspace
 from cohortlens.service.analyses import Opened
 from components.answer import answer_text, caution_notices
-from components.chart import chart_card, chart_outputs, chart_values
+from components.chart import chart_card, chart_output
 from components.compare import guided
+from components.controls import static
 from components.set_aside import set_aside_card
 from core.classroom.guided import GUIDED
 from core.classroom.guided.pictures import pictures
@@ -76,7 +77,7 @@ def register(app: Dash) -> None:
     app.callback(
         *(Output(f"compare-{part}", "hidden") for part in ("results", "answer", "downloads")),
         *(Output(part, "children") for part in parts),
-        *(output for name in _CHARTS for output in chart_outputs(name)),
+        *map(chart_output, _CHARTS),
         *JOB_INPUTS,
         State("place", "data"),
     )(_draw)
@@ -98,10 +99,10 @@ def _draw(job: Data, _edition: Any, place: Data) -> list[Any]:
     )
     return [
         *[False] * 3,
-        answer_text(result.finding(), result.explanation(), *more),
-        download_links("compare", job["id"]),
+        static(answer_text(result.finding(), result.explanation(), *more)),
+        static(download_links("compare", job["id"])),
         caution_notices(result.other_cautions, ()),
         html.Span(guided.disagreement_sentence(result), key=job["id"]),
-        set_aside_card(book, result.set_aside, result.recipe.options["put_back"]),
-        *(value for chart in charts for value in chart_values(chart)),
+        static(set_aside_card(book, result.set_aside, result.recipe.options["put_back"])),
+        *charts,
     ]

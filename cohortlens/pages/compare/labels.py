@@ -9,6 +9,7 @@ from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.compare.columns import (
+    LONG_LIST,
     choice_groups,
     column_choices,
     offered,
@@ -69,21 +70,15 @@ def source_picker(visit: Visit, source: str | None) -> Component:
         data=choices,
         value=source,
         allowDeselect=False,
-        maxDropdownHeight=420,
+        **LONG_LIST,
     )
 
 
 def roster_card(visit: Visit, source: str | None, book: Gradebook) -> Component:
     """Of `book`, which may have its names hidden. Labels by hand are typed into it."""
-    grid = stretchy_grid("guide-roster", roster_columns(book, None))
+    grid = stretchy_grid("guide-roster", roster_columns(book, None), 1 if source == BY_HAND else None)
     typing: list[Any] = []
     if source == BY_HAND:
-        grid.columnDefs[1] |= {"editable": True, "cellClass": "label-cell"}
-        grid.dashGridOptions |= {
-            "singleClickEdit": True,
-            "stopEditingWhenCellsLoseFocus": True,
-            "enterNavigatesVerticallyAfterEdit": True,
-        }
         count = html.P(_count(visit), id="guide-count", className="sentence", role="status")
         typing = [count, button("Guide by these labels", "filled", **action("guide-run"))]
     return card(

@@ -12,7 +12,7 @@ from cohortlens.report import guided as guided_report
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
-from components.controls import named
+from components.controls import named, static
 from core.classroom.guided.result import Guided
 from core.errors import InputError
 
@@ -29,7 +29,11 @@ def layout(visit: Visit) -> list[Any]:
             ("Guided clustering", {"method": "guided"}, _current(is_guided)),
         )
     ]
-    return [head, html.Div(views, className="compare-views", role="navigation", **named("Views")), *rest]
+    return [
+        head,
+        static(html.Div(views, className="compare-views", role="navigation", **named("Views"))),
+        *rest,
+    ]
 
 
 def register(app: Dash) -> None:

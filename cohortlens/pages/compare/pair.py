@@ -10,7 +10,7 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.analysis import asked_k, download_links
 from cohortlens.pages.compare import sides
-from cohortlens.pages.compare.columns import offered, visit_of
+from cohortlens.pages.compare.columns import LONG_LIST, offered, visit_of
 from cohortlens.pages.compare.recipes import recipes_card
 from cohortlens.pages.header import header
 from cohortlens.pages.running import job_of, job_panel
@@ -18,10 +18,10 @@ from cohortlens.pages.visit import Visit, as_shown, class_path, names_hidden, wo
 from cohortlens.report.compare import sheets
 from cohortlens.report.spreadsheets import Sheets
 from components.answer import answer_text
-from components.chart import chart_card, chart_outputs, chart_values
+from components.chart import chart_card, chart_output
 from components.compare import agreement
 from components.compare.grid import stretchy_grid
-from components.controls import action, button, card, named, notice, search_box, small_table
+from components.controls import action, button, card, named, notice, search_box, small_table, static
 from components.grid import grid_rows
 from components.names import with_names_apart
 from components.tables import as_table
@@ -82,7 +82,7 @@ def register(app: Dash) -> None:
         *(Output(f"pair-{part}", "hidden") for part in ("results", "answer", "downloads")),
         *(Output(f"pair-{part}", "children") for part in ("error", "answer", "downloads", "numbers")),
         Output("flow", "data"),
-        *chart_outputs("flows"),
+        chart_output("flows"),
         Input("edition", "data"),
         State("job", "data"),
         State("place", "data"),
@@ -119,7 +119,7 @@ def tables(class_id: str, query: Mapping[str, str]) -> Sheets:
 def _picker(side: str, choices: list[Data], chosen: str, k: int | None) -> Component:
     label = f"{side.title()} grouping"
     select = dmc.Select(
-        id=f"pair-{side}", label=label, data=choices, value=chosen, allowDeselect=False, maxDropdownHeight=420
+        id=f"pair-{side}", label=label, data=choices, value=chosen, allowDeselect=False, **LONG_LIST
     )
     count = dmc.NumberInput(
         id=f"pair-{side}-k",
@@ -174,11 +174,11 @@ def _draw(_edition: Any, job: Data, place: Data, *picks: Any) -> list[Any]:
     return [
         *[False] * 3,
         None,
-        answer_text(comparison.finding(), explanation),
-        download_links("compare", job["id"], **query),
-        numbers,
+        static(answer_text(comparison.finding(), explanation)),
+        static(download_links("compare", job["id"], **query)),
+        static(numbers),
         {"drawn": query, "job": job},
-        *chart_values(agreement.flow_chart(comparison)),
+        agreement.flow_chart(comparison),
     ]
 
 
@@ -232,15 +232,15 @@ def _ready(place: Data, picks: Any) -> tuple[Visit, Comparison | None]:
         return visit, None
 
 
-def _say_who(flow: Data | None, place: Data, *picks: Any) -> list[Component]:
+def _say_who(flow: Data | None, place: Data, *picks: Any) -> Component | None:
     if (comparison := _ready(place, picks)[1]) is None:
-        return []
+        return None
     narrowed = bool(flow and ("first" in flow or flow.get("everyone")))
     switch = button(
         "Show who moved" if narrowed else "Show everyone", "subtle", **action("flow", everyone=not narrowed)
     )
     sentence = html.P(_listed(comparison, flow or {})[1], className="sentence")
-    return [sentence, switch] if narrowed or comparison.moved.any() else [sentence]
+    return static([sentence, switch] if narrowed or comparison.moved.any() else sentence)
 
 
 def _fill_grid(wanted: Data | None, search: str | None, flow: Data | None, place: Data, *picks: Any) -> Data:

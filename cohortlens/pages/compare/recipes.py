@@ -8,12 +8,12 @@ from dash import Dash, State, dcc, html, set_props
 from dash.development.base_component import Component
 from flask import Response
 
-from cohortlens.pages.compare.columns import visit_of
+from cohortlens.pages.compare.columns import LONG_LIST, options_in_sight, visit_of
 from cohortlens.pages.downloads import attachment
-from cohortlens.pages.visit import Visit, address, class_path, go_to, on_action, workspace
+from cohortlens.pages.visit import Visit, address, class_path, go_to, names_hidden, on_action, workspace
 from cohortlens.service.schema import Recipe
 from cohortlens.service.store import found
-from components.controls import action, button, card, line, link_button, named, notice
+from components.controls import action, button, card, line, link_button, named, notice, static
 from core.classroom.recipes import described, fitted
 from core.registry import find_method
 
@@ -35,7 +35,7 @@ def recipes_card(visit: Visit, usual: str) -> Component:
     listed = sorted(workspace().analyses.listed(visit.group.id), key=lambda entry: entry[0].id != usual)
     choices: dict[str, dict[str, str]] = {}
     for analysis, recipe in listed[:_MOST_OFFERED]:
-        label = described(find_method(recipe.method), recipe.options)
+        label = described(find_method(recipe.method), options_in_sight(recipe))
         choices.setdefault(recipe.id, {"value": analysis.id, "label": label})
     form = [
         dmc.Select(
@@ -45,6 +45,7 @@ def recipes_card(visit: Visit, usual: str) -> Component:
             allowDeselect=False,
             size="xs",
             w=340,
+            **LONG_LIST,
             **named("The analysis whose recipe to save"),
         ),
         dmc.TextInput(
@@ -78,12 +79,10 @@ def register(app: Dash) -> None:
         return attachment(opened.analysis.class_id, "recipe.json", text.encode())
 
 
-def _lines(visit: Visit) -> list[Component]:
+def _lines(visit: Visit) -> Component | None:
     def entry(recipe: Recipe) -> Component:
-        detail, (_, lacking) = (
-            described(find_method(recipe.method), recipe.options),
-            fitted(recipe.options, book),
-        )
+        detail = described(find_method(recipe.method), options_in_sight(recipe))
+        _, lacking = fitted(recipe.options | ({"where": {}} if names_hidden() else {}), visit.contents.book)
         if lacking:
             detail += f". Not in this class, and so passed over: {', '.join(lacking)}."
         return line(
@@ -94,8 +93,8 @@ def _lines(visit: Visit) -> list[Component]:
             button("Forget", "subtle", **action("recipe-command", do="forget", recipe=recipe.id)),
         )
 
-    book = visit.contents.book
-    return [entry(recipe) for recipe in workspace().analyses.saved_recipes()]
+    entries = [entry(recipe) for recipe in workspace().analyses.saved_recipes()]
+    return static(entries or None)
 
 
 def _command(command: Data, place: Data, analysis_id: str | None, name: str | None) -> None:

@@ -10,7 +10,13 @@ from typing import Any
 import numpy as np
 
 from cohortlens.pages.clusters.views import open_view
-from cohortlens.pages.compare.columns import choice_groups, column_choices, usual_column, with_totals
+from cohortlens.pages.compare.columns import (
+    choice_groups,
+    column_choices,
+    options_in_sight,
+    usual_column,
+    with_totals,
+)
 from cohortlens.pages.visit import Visit, workspace
 from cohortlens.service.analyses import Opened
 from cohortlens.service.schema import Revision
@@ -44,7 +50,7 @@ def choices(visit: Visit) -> list[dict[str, Any]]:
     earlier = [
         (
             f"analysis/{analysis.id}",
-            (recipe.name or described(find_method(recipe.method), recipe.options))
+            (recipe.name or described(find_method(recipe.method), options_in_sight(recipe)))
             + (
                 ""
                 if analysis.revision_id == visit.revision.id

@@ -17,7 +17,18 @@ from cohortlens.report.findings.finding import Finding, Source
 from cohortlens.service.analyses import Opened
 from cohortlens.service.faults import UNEXPECTED
 from components.chart import chart_card
-from components.controls import action, button, card, fold, line, link_button, named, notice, small_table
+from components.controls import (
+    action,
+    button,
+    card,
+    fold,
+    line,
+    link_button,
+    named,
+    notice,
+    small_table,
+    static,
+)
 from components.names import with_names_apart
 from components.tables import as_table
 from core.errors import InputError
@@ -55,9 +66,8 @@ def register(app: Dash) -> None:
         Output("overview-downloads", "hidden"),
         Input("overview-poll", "n_intervals"),
         State("overview-state", "data"),
-        running=[
-            (Output("overview-poll", "max_intervals"), 0, -1)
-        ],  # a new poll would drop a slow one's answer
+        # A new poll would drop a slow one's answer.
+        running=[(Output("overview-poll", "max_intervals"), 0, -1)],
         prevent_initial_call=True,
     )
     def follow(_: int, state: Data) -> tuple[Any, ...]:
@@ -90,11 +100,8 @@ def _slots(
         elif opened and stage == "done":
             slots.append(_answer(question, opened))
         else:
-            slots.append(
-                _framed(
-                    question.words, html.Div(html.P(stage, className="sentence"), className="card waiting")
-                )
-            )
+            waiting = html.Div(html.P(stage, className="sentence"), className="card waiting")
+            slots.append(static(_framed(question.words, waiting)))
     return slots, now, set(now.values()) != {"done"}
 
 
@@ -126,7 +133,7 @@ def _unanswered(question: Question, opened: Opened, link: str) -> Component:
     return _framed(question.words, notice(f"Not answered. {why_not(opened)}", way_out))
 
 
-def _card(question: Question, finding: Finding, onward: Component | None) -> Component:
+def _card(question: Question, finding: Finding, onward: Component | None) -> Component | None:
     plain, small_print = finding.plain_cautions, finding.small_print
     content = [
         html.Ul([line(*entry) for entry in finding.lines], className="lines") if finding.lines else None,
@@ -136,16 +143,16 @@ def _card(question: Question, finding: Finding, onward: Component | None) -> Com
         onward,
     ]
     if finding.chart is None:
-        return card(finding.title, html.P(finding.explanation, className="sentence"), *content)
+        return static(card(finding.title, html.P(finding.explanation, className="sentence"), *content))
     # Nothing on this page answers a click on a point.
     traces = [trace | {"customdata": None} for trace in finding.chart.figure["data"]]
     chart = replace(
         finding.chart, figure=finding.chart.figure | {"data": traces}, sentence=finding.explanation
     )
-    return chart_card(f"overview-{question.method}", finding.title, *content, chart=chart)
+    return chart_card(f"overview-{question.method}", finding.title, static(content), chart=chart)
 
 
-def _framed(question: str, content: Component) -> Component:
+def _framed(question: str, content: Component | None) -> Component:
     return html.Div([html.P(question, className="question"), content], className="finding")
 
 
@@ -178,7 +185,7 @@ def _report_card(visit: Visit, busy: bool) -> Component:
     return card(
         "Report",
         html.P(sentence, className="sentence"),
-        html.Ul(versions, id="overview-downloads", className="lines", hidden=busy),
+        html.Ul(static(versions), id="overview-downloads", className="lines", hidden=busy),
         html.P("It is ready once all findings are in.", className="fine until-ready"),
         id="overview-report",
     )

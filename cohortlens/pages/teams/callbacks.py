@@ -17,8 +17,8 @@ from cohortlens.pages.visit import as_shown, class_path, on_action, workspace
 from cohortlens.report.teams import unknown_to_canvas
 from cohortlens.service.analyses import Opened
 from components.answer import answer_text
-from components.chart import chart_outputs, chart_values
-from components.controls import action, button, link_button, notice
+from components.chart import chart_output
+from components.controls import action, button, link_button, notice, static
 from components.set_aside import set_aside_card
 from components.teams.answer import explanation, moves_sentence, rule_lines
 from components.teams.balance import balance_chart
@@ -29,8 +29,6 @@ from core.gradebook.model import counted
 
 Data = dict[str, Any]
 
-_CHANGES = [*JOB_INPUTS, Input("team-moved", "data")]
-
 
 def register(app: Dash) -> None:
     files.register(app.server)
@@ -38,13 +36,14 @@ def register(app: Dash) -> None:
     app.callback(
         *(Output(f"teams-{part}", "hidden") for part in ("results", "answer", "downloads")),
         *(Output(part, "children") for part in parts),
-        *chart_outputs("team-balance"),
-        *_CHANGES,
+        chart_output("team-balance"),
+        Output("team-board", "board"),
+        *JOB_INPUTS,
+        Input("team-moved", "data"),
+        Input("team-search", "value"),
+        Input("team-page", "data"),
         State("place", "data"),
     )(_draw)
-    app.callback(
-        Output("team-board", "board"), *_CHANGES, Input("team-search", "value"), Input("team-page", "data")
-    )(_draw_board)
     for picker in PICKERS:
         app.callback(
             Output(picker, "data"),
@@ -60,23 +59,27 @@ def register(app: Dash) -> None:
     )
 
 
-def _draw(job: Data, _edition: Any, _moved: Any, place: Data) -> list[Any]:
+def _draw(
+    job: Data, _edition: Any, _moved: Any, search: str | None, page: Data | None, place: Data
+) -> list[Any]:
     show_address(place, job)
     opened = workspace().analyses.open(job["id"])
     if (teams := arranged(opened)) is None:
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
-    shown, moves = as_shown(opened.book, opened.revision), moves_sentence(teams)
-    undo = button("Undo all moves", "subtle", **action("team-move", undo=True))
-    return [
-        *[False] * 3,
+    shown, causes = as_shown(opened.book, opened.revision), set(ctx.triggered_prop_ids.values())
+    drawn = board(teams, shown, search or "", page["page"] if page and "team-search" not in causes else 1)
+    if causes and causes <= {"team-search", "team-page"}:
+        return [*[no_update] * (len(ctx.outputs_list) - 1), drawn]
+    moves, undo = moves_sentence(teams), button("Undo all moves", "subtle", **action("team-move", undo=True))
+    parts = (
         answer_text(teams.finding(), explanation(teams)),
         files.links(job["id"], opened.book),
         _notes(opened, teams),
         [html.P(moves, className="sentence"), undo] if moves else None,
         rule_lines(teams, shown),
         set_aside_card(shown, teams.result.set_aside, teams.options.put_back),
-        *chart_values(balance_chart(teams)),
-    ]
+    )
+    return [*[False] * 3, *map(static, parts), balance_chart(teams), drawn]
 
 
 def _notes(opened: Opened, teams: Arrangement) -> list[Component]:
@@ -90,14 +93,6 @@ def _notes(opened: Opened, teams: Arrangement) -> list[Component]:
         back = link_button("Open those teams", class_path(opened.analysis.class_id, "teams", analysis=other))
         notes.append(notice("Your moves by hand are kept with the teams that you made them in.", back))
     return notes
-
-
-def _draw_board(job: Data, _edition: Any, _moved: Any, search: str | None, page: Data | None) -> Data:
-    opened = workspace().analyses.open(job["id"])
-    if (teams := arranged(opened)) is None:
-        raise PreventUpdate
-    number = page["page"] if page and "team-search" not in ctx.triggered_prop_ids.values() else 1
-    return board(teams, as_shown(opened.book, opened.revision), search or "", number)
 
 
 def _offer_students(search: str | None, chosen: str | None, job: Data) -> list[dict[str, str]]:

@@ -13,7 +13,7 @@ from cohortlens.pages.teams.edits import KINDS, class_rules, unchanged_analysis
 from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import action, button, card, named, search_box
+from components.controls import action, button, card, named, search_box, static
 from components.names import told_apart
 from components.teams.board import TeamBoard
 from core.classroom.groupings import dividing_attributes
@@ -55,7 +55,14 @@ def _results(opened: Opened) -> list[Any]:
     choices = student_choices(opened)
     pickers = [
         dmc.Select(
-            id=name, data=choices, searchable=True, placeholder=label, size="xs", w=220, **named(label)
+            id=name,
+            data=choices,
+            searchable=True,
+            placeholder=label,
+            size="xs",
+            w=220,
+            comboboxProps={"keepMounted": False},
+            **named(label),
         )
         for name, label in PICKERS.items()
     ]
@@ -70,7 +77,7 @@ def _results(opened: Opened) -> list[Any]:
         ),
         card(
             "Rules",
-            html.Div([*pickers, *adders], className="row"),
+            html.Div([*pickers, static(adders)], className="row"),
             html.Div(id="team-rule-error"),
             html.Div(id="team-rules"),
         ),
