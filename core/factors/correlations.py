@@ -10,7 +10,7 @@ from core.arrays import Floats, Mask
 from core.correlation import pairwise_correlations
 from core.factors.polychoric import Levels, as_levels, polychoric_correlations
 from core.gradebook.model import Item
-from core.gradebook.preparation import summarise
+from core.gradebook.passes import summarise
 from core.progress import Report
 from core.sampling import sample_rows
 

@@ -11,9 +11,8 @@ from core.arrays import Floats
 from core.gradebook.cells import Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, Option
 from core.gradebook.declaration import Plan
-from core.gradebook.frames import binary_columns
 from core.gradebook.model import Blank, Column, Item, LeftOut, Reading, counted
-from core.gradebook.numbers import parse_number
+from core.gradebook.numbers import binary_columns, parse_number
 from core.gradebook.scales import AGREEMENT, LETTERS, LONGER_AGREEMENT, letter_values
 from core.gradebook.text import as_word, quoted
 

@@ -2,22 +2,21 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats
 from core.errors import InputError
 from core.gradebook.model import Gradebook, Item, unique_keys
 from core.gradebook.sizes import check_class_size
+from core.limits import MAX_ITEMS
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NUMERIC_KINDS = "biuf"
-_FIRST_ROWS, _CACHED_CELLS = 32, 65_536
 
 
 def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
@@ -35,13 +34,17 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
         students = _numbered(1, len(table) + 1, 1)
         names = [f"Item {number}" for number in range(1, table.shape[1] + 1)]
         return _gradebook(
-            students, students, names, np.ma.filled(table.astype(np.float64, order="C"), np.nan), {}
+            students,
+            students,
+            names,
+            np.asarray(np.ma.filled(table.astype(np.float64, copy=False), np.nan)),
+            {},
         )
 
     import pandas as pd
 
     attributes: dict[str, tuple[str, ...]] = {}
-    if not all(dtype.kind in _NUMERIC_KINDS for dtype in table.dtypes.tolist()):
+    if not all(dtype.kind in _NUMERIC_KINDS for dtype in set(table.dtypes.tolist())):
         table, attributes = _without_text(table)
     if isinstance(table.index, pd.RangeIndex):
         keys = students = _numbered(table.index.start, table.index.stop, table.index.step)
@@ -54,22 +57,8 @@ def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
         )
     if attributes and len(table) and not table.shape[1]:
         return _of_categories(keys, students, attributes)
-    scores = np.array(table.to_numpy(dtype=np.float64), order="C")
+    scores = table.to_numpy(np.float64)
     return _gradebook(keys, students, [str(name) for name in table.columns.tolist()], scores, attributes)
-
-
-def binary_columns(scores: Floats) -> Mask:
-    """Which columns hold nothing but 0, 1 and blanks."""
-
-    # The first rows rule out most columns, and the rest are read in blocks that stay in the cache.
-    found = np.ones(scores.shape[1], np.bool_)
-    step = _CACHED_CELLS // max(scores.shape[1], 1) + 1
-    for start, end in pairwise([0, *range(_FIRST_ROWS, len(scores), step), len(scores)]):
-        part = scores[start:end]
-        found &= ((part == 0) | (part == 1) | np.isnan(part)).all(axis=0)
-        if not found.any():
-            break
-    return found
 
 
 @lru_cache(maxsize=4)
@@ -101,7 +90,7 @@ def _of_categories(
     }
     scores = np.array([[words.get(text, np.nan) for text in columns[name]] for name, words in codes.items()])
     rest = {name: texts for name, texts in columns.items() if name not in codes}
-    book = _gradebook(keys, students, list(codes), np.ascontiguousarray(scores.T), rest)
+    book = _gradebook(keys, students, list(codes), scores.T, rest)
     items = (replace(item, kind="categories", levels=tuple(codes[item.name].items())) for item in book.items)
     return replace(book, items=tuple(items))
 
@@ -110,21 +99,27 @@ def _gradebook(
     keys: tuple[str, ...],
     students: tuple[str, ...],
     names: list[str],
-    scores: Floats,
+    values: Floats,
     attributes: dict[str, tuple[str, ...]],
 ) -> Gradebook:
-    if not scores.size:
+    if not values.size:
         lacking = "rows" if names else "numeric column"
         raise InputError(f"The table has no {lacking}. Give a row for each student, with marks as numbers.")
-    blanks = ~np.isfinite(scores)
-    if blanks.any() and np.isinf(scores).any():
+    # Every method's declaration imports this module, and must not wait for Numba.
+    from core.gradebook.passes import copy_by_rows
+
+    scores, blanks, binary, infinite = copy_by_rows(values)
+    if infinite:
         row, column = np.argwhere(np.isinf(scores))[0]
         raise InputError(
             f"Column “{names[column]}” is infinite in row {row + 1}. Replace it with a mark, or NaN for a "
             "blank."
         )
-    items = tuple(
-        Item(key, name, kind="binary" if binary else "marks")
-        for key, name, binary in zip(unique_keys(names), names, binary_columns(scores).tolist(), strict=True)
-    )
-    return Gradebook(keys, students, items, scores, blanks.view(np.uint8), attributes=attributes)
+    items = tuple(map(_item, unique_keys(names), names, binary.tolist()))
+    return Gradebook(keys, students, items, scores, blanks, attributes=attributes)
+
+
+@lru_cache(maxsize=MAX_ITEMS)
+def _item(key: str, name: str, binary: bool) -> Item:
+    """A script analyses the same columns again and again, and making them anew costs as much as the marks."""
+    return Item(key, name, kind="binary" if binary else "marks")

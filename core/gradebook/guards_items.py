@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Floats, Mask
 from core.gradebook.guards import Finding, Table
+from core.gradebook.passes import majorities
 from core.sampling import sample_rows
 
 LOW_SHARE = 0.45  # of full marks
@@ -19,13 +20,9 @@ _RELATED = 2.6  # standard errors
 
 def lopsided_items(table: Table) -> Finding:
     """Participation marks, and work that is not yet due. A hard item stays, as does any item of a quiz."""
-    if table.highest.max() == 1 and table.right_wrong.all():
-        return Finding()
-    glance = np.sort(table.scores[sample_rows(len(table.rows), _GLANCE)], axis=0)
-    seen = (glance == glance).sum(axis=0)
-    usual = glance[seen // 2, np.arange(len(seen))]
-    suspects = (glance == usual).sum(axis=0) >= 0.55 * seen
-    if not suspects.any():
+    usual, agreeing = majorities(table.scores, sample_rows(len(table.rows), _GLANCE))
+    suspects = agreeing >= 0.55
+    if not np.count_nonzero(suspects) or (table.highest.max() == 1 and table.right_wrong.all()):
         return Finding()
     suspects &= table.is_work & ~table.kept_items & (table.counts >= _FEWEST_MARKS)
     if table.is_quiz:

@@ -7,8 +7,8 @@ import numpy as np
 from core.gradebook.cells import Marks
 from core.gradebook.columns import holds_dates
 from core.gradebook.declaration import ANSWERS, Plan
-from core.gradebook.frames import binary_columns
 from core.gradebook.model import Blank
+from core.gradebook.numbers import binary_columns
 from core.gradebook.scales import LETTERS, Scale, blank_reason
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, fold, quoted

@@ -2,13 +2,14 @@
 
 import math
 import re
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.gradebook.sheet import as_mask
 
 DecimalMark = Literal[".", ","]
@@ -16,6 +17,7 @@ DecimalMark = Literal[".", ","]
 # One mark before exactly three digits: 1,250 is either a thousand and more, or one and a quarter.
 AMBIGUOUS = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
 _AMBIGUOUS = re.compile(AMBIGUOUS)
+_FIRST_ROWS, _CACHED_CELLS = 32, 65_536
 
 
 def _spelling(mark: str, group: str) -> re.Pattern[str]:
@@ -70,3 +72,16 @@ def without_zero_decimals(ids: list[str]) -> list[str]:
     if ".0" not in joined and ",0" not in joined:
         return ids
     return re.sub(r"^(\d+)[.,]0+$", r"\1", joined, flags=re.MULTILINE).split("\n")
+
+
+def binary_columns(scores: Floats) -> Mask:
+    """Which columns hold nothing but 0, 1 and blanks."""
+    # The first rows rule out most columns, and the rest are read in blocks that stay in the cache.
+    found = np.ones(scores.shape[1], np.bool_)
+    step = _CACHED_CELLS // max(scores.shape[1], 1) + 1
+    for start, end in pairwise([0, *range(_FIRST_ROWS, len(scores), step), len(scores)]):
+        part = scores[start:end]
+        found &= ((part == 0) | (part == 1) | np.isnan(part)).all(axis=0)
+        if not found.any():
+            break
+    return found

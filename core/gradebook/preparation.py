@@ -12,10 +12,9 @@ from core.gradebook.guards_items import lopsided_items
 from core.gradebook.guards_sections import different_assignments
 from core.gradebook.guards_zeros import missing_work
 from core.gradebook.model import Gradebook, Item, counted
-from core.kernels import kernel
+from core.gradebook.passes import scaled, summarise
 from core.options import Options
 from core.results import SetAside
-from core.threads import over_rows
 
 _LARGEST_MARK = 1e12
 _VALUES_SHOWN = 12
@@ -45,39 +44,58 @@ class Prepared:
     marks: Floats | None = None
 
 
-def prepare(book: Gradebook, options: Options, categories: bool = False) -> Prepared:
-    """Choose, guard and scale. No blank is filled, and whatever is set aside is listed with its reason.
+@dataclass(frozen=True, eq=False)
+class Guarded:
+    """The marks that are left to analyse, in their own units. They may be the gradebook's own array."""
 
-    With `categories`, items that hold categories stay in, and their codes are scaled like marks.
+    table: Table
+    set_aside: tuple[SetAside, ...]
+    cautions: tuple[str, ...]
+    split_by: str | None
+
+    @property
+    def marks(self) -> Floats:
+        return self.table.scores
+
+    @property
+    def rows(self) -> Ints:
+        return self.table.rows
+
+    @property
+    def columns(self) -> Ints:
+        return self.table.columns
+
+
+def guarded(book: Gradebook, options: Options, categories: bool = False) -> Guarded:
+    """Choose and guard. No blank is filled, and whatever is set aside is listed with its reason.
+
+    With `categories`, items that hold categories stay in.
     """
-    selection = _Selection(book, options, categories)
-    split_by, cautions = None, []
+    selection, split_by = _Selection(book, options, categories), None
     if options.guards:
         split_by, finding = different_assignments(selection.table, book.attributes)
         selection.apply(finding)
         _guard(selection)
+    cautions: tuple[str, ...] = ()
     if split_by:
-        cautions.append(
+        cautions = (
             f"The items differ by “{split_by}”, so each student is placed by the items that they had. "
-            f"To compare like with like, filter by “{split_by}”."
+            f"To compare like with like, filter by “{split_by}”.",
         )
+    return Guarded(selection.table, tuple(selection.set_aside), cautions, split_by)
 
-    table = selection.table
+
+def prepare(book: Gradebook, options: Options, categories: bool = False) -> Prepared:
+    """Choose, guard and scale. The codes of categories are scaled like marks."""
+    kept = guarded(book, options, categories)
+    table, cautions = kept.table, list(kept.cautions)
     if options.scale == "percent":
         spread = _maxima(table.items, np.maximum(table.highest, -table.lowest), cautions) / 100
     else:
         spread = table.deviations if options.scale == "zscore" else np.ones(len(table.items))
-    matrix = np.empty(table.scores.shape)
-    sums = over_rows(
-        lambda start, end: _scale(table.scores[start:end], table.means, spread, matrix[start:end]),
-        len(table.rows),
-        len(table.items),
-    )
-    levels = np.concatenate(sums) / table.marks
-    set_aside = tuple(selection.set_aside)
-    return Prepared(
-        matrix, table.rows, table.columns, table.means, spread, levels, set_aside, tuple(cautions), split_by
-    )
+    matrix, sums = scaled(table.scores, table.means, spread)
+    about = kept.set_aside, tuple(cautions), kept.split_by
+    return Prepared(matrix, table.rows, table.columns, table.means, spread, sums / table.marks, *about)
 
 
 class _Selection:
@@ -157,8 +175,10 @@ def _guard_items(selection: _Selection) -> None:
 
 
 def _unusable_items(table: Table, categories: bool) -> Finding:
-    summary = table.counts.tolist(), table.lowest.tolist(), table.highest.tolist()
-    reasons = {column: why for column, why in enumerate(map(_why_unusable, table.items, *summary)) if why}
+    sizes = np.maximum(table.highest, -table.lowest)
+    varied = table.highest - table.lowest > 1e-12 * np.maximum(sizes, 1)
+    (columns,) = (~varied | (sizes > _LARGEST_MARK)).nonzero()
+    reasons = {at: _why_unusable(table.items[at], table.counts[at], sizes[at]) for at in columns.tolist()}
     if not categories:
         kinds = enumerate(item.kind for item in table.items)
         reasons |= {
@@ -173,7 +193,9 @@ def _unusable_items(table: Table, categories: bool) -> Finding:
 
 
 def _too_little_work(table: Table) -> Finding:
-    (rows,) = (table.marks < _marks_needed(table.marks, len(table.items))).nonzero()
+    if table.marks.min() * 3 >= max(len(table.items), 6):  # more than can be needed
+        return Finding()
+    (rows,) = (table.marks < _marks_needed(table.marks)).nonzero()
     _require_students(len(table.rows) - len(rows), "Enough marks are there for")
     return Finding(
         students={
@@ -257,23 +279,20 @@ def _block(scores: Floats, rows: Ints, columns: Ints) -> Floats:
     if len(columns) < scores.shape[1]:
         scores = scores.take(columns, axis=1)
     # Any other layout would be compiled for all over again.
-    return np.require(scores, np.float64, ["C", "W"])
+    scores = np.ascontiguousarray(scores, np.float64)
+    return scores if scores.flags.writeable else scores.copy()
 
 
-def _why_unusable(item: Item, count: float, lowest: float, highest: float) -> str:
+def _why_unusable(item: Item, count: float, size: float) -> str:
     if count < 2:
         return "Only one student has a mark" if count else "Nobody has a mark"
-    if max(highest, -lowest) > _LARGEST_MARK:
+    if size > _LARGEST_MARK:
         raise InputError(f"“{item.name}” holds numbers too large to be marks. Leave that item out.")
-    if highest - lowest > 1e-12 * max(abs(highest), 1):
-        return ""
-    return "Everyone has the same mark" if highest else "Everyone has zero"
+    return "Everyone has the same mark" if size else "Everyone has zero"
 
 
-def _marks_needed(marks: Ints, items: int) -> float:
+def _marks_needed(marks: Ints) -> float:
     """A third of what a typical student has, so that a course early in its term loses nobody."""
-    if marks.min() == items:
-        return 1
     typical = float(np.median(marks[marks > 0]))
     return max(typical / 3, 2 if typical > 3 else 1)
 
@@ -285,52 +304,3 @@ def _maxima(items: Sequence[Item], largest: Floats, cautions: list[str]) -> Floa
             "highest mark in the class."
         )
     return np.array([item.max_points or seen for item, seen in zip(items, largest, strict=True)])
-
-
-@kernel
-def summarise(scores: Floats) -> tuple[Floats, Ints, Ints]:
-    """Each item's count, mean, standard deviation, lowest and highest; each student's marks and zeros."""
-    students, items = scores.shape
-    summary = np.zeros((5, items))
-    counts, sums, squares, lowest, highest = summary[0], summary[1], summary[2], summary[3], summary[4]
-    marks, zeros = np.empty(students, np.int64), np.empty(students, np.int64)
-    origin = np.zeros(items)  # a mark of the item: summing from it loses no digits
-    for item in range(items):
-        lowest[item], highest[item] = np.inf, -np.inf
-        for student in range(students):
-            if not np.isnan(scores[student, item]):
-                origin[item] = scores[student, item]
-                break
-    for student in range(students):
-        row, count, nothing = scores[student], 0, 0
-        for item in range(items):
-            present = not np.isnan(row[item])
-            gap = row[item] - origin[item] if present else 0.0
-            count += present
-            nothing += row[item] == 0
-            counts[item] += present
-            sums[item] += gap
-            squares[item] += gap * gap
-        for item in range(items):
-            lowest[item] = row[item] if row[item] < lowest[item] else lowest[item]
-            highest[item] = row[item] if row[item] > highest[item] else highest[item]
-        marks[student], zeros[student] = count, nothing
-    for item in range(items):
-        shift = sums[item] / counts[item]
-        squares[item] = np.sqrt((squares[item] - shift * sums[item]) / (counts[item] - 1))
-        sums[item] = origin[item] + shift
-    return summary, marks, zeros
-
-
-@kernel
-def _scale(scores: Floats, centre: Floats, spread: Floats, matrix: Floats) -> Floats:
-    """Fill `matrix`, and return the sum of each of its rows."""
-    sums = np.empty(len(scores))
-    for student in range(len(scores)):
-        row, scaled, running = scores[student], matrix[student], 0.0
-        for item in range(len(row)):
-            value = (row[item] - centre[item]) / spread[item]
-            scaled[item] = value
-            running += 0.0 if np.isnan(value) else value
-        sums[student] = running
-    return sums
