@@ -63,9 +63,6 @@
       else if (selected !== undefined) put("student", { row: selected });
     },
     besideWanted: (names, drawn, asked) => (drawn && (names.length || asked) ? { ...drawn, names } : dash_clientside.no_update),
-    countItems: (chosen, all) =>
-      chosen.length === all.length ? `All ${all.length}` : `${chosen.length} of ${all.length}`,
-    setItems: (choice, all) => (choice ? all.filter(() => choice.all).map((item) => item.value) : dash_clientside.no_update),
     reloadGrid(...values) {
       const name = values.at(-1);
       const place = document.getElementById(name); // a grid that is yet to be drawn asks for its rows by itself

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import ALL, ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ALL, Input, html
 from dash.development.base_component import Component
 
-from components.controls import action, button, fold, icon, later, named
+from components.controls import Part, fold, later, named
 from core.errors import InputError
 from core.gradebook.model import Item
 from core.limits import MAX_K
@@ -51,24 +51,6 @@ def method_form(
         "More settings", html.P(method.summary, className="sentence"), later(folded, className="fields")
     )
     return html.Div([html.Div(prominent, className="fields"), more])
-
-
-def register_form(app: Dash) -> None:
-    """What the form does by itself, in the browser."""
-    every = State(ITEM_PICKER, "options")
-    app.clientside_callback(
-        ClientsideFunction("cohortlens", "countItems"),
-        Output("items-count", "children"),
-        Input(ITEM_PICKER, "value"),
-        every,
-    )
-    app.clientside_callback(
-        ClientsideFunction("cohortlens", "setItems"),
-        Output(ITEM_PICKER, "value"),
-        Input("set-items", "data"),
-        every,
-        prevent_initial_call=True,
-    )
 
 
 def form_values(fields: Sequence[Mapping[str, Any]], items: Sequence[Item]) -> dict[str, Any]:
@@ -137,31 +119,8 @@ def _field(
 
 def _item_picker(items: Sequence[Item], chosen: Sequence[str] | None) -> Component:
     keys = [item.key for item in items if chosen is None or item.key in chosen]
-    checklist = dcc.Checklist(
-        [{"value": item.key, "label": item.name} for item in items],
-        keys,
-        id=ITEM_PICKER,
-        className="item-list",
-    )
-    shortcuts = [
-        button(label, "subtle", **action("set-items", all=label == "All")) for label in ("All", "None")
-    ]
-    opener = dmc.Button(
-        id="items-count",
-        variant="default",
-        fw=400,
-        miw=150,
-        justify="space-between",
-        rightSection=icon("pencil"),
-    )
-    content = [
-        dmc.PopoverTarget(opener),
-        dmc.PopoverDropdown([html.Div(shortcuts, className="row"), checklist]),
-    ]
-    popover = dmc.Popover(
-        content, position="bottom-start", shadow="md", trapFocus=True, returnFocus=True, withRoles=False
-    )
-    return html.Div([popover, dcc.Store(id="set-items")])
+    options = [{"value": item.key, "label": item.name} for item in items]
+    return Part("ItemPicker", id=ITEM_PICKER, options=options, value=keys)
 
 
 def _number(identity: dict[str, str], value: float, decimals: bool = False, **properties: Any) -> Component:

@@ -22,7 +22,6 @@ from cohortlens.pages.visit import Page, Visit, address, class_path, names_hidde
 from cohortlens.service.faults import UNEXPECTED, log_fault
 from cohortlens.service.store import NotFoundError
 from components.controls import icon, link_button, named, notice, static
-from components.form import register_form
 from components.theme import MANTINE
 from core.errors import InputError
 
@@ -58,7 +57,6 @@ def install(app: Dash) -> None:
         classes.register,
         header.register,
         running.register,
-        register_form,
         *(page.register for page in PAGES.values()),
     ):
         register(app)
