@@ -8,12 +8,14 @@ from core.arrays import Floats
 def pairwise_correlations(matrix: Floats) -> Floats:
     """Pearson's r of each pair of columns. NaN where a pair has no spread among the rows that it shares."""
     present = ~np.isnan(matrix)
-    values = np.where(present, matrix, 0.0)
-    values -= present * (values.sum(axis=0) / np.maximum(present.sum(axis=0), 1))
-    products = values.T @ values
     if present.all():
-        raw = squares = np.broadcast_to(products.diagonal()[:, None], products.shape)
+        values = matrix - matrix.sum(axis=0) / max(len(matrix), 1)
+        products = values.T @ values
+        raw = squares = products.diagonal()[:, None]
     else:
+        values = np.where(present, matrix, 0.0)
+        values -= present * (values.sum(axis=0) / np.maximum(present.sum(axis=0), 1))
+        products = values.T @ values
         weights = present.astype(np.float64)
         counts, sums = np.maximum(weights.T @ weights, 1), values.T @ weights
         raw = (values * values).T @ weights

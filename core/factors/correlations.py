@@ -67,6 +67,12 @@ def correlate(marks: Floats, polychoric: bool = False, report: Report | None = N
     return Correlations(without_holes(raw, guessed), guessed, levels)
 
 
+def rough_count(correlations: Correlations, students: int) -> int:
+    """Without simulation: the eigenvalues beyond Marchenko and Pastur's limit for unrelated items."""
+    eigenvalues = correlations.eigenvalues
+    return int((eigenvalues > (1 + np.sqrt(len(eigenvalues) / students)) ** 2).sum())
+
+
 def shared_counts(marks: Floats) -> Floats:
     """How many students have both marks, for each pair of items."""
     present = marks == marks
@@ -109,5 +115,6 @@ def mostly_coarse(marks: Floats, items: Sequence[Item] = ()) -> bool:
 
 def moments(marks: Floats) -> tuple[Floats, Floats]:
     """Each item's mean and standard deviation. The deviation is 0 for an item without spread."""
-    means, deviations = np.nan_to_num(summarise(np.require(marks, np.float64, ["C", "W"]))[0][1:3])
+    summary = summarise(np.require(marks, np.float64, ["C", "W"]))[0][1:3]
+    means, deviations = np.where(np.isfinite(summary), summary, 0.0)
     return means, np.where(deviations > 1e-13 * np.abs(means), deviations, 0.0)

@@ -1,6 +1,7 @@
 """The marks that factor and item analysis work on, in the file's own units."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -32,10 +33,17 @@ class Marks:
     set_aside: tuple[SetAside, ...]
     cautions: tuple[str, ...]
 
+    @cached_property
+    def moments(self) -> tuple[Floats, Floats]:
+        """Each item's mean and standard deviation."""
+        return moments(self.values)
+
     def for_model(self) -> "Marks":
         """Only the modelled items."""
+        if self.modelled.all():
+            return self
         items = tuple(item for item, kept in zip(self.items, self.modelled, strict=True) if kept)
-        values = self.values if self.modelled.all() else self.values.compress(self.modelled, axis=1)
+        values = self.values.compress(self.modelled, axis=1)
         return replace(self, values=values, items=items, modelled=np.ones(len(items), np.bool_), repeats={})
 
 
@@ -48,18 +56,18 @@ def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
         )
     prepared = prepare(book, options.model_copy(update={"scale": "none"}))
     rows = _with_thin_rows(book, prepared.rows, prepared.set_aside)
-    placed = np.isin(rows, prepared.rows)
-    values = book.scores[rows].take(chosen, axis=1)
+    placed = _among(rows, prepared.rows)
+    values = book.scores.take(rows, axis=0).take(chosen, axis=1)
     if any(entry.what == "marks" for entry in prepared.set_aside):
         lines, places = np.isnan(prepared.matrix).nonzero()
         values[placed.nonzero()[0][lines], chosen.searchsorted(prepared.columns)[places]] = np.nan
     has_marks = (values == values).any(axis=0) & [book.items[at].kind != "categories" for at in chosen]
     if not has_marks.all():
         values, chosen = values.compress(has_marks, axis=1), chosen[has_marks]
-    items, modelled = tuple(book.items[column] for column in chosen), np.isin(chosen, prepared.columns)
+    items, modelled = tuple(book.items[column] for column in chosen), _among(chosen, prepared.columns)
 
     (varied,) = moments(values)[1].nonzero()
-    redundancy = find_redundancy(values[:, varied], [items[column].name for column in varied])
+    redundancy = find_redundancy(values.take(varied, axis=1), [items[column].name for column in varied])
     found = {int(varied[place]): reason for place, reason in redundancy.reasons.items()}
     repeats = {
         column: reason
@@ -84,6 +92,11 @@ def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
     return Marks(
         values, rows, items, placed, modelled, repeats, (*prepared.set_aside, *set_aside), tuple(cautions)
     )
+
+
+def _among(places: Ints, others: Ints) -> Mask:
+    """As `np.isin`, which takes longer than the analysis of a small class. Both are sorted."""
+    return np.asarray(others.take(others.searchsorted(places), mode="clip") == places)
 
 
 def _with_thin_rows(book: Gradebook, rows: Ints, set_aside: tuple[SetAside, ...]) -> Ints:

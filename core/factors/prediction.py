@@ -36,7 +36,8 @@ def scores_from(standard: Floats, pattern: Floats, phi: Floats, weights: Floats)
     loadings = pattern @ vectors * np.sqrt(values.clip(0))
     (gappy,) = (~present.all(axis=1)).nonzero()
     block = max(_BLOCK_CELLS // max(phi.size, len(pattern)), 1)
-    for rows in np.split(gappy, range(block, len(gappy), block)):
+    for start in range(0, len(gappy), block):
+        rows = gappy[start : start + block]
         expected, _ = _expect(filled[rows], present[rows], loadings)
         filled[rows] = np.where(present[rows], filled[rows], expected)
     return filled @ weights

@@ -48,7 +48,10 @@ def find_redundancy(marks: Floats, names: Sequence[str]) -> Redundancy:
 
     # A total either counts a blank as zero, or is blank itself.
     complete = marks[(marks == marks).all(axis=1)]
-    tables = [np.nan_to_num(marks), *[complete] * (_FEWEST_STUDENTS <= len(complete) < len(marks))]
+    tables = [
+        np.where(marks == marks, marks, 0.0),
+        *[complete] * (_FEWEST_STUDENTS <= len(complete) < len(marks)),
+    ]
     for table in tables if len(names) <= _MOST_FOR_RELATIONS else ():
         means, deviations = moments(table)
         left = (deviations > 0) & (apart >= _FEWEST_APART)

@@ -9,15 +9,20 @@ from core.arrays import Floats
 from core.kernels import kernel
 
 _MOST_SWEEPS = 2_000
+_RANDOM_STARTS = 4
 _PROMAX_POWER = 4
 
 
-def rotate(loadings: Floats, method: str, random_starts: int = 4) -> tuple[Floats, Floats]:
-    """The pattern and the factors' correlations. Factors go by variance, and each has a positive sum."""
+def rotate(loadings: Floats, method: str, near: Floats | None = None) -> tuple[Floats, Floats]:
+    """The pattern and the factors' correlations. Factors go by variance, and each has a positive sum.
+
+    With the pattern of a similar fit as `near`, oblimin starts from there alone, and so keeps to its factors.
+    """
     pattern, phi = loadings.copy(), np.eye(loadings.shape[1])
     (filled,) = ((loadings**2).sum(axis=0) > 1e-8).nonzero()
     if method != "none" and len(filled) > 1:
-        turned = _turn(np.ascontiguousarray(loadings[:, filled].T), method, random_starts)
+        factors = np.ascontiguousarray(loadings[:, filled].T)
+        turned = _turn(factors, method) if near is None else _follow(factors, near[:, : len(filled)])
         pattern[:, filled], phi[filled[:, None], filled] = turned[0].T, turned[1]
     order = np.argsort(-variances(pattern, phi), kind="stable")
     signs = np.where(pattern.sum(axis=0)[order] < 0, -1.0, 1.0)
@@ -29,15 +34,21 @@ def variances(pattern: Floats, phi: Floats) -> Floats:
     return np.asarray((phi * (pattern.T @ pattern)).sum(axis=1))
 
 
-def _turn(factors: Floats, method: str, random_starts: int) -> tuple[Floats, Floats]:
+def _follow(factors: Floats, near: Floats) -> tuple[Floats, Floats]:
+    left, _, right = np.linalg.svd(near.T @ factors.T)
+    pattern = left @ right @ factors
+    return pattern, _quartimin(pattern, 1e-5)[0]
+
+
+def _turn(factors: Floats, method: str) -> tuple[Floats, Floats]:
     """Here and in the kernels, a row is a factor."""
-    turns = _random_turns(len(factors), random_starts)
+    turns = _random_turns(len(factors))
     lengths = np.sqrt((factors**2).sum(axis=0)).clip(1e-12)
     unit = factors / lengths
     if method == "oblimin":
         _varimax(unit, 1e-3)
         starts = [unit * lengths, *(turn @ factors for turn in turns)]
-        fits = [(start, *_quartimin(start)) for start in starts]
+        fits = [(start, *_quartimin(start, 1e-7)) for start in starts]
         pattern, phi, _ = min(fits, key=lambda fit: round(fit[2], 9))
         return pattern, phi
     unit = max([unit, *(turn @ unit for turn in turns)], key=lambda start: round(_varimax(start, 1e-9), 9))
@@ -51,8 +62,8 @@ def _turn(factors: Floats, method: str, random_starts: int) -> tuple[Floats, Flo
 
 
 @lru_cache(maxsize=128)
-def _random_turns(k: int, count: int) -> Floats:
-    return np.asarray(np.linalg.qr(np.random.default_rng(k).normal(size=(count, k, k)))[0])
+def _random_turns(k: int) -> Floats:
+    return np.asarray(np.linalg.qr(np.random.default_rng(k).normal(size=(_RANDOM_STARTS, k, k)))[0])
 
 
 @kernel
@@ -88,7 +99,7 @@ def _varimax(factors: Floats, tolerance: float) -> float:
 
 
 @kernel
-def _quartimin(factors: Floats) -> tuple[Floats, float]:
+def _quartimin(factors: Floats, tolerance: float) -> tuple[Floats, float]:
     """Direct oblimin with gamma 0, from uncorrelated factors. Returns their correlations and the criterion.
 
     Each step leans one factor towards another, which changes the criterion by a quartic in the lean.
@@ -126,7 +137,7 @@ def _quartimin(factors: Floats) -> tuple[Floats, float]:
                     if factor != first:
                         leaned = (phi[first, factor] + lean * phi[second, factor]) / length
                         phi[first, factor] = phi[factor, first] = leaned
-        if widest < 1e-7:
+        if widest < tolerance:
             break
     criterion = 0.0
     for item in range(items):

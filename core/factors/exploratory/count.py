@@ -34,6 +34,7 @@ def count_factors(marks: Floats, correlations: Correlations, seed: int, progress
     """Parallel analysis, and then each further factor that classes simulated without it seldom show.
 
     A general factor takes so much of the variance that parallel analysis alone misses the topics beneath it.
+    A factor that would take all of an item (a Heywood case) is that item's alone, and is not added.
     """
     report = stage(progress, "Comparing with chance", 0.15, 0.4)
     limits = chance_eigenvalues(marks, correlations, seed, report)
@@ -44,16 +45,11 @@ def count_factors(marks: Floats, correlations: Correlations, seed: int, progress
     while (
         0 < factors < most_factors(marks.shape[1], len(marks), "paf")
         and eigenvalues[factors] > np.clip(_LEAD * eigenvalues[factors + 1 :].mean(), *_SIZE_BOUNDS)
+        and not extract(correlations.matrix, factors + 1, "paf", tolerance=1e-4).heywood.any()
         and _shows_another(sample, correlations, factors, seed, report)
     ):
         factors += 1
     return Count(factors, parallel, limits)
-
-
-def rough_count(correlations: Correlations, students: int) -> int:
-    """Without simulation: the eigenvalues beyond Marchenko and Pastur's limit for unrelated items."""
-    eigenvalues = correlations.eigenvalues
-    return int((eigenvalues > (1 + np.sqrt(len(eigenvalues) / students)) ** 2).sum())
 
 
 def _shows_another(marks: Floats, correlations: Correlations, k: int, seed: int, report: Report) -> bool:

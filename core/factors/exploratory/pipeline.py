@@ -5,15 +5,15 @@ from dataclasses import replace
 from typing import Literal
 
 from core.factors.adequacy import bartlett, kmo, likelihood_test
-from core.factors.correlations import Correlations, correlate, moments, mostly_coarse
+from core.factors.correlations import Correlations, correlate, mostly_coarse, rough_count
 from core.factors.exploratory import FactorOptions, wording
-from core.factors.exploratory.count import FEWEST_STUDENTS, count_factors, rough_count
+from core.factors.exploratory.count import FEWEST_STUDENTS, count_factors
 from core.factors.exploratory.result import Factoring, Solution
 from core.factors.exploratory.scales import ScaleBuilder
 from core.factors.exploratory.scores import MOST_ITEMS, feasible_ks, nearest, scores_in_book
 from core.factors.extraction import best_extraction, extract
 from core.factors.items.pipeline import review_items
-from core.factors.items.result import Flag, Review
+from core.factors.items.result import Review
 from core.factors.marks import Marks, gather
 from core.factors.prediction import cross_validated_r_squared, score_weights
 from core.factors.reliability import pairwise_covariances
@@ -22,9 +22,6 @@ from core.gradebook.model import Gradebook, counted
 from core.progress import Listener, Progress, stage
 from core.results import Recipe
 from core.threads import spread
-
-_OUT_OF_STEP = ("backwards", "unrelated")
-_CLEAR_LOADING = 0.3
 
 
 def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, progress: Listener) -> Factoring:
@@ -69,11 +66,14 @@ def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, pro
 
     solutions = _solve(marks, correlations, pearson, ks, method, options, progress)
     solutions = [replace(each, cross_validated=predicted.get(each.k)) for each in solutions]
+    review = _review(book, everything, solutions[ks.index(k)], found, progress) if options.checks else None
+    if review and review.gaps:
+        solutions = [replace(each, cautions=each.cautions + wording.gaps(each, review)) for each in solutions]
     suggested = solutions[ks.index(k)]
     overall, by_item = (
         kmo((correlations if correlations.invertible else pearson).raw) if defined else (None, None)
     )
-    means, deviations = moments(values)
+    means, deviations = marks.moments
     return Factoring(
         recipe=recipe,
         cautions=(*cautions, *suggested.cautions),
@@ -95,7 +95,7 @@ def analyse_factors(book: Gradebook, options: FactorOptions, recipe: Recipe, pro
         kmo=overall,
         item_kmo=by_item,
         bartlett=bartlett(pearson.raw, students) if defined else None,
-        review=_review(book, everything, suggested, found, progress) if options.checks else None,
+        review=review,
         set_aside=marks.set_aside,
     )
 
@@ -124,7 +124,8 @@ def _solve(
         cautions = [wording.heywood_caution([item.name for item in heywood], k)] if heywood else []
         if not fit.converged:
             cautions.append(f"The fit with {counted(k, 'factor')} did not settle. Try one factor fewer.")
-        scales, steps = builder.build(pattern) if len(keys) >= 3 else ((), ())
+        start = fit.uniquenesses if method == "paf" else None
+        scales, steps = builder.build(pattern, start) if len(keys) >= 3 else ((), ())
         return Solution(
             k=k,
             names=wording.factor_names(pattern, topics),
@@ -143,27 +144,13 @@ def _solve(
 
 
 def _review(book: Gradebook, marks: Marks, solution: Solution, factors: int, progress: Listener) -> Review:
-    """Where the items measure several things, an item need only go with the rest of its own scale."""
-    review = review_items(book, marks, None, stage(progress, "Looking at each item", 0.95, 1))
-    if factors < 2:
-        return review
     loadings = {
         key: loading
-        for scale in solution.scales
+        for scale in (solution.scales if factors > 1 else ())
         for key, loading in zip(scale.items, scale.loadings, strict=True)
         if key not in scale.weak
     }
-    doubted = {flag.key for flag in review.flags if flag.fault in _OUT_OF_STEP}
-    # Beside other factors' items, a reversed one can look ordinary. It is listed if its loading is clear.
-    clear = -_CLEAR_LOADING - 3 / len(marks.values) ** 0.5
-    names = {item.key: item.name for item in marks.items}
-    flags = [
-        Flag(key, names[key], "backwards", wording.against_its_scale(loading))
-        for key, loading in sorted(loadings.items(), key=lambda pair: pair[1])
-        if loading < (0 if key in doubted else clear)
-    ]
-    flags += [flag for flag in review.flags if flag.fault not in _OUT_OF_STEP or flag.key not in loadings]
-    return replace(review, flags=tuple(sorted(flags, key=lambda flag: flag.fault != "backwards")))
+    return review_items(book, marks, None, stage(progress, "Looking at each item", 0.95, 1), loadings)
 
 
 def _kind(correlations: Correlations) -> Literal["pearson", "tetrachoric", "polychoric"]:

@@ -27,19 +27,23 @@ class ScaleBuilder:
     students: int
     cutoff: float
 
-    def build(self, shown: Floats) -> tuple[tuple[Scale, ...], tuple[Step, ...]]:
-        """The scales for as many factors as `shown` has, in their order, and the steps that led there."""
-        kept, k, start = np.arange(len(self.keys)), shown.shape[1], None
+    def build(self, shown: Floats, uniquenesses: Floats | None) -> tuple[tuple[Scale, ...], tuple[Step, ...]]:
+        """The scales for as many factors as `shown` has, in their order, and the steps that led there.
+
+        Each fit starts from the last, and the first from `shown` and any `uniquenesses` of principal axes.
+        """
+        kept, k, start, near = np.arange(len(self.keys)), shown.shape[1], uniquenesses, shown
         steps: list[Step] = []
         while True:
             while k > 1 and freedom(len(kept), k) < 0:
                 steps.append(Step(None, None, k := k - 1))
             fit = extract(self.matrix[kept[:, None], kept], k, "paf", start, tolerance=1e-5)
-            pattern, _ = rotate(fit.loadings, "oblimin", random_starts=0)
+            pattern, _ = rotate(fit.loadings, "oblimin", near if near.shape[1] == k else None)
             homes, sizes = np.abs(pattern).argmax(axis=1), np.abs(pattern).max(axis=1)
             if (dropped := self._weakest(homes, sizes)) and not stop_flag()[0]:
                 steps += [Step(self.keys[kept[place]], float(sizes[place]), k) for place in dropped]
-                kept, start = np.delete(kept, dropped), np.delete(fit.uniquenesses, dropped)
+                left = np.bincount(dropped, minlength=len(kept)) == 0
+                kept, start, near = kept[left], fit.uniquenesses[left], pattern[left]
             elif k > 1 and np.bincount(homes, minlength=k).min() < 2:
                 steps.append(Step(None, None, k := k - 1))
                 start = None
@@ -69,9 +73,9 @@ class ScaleBuilder:
         columns, pattern, loadings = columns[order], pattern[order], loadings[order]
         signs = np.where(loadings < 0, -1.0, 1.0)
         covariances = self.covariances[columns[:, None], columns] * signs * signs[:, None]
-        crossed = (np.abs(np.delete(pattern, home, axis=1)) > _CROSS_LOADING).any(axis=1)
+        crossed = (np.abs(pattern) > _CROSS_LOADING).sum(axis=1) > 1
         items, turned, weak, shared = (
-            tuple(self.keys[column] for column in chosen)
+            tuple(self.keys[column] for column in chosen.tolist())
             for chosen in (
                 columns,
                 columns[signs < 0],

@@ -60,7 +60,7 @@ def student_scores(book: Gradebook, result: Factoring, k: int | None = None) -> 
 
 def scores_in_book(students: int, marks: Marks, solution: Solution) -> Floats:
     """A row for each of a gradebook's students, with NaN for those who were not placed."""
-    means, deviations = moments(marks.values)
+    means, deviations = marks.moments
     standard, scores = (
         (marks.values[marks.placed] - means) / deviations,
         np.full((students, solution.k), np.nan),

@@ -8,13 +8,15 @@ from core.arrays import Floats
 from core.coclustering.topics import from_categories, from_names
 from core.factors.correlations import Correlations
 from core.factors.exploratory.count import FEWEST_STUDENTS, Count
-from core.factors.exploratory.result import Verdict
+from core.factors.exploratory.result import Solution, Verdict
+from core.factors.items.result import Review
 from core.gradebook.model import Item, counted
 from core.gradebook.text import quoted
 
 _SALIENT = 0.3
 _DOMINANT = 4  # times the second eigenvalue
 _SMALL_CLASS = 100
+_FEWEST_FOR_TWO = 5  # items
 
 
 def verdict(count: Count, correlations: Correlations, general: Floats, students: int) -> Verdict:
@@ -41,6 +43,8 @@ def verdict(count: Count, correlations: Correlations, general: Floats, students:
         rest = (
             "No second factor stands out from chance" + ", though a class of this size can hide one" * small
         )
+        if len(general) < _FEWEST_FOR_TWO:
+            rest = f"It takes {_FEWEST_FOR_TWO} items to look for a second factor"
         salient = int((np.abs(general) >= _SALIENT).sum())
         if 2 * salient > len(general):
             which = "all" if salient == len(general) else f"{salient:,} of the"
@@ -115,9 +119,18 @@ def heywood_caution(names: Sequence[str], k: int) -> str:
     )
 
 
-def against_its_scale(loading: float) -> str:
-    """The reason to look again at a reversed item."""
-    return (
-        f"It runs against the other items of its factor (loading {loading:.2f}). Unless it is worded in "
-        "reverse, check its answer key and how it was entered."
-    )
+def gaps(solution: Solution, review: Review) -> tuple[str, ...]:
+    """Items that one section or version found harder go together for that reason alone."""
+    names, cautions = {item.key: item.name for item in review.items}, {}
+    for scale in solution.scales if solution.k > 1 else ():
+        sides: dict[tuple[str, str, bool], list[str]] = {}
+        for gap in review.gaps:
+            if gap.key is not None and gap.key in scale.items:
+                sides.setdefault((gap.attribute, gap.value, gap.size > 0), []).append(names[gap.key])
+        for (attribute, _, _), items in sides.items():
+            if len(items) > max(len(scale.items) / 2, 1):
+                cautions[scale.factor] = (
+                    f"{quoted(items)} may form a factor only because their marks differ by “{attribute}”. "
+                    f"To see whether they measure something of their own, filter by “{attribute}”."
+                )
+    return tuple(cautions.values())

@@ -144,4 +144,5 @@ def _contrasts(marks: Floats, present: Mask, basis: Floats, insides: Sequence[Ma
 
 
 def _label(heading: str, value: str) -> str:
-    return value if heading.casefold() in value.casefold() else f"{heading} “{value}”"
+    capitalised = heading[:1].upper() + heading[1:]
+    return value if heading.casefold() in value.casefold() else f"{capitalised} “{value}”"

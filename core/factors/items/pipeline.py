@@ -1,6 +1,6 @@
 """From a gradebook to the review of its items."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import get_args
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from core.arrays import Floats
 from core.factors.consistency import Consistency
-from core.factors.correlations import correlate, moments, shared_counts
+from core.factors.correlations import Correlations, correlate, moments, shared_counts
 from core.factors.items import ItemOptions
 from core.factors.items.flags import flag_items
 from core.factors.items.gaps import compare_groups, dividing_attributes
 from core.factors.items.result import Fault, Flag, ItemAnalysis, ItemFigures, Review
+from core.factors.items.sets import set_loadings, within_sets
 from core.factors.marks import Marks, gather
 from core.factors.reliability import consistency, pairwise_covariances
 from core.gradebook.model import Gradebook, counted
@@ -45,10 +46,18 @@ def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progres
     return ItemAnalysis(recipe=recipe, cautions=tuple(cautions), review=review, set_aside=set_aside)
 
 
-def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None, report: Report) -> Review:
-    """`by` names the attributes whose groups are compared, and None chooses them."""
-    values = marks.values
-    means, deviations = moments(values)
+def review_items(
+    book: Gradebook,
+    marks: Marks,
+    by: Sequence[str] | None,
+    report: Report,
+    loadings: Mapping[str, float] | None = None,
+) -> Review:
+    """`by` names the attributes whose groups are compared, and None chooses them.
+
+    `loadings` are the items' on their own sets, where there are several. None looks for those.
+    """
+    values, (means, deviations) = marks.values, marks.moments
     counts, lowest, highest = (values == values).sum(axis=0), np.nanmin(values, 0), np.nanmax(values, 0)
     maxima = [
         item.max_points or (1 if item.kind == "binary" else top)
@@ -63,7 +72,11 @@ def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None, report
     in_test = deviations > 0
     in_test[list(marks.repeats)] = False
     tested = values if in_test.all() else values.compress(in_test, axis=1)
-    whole, pairs = _consistency(tested, report)
+    pearson = correlate(tested)
+    whole, pairs = _consistency(tested, pearson, report)
+    if loadings is None:
+        keys = [item.key for item, kept in zip(items, in_test, strict=True) if kept]
+        loadings = set_loadings(keys, pearson, len(values))
     report(0.6)
     for place, column in enumerate(in_test.nonzero()[0].tolist()):
         r = whole.item_rest[place]
@@ -79,16 +92,16 @@ def review_items(book: Gradebook, marks: Marks, by: Sequence[str] | None, report
     groups, gaps = compare_groups(values / units, in_test, items, attributes)
     names = {item.key: item.name for item in items}
     flags = [
-        *flag_items(marks, items),
+        *within_sets(flag_items(marks, items), loadings, names, len(values)),
         *(Flag(gap.key, names[gap.key], "gap", gap.sentence) for gap in gaps if gap.key is not None),
     ]
     flags.sort(key=lambda flag: get_args(Fault).index(flag.fault))
-    return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps)
+    return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps, bool(loadings))
 
 
-def _consistency(marks: Floats, report: Report) -> tuple[Consistency, Floats]:
+def _consistency(marks: Floats, pearson: Correlations, report: Report) -> tuple[Consistency, Floats]:
     """Also the number of students behind each item's discrimination."""
-    pearson, present = correlate(marks), marks == marks
+    present = marks == marks
     report(0.2)
     whole = consistency(pairwise_covariances(marks, pearson), len(marks))
     report(0.4)

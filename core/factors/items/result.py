@@ -67,7 +67,10 @@ class Group:
 
 @dataclass(frozen=True)
 class Review:
-    """Every item, in the file's order. `flags` and `gaps` have the most pressing first."""
+    """Every item, in the file's order. `flags` and `gaps` have the most pressing first.
+
+    With `several_sets`, the items measure several things, and each was judged within its own set.
+    """
 
     students: int
     items: tuple[ItemFigures, ...]
@@ -75,6 +78,7 @@ class Review:
     flags: tuple[Flag, ...]
     groups: tuple[Group, ...] = ()
     gaps: tuple[Gap, ...] = ()
+    several_sets: bool = False
 
     @property
     def flagged(self) -> dict[str, list[Flag]]:
@@ -109,7 +113,9 @@ class ItemAnalysis(Result):
 
     @property
     def explanation(self) -> str:
-        return f"Taken as one test, the items are {self.review.consistency.in_words()}."
+        whole = f"Taken as one test, the items are {self.review.consistency.in_words()}."
+        sets = " They measure more than one thing, so each was judged beside the items that go with it."
+        return whole + sets * self.review.several_sets
 
     def findings(self) -> dict[str, Any]:
         review, flagged = self.review, self.review.flagged

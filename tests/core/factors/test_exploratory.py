@@ -198,3 +198,21 @@ def test_every_sample_can_be_shown(samples):
     for name in json.loads((samples / "expected.json").read_text()):
         book = core.read_gradebook(samples / name)
         show_everything(book, core.analyse(book, "factors", k=range(1, 4)))
+
+
+def test_a_factor_that_takes_all_of_one_item_is_not_counted(reference):
+    result = core.analyse(pd.read_csv(reference / "data" / "fraction_subtraction.csv"), "factors", k="1..4")
+    assert (result.k, result.cautions) == (3, ())
+    assert result.solution(4).heywood == ("item04",)
+    for solution in result.solutions:  # with nothing dropped, the scales are those of the loading table
+        for scale in () if solution.steps else solution.scales:
+            rows = [result.item_keys.index(key) for key in scale.items]
+            assert scale.loadings == pytest.approx(solution.loadings[rows, scale.factor], abs=1e-3)
+
+
+def test_a_factor_that_an_exam_version_makes_is_doubted():
+    marks = simulated(300, 12, 1).assign(Version=["A", "B"] * 150)
+    marks.iloc[::2, :3] -= 16
+    result = core.analyse(marks, "factors", k="1..2")
+    assert result.k == 2 and "only because their marks differ by “Version”" in result.cautions[0]
+    assert result.cautions_for(result.solution(1)) == ()

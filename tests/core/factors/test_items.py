@@ -125,3 +125,10 @@ def test_one_item_of_wide_spread_does_not_make_a_test_sound_inconsistent():
     assert uneven.explanation == even.explanation.replace(
         "(alpha", "when each counts equally (standardised alpha"
     )
+
+
+def test_items_of_several_scales_are_judged_within_their_own(reference):
+    result = core.analyse(core.read_gradebook(reference / "data" / "bfi.csv"), "items")
+    worded_in_reverse = ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]
+    assert faults(result) == {(name, "backwards") for name in worded_in_reverse}
+    assert "more than one thing" in result.explanation
