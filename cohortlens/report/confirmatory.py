@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -35,14 +36,12 @@ def sheets(book: Gradebook, result: Confirmation) -> Sheets:
 def as_text(book: Gradebook, result: Confirmation) -> str:
     """For the terminal."""
     fit = map(Column, ("Measure", "Value", "How to read it"), zip(*fit_rows(result), strict=True))
-    parts = [
-        book.describe(),
+    return framed(
+        book,
+        result,
+        result.set_aside,
         f"{result.verdict.headline}\n{result.verdict.explanation}",
         text_table(list(fit)),
         text_table(parameter_columns(result)),
-    ]
-    if result.changes:
-        parts.append(text_table(change_columns(result, _CHANGES_PRINTED)))
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join([*parts, *book.cautions, *result.cautions])
+        text_table(change_columns(result, _CHANGES_PRINTED)) if result.changes else "",
+    )

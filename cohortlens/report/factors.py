@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.items import look_again_text, review_sheets
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
@@ -48,19 +49,19 @@ def sheets(book: Gradebook, shown: Shown) -> Sheets:
     }
 
 
-def loadings(shown: Shown) -> list[Column]:
+def loadings(shown: Shown, decimals: int = 4) -> list[Column]:
     """The loading table."""
     result, solution = shown.result, shown.solution
     extra = {"Communality": solution.communalities} | (
         {} if result.item_kmo is None else {"KMO": result.item_kmo}
     )
-    return loading_columns(solution.loadings, result.item_names, shown.names, extra)
+    return loading_columns(solution.loadings, result.item_names, shown.names, extra, decimals)
 
 
 def as_text(book: Gradebook, shown: Shown) -> str:
     """For the terminal."""
     result = shown.result
-    parts = [book.describe(), f"{result.headline}\n{result.explanation}", text_table(loadings(shown))]
+    parts = [f"{result.headline}\n{result.explanation}", text_table(loadings(shown, 2))]
     for scale in shown.solution.scales:
         notes = zip(result.names_of(scale.items), scale_notes(scale), strict=True)
         items = "; ".join(" ".join(name.split()) + f" ({note})" * bool(note) for name, note in notes)
@@ -71,9 +72,7 @@ def as_text(book: Gradebook, shown: Shown) -> str:
         text_table(_curves(result)),
         "\n".join(f"{what}: {value}" for what, value in method_facts(shown).items()),
     ]
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join(filter(None, [*parts, *book.cautions, *result.cautions]))
+    return framed(book, result, result.set_aside, *parts)
 
 
 def _scores(book: Gradebook, shown: Shown) -> list[Column]:

@@ -1,5 +1,6 @@
 """An item analysis as tables and as text."""
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -69,11 +70,9 @@ def look_again_text(review: Review) -> str:
 def as_text(book: Gradebook, result: ItemAnalysis) -> str:
     """For the terminal."""
     review = result.review
-    parts = [book.describe(), look_again_text(review), result.explanation, text_table(_figures(review))]
+    parts = [look_again_text(review), result.explanation, text_table(_figures(review))]
     parts += [gap.sentence for gap in review.gaps if gap.key is None]
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join([*parts, *book.cautions, *result.cautions])
+    return framed(book, result, result.set_aside, *parts)
 
 
 def _figures(review: Review) -> list[Column]:

@@ -1,9 +1,11 @@
 """Loadings and students' scores over k, as tables and as text."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -34,7 +36,9 @@ def present_scored(
 ) -> Presentation:
     """`own` are the method's further sheets."""
     solution, names = result.solution(k), numbered(noun, k)
-    loadings = loading_columns(solution.loadings, result.items, names, {"Explained": solution.explained})
+    loadings = partial(
+        loading_columns, solution.loadings, result.items, names, {"Explained": solution.explained}
+    )
     points = [each.point() for each in result.solutions]
     curve = [
         Column(heading, np.array([point[name] for point in points], dtype=float))
@@ -43,15 +47,8 @@ def present_scored(
     ]
 
     def text() -> str:
-        parts = [
-            book.describe(),
-            f"{result.finding}\n{result.explanation}",
-            text_table(loadings),
-            text_table(curve),
-        ]
-        if result.set_aside:
-            parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-        return "\n\n".join([*parts, *book.cautions, *result.cautions])
+        answer = f"{result.finding}\n{result.explanation}"
+        return framed(book, result, result.set_aside, answer, text_table(loadings(2)), text_table(curve))
 
     def sheets() -> Sheets:
         rows = filter_rows(book, result.recipe.options["where"])
@@ -63,7 +60,7 @@ def present_scored(
         found = {"Finding": f"{result.finding} {result.explanation}", f"{noun}s shown": str(k)}
         return {
             "Scores": [column.at(rows) for column in scores],
-            "Loadings": loadings,
+            "Loadings": loadings(4),
             **own,
             "Items": treatment_columns(result),
             "Curve": curve,

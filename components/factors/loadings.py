@@ -51,12 +51,12 @@ def loading_table(
 
 
 def loading_columns(
-    loadings: Floats, items: Sequence[str], factors: Sequence[str], extra: Mapping[str, Floats] | None = None
+    loadings: Floats, items: Sequence[str], factors: Sequence[str], extra: Mapping[str, Floats], decimals: int
 ) -> list[Column]:
     """The same table, with every loading, for a file or the terminal."""
     order = loading_order(loadings)
-    numbers = [*zip(factors, loadings.T, strict=True), *(extra or {}).items()]
+    numbers = [*zip(factors, loadings.T, strict=True), *extra.items()]
     return [
         Column("Item", [items[row] for row in order]),
-        *(Column(heading, values[order].round(4)) for heading, values in numbers),
+        *(Column(heading, values[order].round(decimals) + 0.0) for heading, values in numbers),
     ]
