@@ -30,7 +30,7 @@
     const [cursor, setCursor] = React.useState([0, 0]);
     const table = React.useRef();
     const lastTested = JSON.stringify(optionsOf(draftOf(tested, items)));
-    const sent = React.useRef();
+    const [sent, adder] = [React.useRef(), React.useRef()];
     React.useEffect(() => {
       // A model that was changed elsewhere replaces the draft. One from here must not undo what was ticked since.
       if (lastTested !== sent.current) setDraft(draftOf(tested, items));
@@ -44,6 +44,8 @@
     const change = (changes) => setDraft({ ...draft, ...changes });
     const setFactor = (at, name, keys) => change({ model: draft.model.map((each, i) => (i === at ? [name, keys] : each)) });
     const button = (label, onClick, more) => h("button", { type: "button", className: "link-button", onClick, ...more }, label);
+    // The button that was pressed goes, and would take the keyboard's place with it.
+    const remove = (changes) => () => (change(changes), adder.current.focus());
     const nameOf = (key) => items.find(([own]) => own === key)[1];
 
     function addFactor() {
@@ -73,7 +75,7 @@
         h("input", { value: name, maxLength: 80, "aria-label": `Name of factor ${at + 1}`, onChange: ({ target }) => setFactor(at, target.value, keys) }),
         h("span", { className: "fine" }, `${keys.length} ${keys.length === 1 ? "item" : "items"}`),
         draft.model.length > 1 &&
-          button("Remove", () => change({ model: draft.model.toSpliced(at, 1) }), { className: "plain", "aria-label": `Remove ${name}` }));
+          button("Remove", remove({ model: draft.model.toSpliced(at, 1) }), { className: "plain", "aria-label": `Remove ${name}` }));
 
     const box = (row, [key, item]) => ([name, keys], column) =>
       h("td", { key: column },
@@ -89,7 +91,7 @@
     const rows = items.map((item, row) =>
       h("tr", { key: row }, h("th", { scope: "row" }, item[1]), draft.model.map(box(row, item))));
     const links = options.linked.map((pair, at) =>
-      button(`Unlink ${pair.map(nameOf).join(" and ")}`, () => change({ linked: options.linked.toSpliced(at, 1) }), { key: at }));
+      button(`Unlink ${pair.map(nameOf).join(" and ")}`, remove({ linked: options.linked.toSpliced(at, 1) }), { key: at }));
 
     function test() {
       if (problem) return;
@@ -104,7 +106,7 @@
       (open || inviting) && h("div", null,
         h("p", { className: "sentence" },
           "A factor is one thing that several items measure, such as a topic. Tick its items, and test whether the marks " +
-          "bear that out. Items without a tick are left out. Arrow keys move, Space ticks, and Shift-click ticks a run."),
+          "bear that out. Items without a tick are left out. Arrow keys move, Space ticks, and with Shift it ticks a run."),
         starts.length > 0 && h("div", { className: "row" },
           h("span", { className: "fine" }, "Start from"),
           starts.map(([label, start]) => button(label, () => setDraft(draftOf(start, items)), { key: label }))),
@@ -115,7 +117,7 @@
         links.length > 0 && h("div", { className: "row" }, links),
         h("div", { className: "row" },
           button("Test this model", test, { className: "link-button filled", "aria-disabled": Boolean(problem) }),
-          button("Add a factor", addFactor),
+          button("Add a factor", addFactor, { ref: adder }),
           h("label", { className: "row" },
             h("input", { type: "checkbox", checked: draft.same_data, onChange: ({ target }) => change({ same_data: target.checked }) }),
             "Chosen after looking at these marks"),

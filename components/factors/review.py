@@ -11,11 +11,12 @@ from components.chart import Chart
 from components.controls import card, fold, line, small_table
 from components.tables import Column, attribute_label, fixed, percent
 from components.theme import ACCENT, axis, colour, figure, literal
-from core.factors.items.result import Review
+from core.factors.items.result import ItemFigures, Review
 from core.gradebook.model import shortened
 
 _SHORT_LIST, _LONG_LIST = 5, 200
 _MOST_LABELS = 6
+_LABEL_ROOM = 0.6, 0.08  # of difficulty and discrimination
 _MOST_GAPS = 8
 _MOST_CELLS = 20_000
 
@@ -42,11 +43,10 @@ def look_again_card(review: Review, *tools: Any) -> Component:
 def item_chart(review: Review) -> Chart:
     """Discrimination against difficulty. Its numbers are the table of every item."""
     flagged = review.flagged
-    named = list(flagged)[:_MOST_LABELS]
     placed = [
         item for item in review.items if item.discrimination is not None and item.difficulty is not None
     ]
-    traces = []
+    named, traces = _labelled(placed, list(flagged)), []
     for name, ink, symbol, wanted in (
         ("Items", ACCENT, "circle", False),
         ("Look again", colour(5), "diamond", True),
@@ -58,10 +58,7 @@ def item_chart(review: Review) -> Chart:
                     "x": [item.difficulty for item in items],
                     "y": [item.discrimination for item in items],
                     "mode": "markers+text",
-                    "text": [
-                        literal(item.name, 24) if item.key in named or len(placed) <= _MOST_LABELS else ""
-                        for item in items
-                    ],
+                    "text": [literal(item.name, 24) if item.key in named else "" for item in items],
                     "textposition": [
                         "top left" if (item.difficulty or 0) > 0.8 else "top right" for item in items
                     ],
@@ -92,6 +89,17 @@ def item_chart(review: Review) -> Chart:
         for item in review.items
     ]
     return Chart(drawn, sentence, ["Item", "Difficulty", "Discrimination"], rows, 340)
+
+
+def _labelled(placed: Sequence[ItemFigures], flagged: Sequence[str]) -> set[str]:
+    """The first that are flagged, or all of a few, unless a label would run into an earlier one."""
+    points = {item.key: (item.difficulty or 0, item.discrimination or 0) for item in placed}
+    named: set[str] = set()
+    for key in [*flagged, *(points if len(points) <= _MOST_LABELS else ())]:
+        if key in points and len(named) < _MOST_LABELS:
+            gaps = np.abs([np.subtract(points[key], points[other]) for other in named]).reshape(-1, 2)
+            named |= set() if (gaps < _LABEL_ROOM).all(axis=1).any() else {key}
+    return named
 
 
 def items_card(review: Review) -> Component:

@@ -10,14 +10,13 @@ from cohortlens.pages.factors.factors import factor_names
 from cohortlens.pages.factors.view import Drawing, View
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.topics import class_topics
-from cohortlens.pages.visit import Visit, as_shown, class_path, go_to, on_action, workspace
+from cohortlens.pages.visit import Visit, class_path, go_to, on_action, workspace
 from cohortlens.report.confirmatory import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
 from components.answer import answer_text
 from components.factors.confirmatory import model_builder, model_cards
-from components.factors.notes import with_notes
 from core.factors.confirmatory import CFA
 from core.factors.confirmatory.result import Confirmation
 from core.factors.exploratory.result import Factoring
@@ -27,9 +26,9 @@ _FIRST_MODEL = "cfa-first-model"
 
 
 def _draw(opened: Opened, _k: int | None) -> Drawing:
-    result, book = _result(opened), as_shown(opened.book, opened.revision)
+    result = _result(opened)
     answer = answer_text(result.verdict.headline, result.verdict.explanation)
-    return Drawing([answer], with_notes(book, result, result.set_aside, *model_cards(result)))
+    return Drawing([answer], model_cards(result), result.cautions)
 
 
 def _sheets(opened: Opened, _query: Mapping[str, str]) -> Sheets:

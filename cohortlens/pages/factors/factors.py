@@ -5,23 +5,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, cast
 
-from dash import Dash, State, dcc, html, set_props
-from dash.exceptions import PreventUpdate
+from dash import Dash, State, html, set_props
 
 from cohortlens.pages.analysis import Data, asked_k
 from cohortlens.pages.factors.view import Drawing, View
-from cohortlens.pages.running import JOB_INPUTS
-from cohortlens.pages.visit import address, as_shown, class_path, on_action, workspace
+from cohortlens.pages.visit import address, class_path, on_action, workspace
 from cohortlens.report.factors import loadings, sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.classes import LONGEST_NAME
-from components.chart import chart_card, chart_outputs, chart_values
-from components.controls import link_button, named, static
+from components.chart import chart_card
+from components.controls import link_button, named
 from components.factors import exploratory
 from components.factors.curves import r_squared_chart, scree_chart
 from components.factors.exploratory import RENAME_STORE, Shown
-from components.factors.notes import with_notes
 from components.factors.review import look_again_card
 from core.factors.exploratory.result import Factoring
 
@@ -61,47 +58,30 @@ def _draw(opened: Opened, k: int | None) -> Drawing:
     ]
     if result.review:
         every_item = link_button("Item analysis", class_path(class_id, "factors", method="items"))
-        cards.append(static(look_again_card(result.review, every_item)))
+        cards.append(look_again_card(result.review, every_item))
     confirm = link_button(
         "Test as a model", class_path(class_id, "factors", method="cfa", start=analysis_id, k=k)
     )
     as_csv = download("CSV", "Download the loadings as CSV", table="loadings")
-    content = with_notes(
-        as_shown(opened.book, opened.revision),
-        replace(result, cautions=result.cautions_for(shown.solution)),
-        result.set_aside,
-        html.Div(cards, className="side-by-side"),
-        static(exploratory.loadings_card(shown, as_csv)),
-        static(exploratory.scales_card(shown, confirm)),
-    )
-    return Drawing(exploratory.answer(shown), content, k)
+    content = [html.Div(cards, className="side-by-side")]
+    details = [exploratory.loadings_card(shown, as_csv), exploratory.scales_card(shown, confirm)]
+    return Drawing(exploratory.answer(shown), content, result.cautions_for(shown.solution), k, details)
 
 
-def _frame(_opened: Opened) -> list[Any]:
-    curves = [chart_card("factors-scree", "Scree plot"), chart_card("factors-r-squared", "R-squared")]
-    return [html.Div(curves, className="curves"), dcc.Store(id=RENAME_STORE)]
+def _curves(result: Factoring, k: int) -> Any:
+    cards = [
+        chart_card("factors-scree", "Scree plot", chart=scree_chart(result, k)),
+        chart_card("factors-r-squared", "R-squared", chart=r_squared_chart(result, k)),
+    ]
+    return html.Div(cards, className="curves")
 
 
 def _register(app: Dash) -> None:
-    # Another k only moves the curves' bands, which the browser does by itself.
-    @app.callback(
-        *chart_outputs("factors-scree"),
-        *chart_outputs("factors-r-squared"),
-        *JOB_INPUTS,
-        State("k", "data"),
-    )
-    def draw_curves(job: Data, _edition: Any, picked: Data | None) -> list[Any]:
-        opened = workspace().analyses.open(job["id"])
-        if not isinstance(result := opened.result, Factoring):
-            raise PreventUpdate
-        k = result.solution((picked or {}).get("k")).k
-        return [*chart_values(scree_chart(result, k)), *chart_values(r_squared_chart(result, k))]
-
     @on_action(app, RENAME_STORE, State("place", "data"))
     def rename(change: Data, place: Data) -> None:
         name = change["value"].strip()[:LONGEST_NAME]
         workspace().classes.edit(place["class"], NAME_EDITS, change["factor"], name or None)
-        set_props("factors-redraw", {"data": time.time()})
+        set_props("factors-renamed", {"data": time.time()})
 
 
 def _sheets(opened: Opened, query: Mapping[str, str]) -> Sheets:
@@ -109,4 +89,4 @@ def _sheets(opened: Opened, query: Mapping[str, str]) -> Sheets:
     return {"Loadings": loadings(shown)} if query.get("table") == "loadings" else sheets(opened.book, shown)
 
 
-VIEW = View(draw=_draw, sheets=_sheets, frame=_frame, register=_register)
+VIEW = View(draw=_draw, sheets=_sheets, curves=_curves, register=_register)

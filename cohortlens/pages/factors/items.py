@@ -6,14 +6,13 @@ from typing import cast
 from dash import html
 
 from cohortlens.pages.factors.view import Drawing, View
-from cohortlens.pages.visit import as_shown, class_path
+from cohortlens.pages.visit import class_path
 from cohortlens.report.items import sheets
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from components.answer import answer_text
 from components.chart import chart_card
 from components.controls import link_button
-from components.factors.notes import with_notes
 from components.factors.review import gaps_card, item_chart, items_card, look_again_card
 from core.factors.items.result import ItemAnalysis
 
@@ -25,15 +24,12 @@ def _draw(opened: Opened, _k: int | None) -> Drawing:
         "What do they measure?", class_path(opened.analysis.class_id, "factors", method="factors")
     )
     chart = chart_card("items-map", "Difficulty and discrimination", chart=item_chart(review))
-    content = with_notes(
-        as_shown(opened.book, opened.revision),
-        result,
-        result.set_aside,
+    content = [
         html.Div([look_again_card(review), chart], className="side-by-side"),
         gaps_card(review),
         items_card(review),
-    )
-    return Drawing([answer_text(result.headline, result.explanation), factors], content)
+    ]
+    return Drawing([answer_text(result.headline, result.explanation), factors], content, result.cautions)
 
 
 def _sheets(opened: Opened, _query: Mapping[str, str]) -> Sheets:

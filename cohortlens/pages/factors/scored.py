@@ -7,14 +7,11 @@ from dash.development.base_component import Component
 
 from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.factors.view import Drawing, View
-from cohortlens.pages.visit import as_shown
 from cohortlens.report.presenting import Presentation
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from components.answer import answer_text, k_picker
 from components.chart import Chart, chart_card
-from components.controls import static
-from components.factors.notes import with_notes
 from core.factors.scored import ScoredResult
 
 
@@ -33,14 +30,15 @@ def scored_view(
         if k != result.k:
             explanation += f" You are looking at k = {k}; the suggestion is {result.k}."
         picker = k_picker([each.k for each in result.solutions], k, result.k, f"{noun}s shown")
-        chart = chart_card(
+        answer = [answer_text(result.finding, explanation), picker]
+        return Drawing(answer, [], result.cautions, k, [loadings(result, k)])
+
+    def curves(result: ScoredResult[Any], k: int) -> Component:
+        return chart_card(
             f"{result.recipe.method}-curve", f"How many {noun.lower()}s?", chart=curve(result, k)
         )
-        book = as_shown(opened.book, opened.revision)
-        content = with_notes(book, result, result.set_aside, static(loadings(result, k)), chart)
-        return Drawing([answer_text(result.finding, explanation), picker], content, k)
 
     def sheets(opened: Opened, query: Mapping[str, str]) -> Sheets:
         return present(opened.book, opened.result, asked_k(query)).sheets()
 
-    return View(draw=draw, sheets=sheets)
+    return View(draw=draw, sheets=sheets, curves=curves)

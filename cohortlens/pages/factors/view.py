@@ -1,6 +1,6 @@
 """What a method brings to the Factors page."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,11 +13,16 @@ from cohortlens.service.analyses import Opened
 
 @dataclass(frozen=True)
 class Drawing:
-    """`k` is the one that is shown, for the address and the downloads. None for a method without one."""
+    """`content` stands above the curves over k, and `details` below them.
+
+    `k` is the one that is shown, for the address and the downloads. None for a method without one.
+    """
 
     answer: list[Any]
     content: list[Any]
+    cautions: Sequence[str]
     k: int | None = None
+    details: Sequence[Any] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +31,7 @@ class View:
 
     draw: Callable[[Opened, int | None], Drawing]
     sheets: Callable[[Opened, Mapping[str, str]], Sheets]
-    frame: Callable[[Opened], list[Any]] = lambda _: []
+    curves: Callable[[Any, Any], Any] = lambda *_: None
     controls: Callable[[Opened], Any] = lambda _: None
     register: Callable[[Dash], None] = lambda _: None
     given: Callable[[Visit], Mapping[str, Any]] = lambda _: {}
