@@ -1,6 +1,7 @@
 """A tested model on the page, and the table in which a model is put together."""
 
 from collections.abc import Mapping, Sequence
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from core.gradebook.model import Item, shortened
 from core.results import plain
 
 _NOTABLE_RESIDUAL = 0.1
-_NOTABLE_INDEX = 10.83  # p = 0.001, since many changes are looked at
+_RISK = 0.05  # of suggesting any change to a true model
 _MOST_CHANGES = 6
 _MOST_PAIRS = 20
 
@@ -117,9 +118,13 @@ def residual_chart(result: Confirmation) -> Chart | None:
 
 
 def _changes(result: Confirmation) -> Component | None:
+    """Those whose index stands out, by Bonferroni's correction for all that are possible."""
     if not result.changes:
         return None
-    notable = [change for change in result.changes[:_MOST_CHANGES] if change.index >= _NOTABLE_INDEX]
+    items = len(result.items)
+    possible = items * (items - 1) // 2 + items * (len(result.factors) - 1)
+    least = NormalDist().inv_cdf(_RISK / possible / 2) ** 2
+    notable = [change for change in result.changes[:_MOST_CHANGES] if change.index >= least]
     sentence = (
         "Make one change at a time, and only one that makes sense for the items."
         if notable

@@ -11,7 +11,7 @@ from components.chart import Chart
 from components.controls import card, fold, line, small_table
 from components.tables import Column, attribute_label, fixed, percent
 from components.theme import ACCENT, axis, colour, figure, literal
-from core.factors.items.result import ItemFigures, Review
+from core.factors.items.result import FEWEST_JUDGED, ItemFigures, Review
 from core.gradebook.model import shortened
 
 _SHORT_LIST, _LONG_LIST = 5, 200
@@ -32,6 +32,10 @@ def look_again_card(review: Review, *tools: Any) -> Component:
         sentence = (
             "No item clearly runs against the others, stands apart from them, or is very hard or very easy."
         )
+        if review.students < FEWEST_JUDGED:
+            sentence = (
+                f"It takes at least {FEWEST_JUDGED} students to tell whether an item goes with the others."
+            )
         content = [html.P(sentence, className="sentence")]
     if rest := entries[_SHORT_LIST:]:
         table = html.Div(small_table(["Item", "Why"], rest[:_LONG_LIST]), className="wordy")

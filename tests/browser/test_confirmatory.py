@@ -49,9 +49,11 @@ def test_a_model_is_built_tested_and_changed(page, drop, tmp_path):
     page.get_by_role("button", name="Add a factor").click()
     page.get_by_label("Algebra 4 measures Factor 1").focus()
     page.keyboard.press("ArrowRight")
-    for _ in range(4):
-        page.keyboard.press("ArrowDown")
-        page.keyboard.press("Space")
+    for key in ("ArrowDown", "Space", *["ArrowDown"] * 3, "Shift+Space"):
+        page.keyboard.press(key)
+    page.get_by_role("button", name="Add a factor").press("Enter")
+    page.get_by_role("button", name="Remove Factor 3").press("Enter")
+    expect(page.get_by_role("button", name="Add a factor")).to_be_focused()
     page.get_by_label("Name of factor 2").fill("<i>Shape</i>")
     test.press("Enter")
     (tmp_path / "marks.csv").write_bytes(gradebook())
@@ -74,7 +76,7 @@ def test_from_exploratory_factors_to_the_other_models(page, drop):
     open_factors(page, drop)
     page.locator("#factors-results a[href*='method=cfa']").click()
     expect(page.locator("#cfa-fit")).to_contain_text("on 19 df")
-    expect(page.get_by_text("chosen on")).to_have_count(1)
+    expect(page.get_by_text("was chosen on")).to_have_count(1)
 
     for title, name, noun in (
         ("Latent class factors", "lcfa", "Factor"),

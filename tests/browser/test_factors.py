@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -54,9 +55,11 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
     assert rows[3]["Student ID"] == "S0003"
     assert [float(row["Number"]) for row in rows] == pytest.approx(scores[:, 0], abs=1e-4)
 
-    page.locator(".k-picker button").nth(2).click()
+    page.locator(".k-picker button").nth(2).press("Enter")
     expect(page.locator("#factor-list li")).to_have_count(3)
     expect(page.locator("#factor-list")).to_contain_text("the class shows only 2 factors")
+    expect(page).to_have_url(re.compile("k=3"))
+    expect(page.locator(".k-picker button").nth(2)).to_be_focused()
     page.reload()
     expect(page.locator("#factor-list li")).to_have_count(3)
     assert len(downloaded(page, "Download the loadings as CSV")[0]) == 6

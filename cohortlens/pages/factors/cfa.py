@@ -20,7 +20,7 @@ from components.factors.confirmatory import model_builder, model_cards
 from core.factors.confirmatory import CFA
 from core.factors.confirmatory.result import Confirmation
 from core.factors.exploratory.result import Factoring
-from core.gradebook.model import Gradebook, counted, unique_keys
+from core.gradebook.model import Gradebook, unique_keys
 
 _FIRST_MODEL = "cfa-first-model"
 
@@ -83,8 +83,16 @@ def _starts(class_id: str, book: Gradebook) -> dict[str, Data]:
     analyses, starts = workspace().analyses, {}
     done = (pair for pair in analyses.listed(class_id) if pair[0].state == "done")
     explored = next((analysis for analysis, recipe in done if recipe.method == "factors"), None)
-    if explored and (found := _from_exploration(analyses.open(explored.id), None)).get("model"):
-        starts[f"The {counted(len(found['model']), 'factor')} found in these marks"] = found
+    opened = analyses.open(explored.id) if explored else None
+    if (
+        opened
+        and isinstance(result := opened.result, Factoring)
+        and result.verdict
+        and result.verdict.factors
+    ):
+        count = len(result.solution().scales)
+        name = f"The {count} factors" if count > 1 else "The factor"
+        starts[f"{name} found in these marks"] = _from_exploration(opened, None)
     if topics := class_topics(class_id, book):
         starts["The class's topics"] = {"model": list(topics.items())}
     return starts | {"One factor for all items": {"model": [["All", [item.key for item in book.items]]]}}

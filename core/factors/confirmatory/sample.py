@@ -1,7 +1,6 @@
 """The marks as the normal likelihood sees them, with or without blanks."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -14,6 +13,7 @@ from core.threads import spread
 SINGULAR = 1e-8  # an eigenvalue of standardised marks below this counts as zero
 _MOST_ROUNDS = 3000
 _TASK_WORK = 10_000_000
+_WAITING_CELLS = 4_000_000
 
 
 class Evaluation(NamedTuple):
@@ -78,8 +78,15 @@ class Sample:
 
         if count <= step:
             return part(0)
-        across, own = zip(*spread(part, range(0, count, step), report), strict=True)
-        return reduce(np.add, across), reduce(np.add, own)
+        # A large model's sums are large, so only a few wait to be added up.
+        firsts, wave = range(0, count, step), max(_WAITING_CELLS // (free * pairs.shape[1]), 2)
+        across, own = np.zeros((free, pairs.shape[1])), np.zeros(pairs.shape[1])
+        for done in range(0, len(firsts), wave):
+            report(done / len(firsts))
+            for sums in spread(part, firsts[done : done + wave], lambda _: report(done / len(firsts))):  # noqa: B023
+                across += sums[0]
+                own += sums[1]
+        return across, own
 
     def unrelated(self) -> float:
         """The log-likelihood of items that do not correlate."""

@@ -9,13 +9,12 @@ import numpy as np
 from scipy.special import betaincinv, ndtri
 
 from core.arrays import Floats
-from core.factors.items.result import Fault, Flag, ItemFigures
+from core.factors.items.result import FEWEST_JUDGED, Fault, Flag, ItemFigures
 from core.factors.marks import Marks
 
 _RISK = 0.05  # of listing any sound item, shared among the items
 _WEAK = 0.15  # a discrimination
 _HARD, _EASY = 0.25, 0.95  # difficulties
-_FEWEST_STUDENTS = 8
 _FEWEST_APART = 3  # students off an item's usual mark
 
 
@@ -31,7 +30,7 @@ def _out_of_step(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple
     judged = [
         (column, item.discrimination, item.interval, _two_marks(marks.values[:, column]))
         for column, item in enumerate(figures)
-        if item.discrimination is not None and item.interval and item.students >= _FEWEST_STUDENTS
+        if item.discrimination is not None and item.interval and item.students >= FEWEST_JUDGED
     ]
     if len(judged) < 3:
         return

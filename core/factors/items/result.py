@@ -9,6 +9,7 @@ from core.gradebook.text import quoted
 from core.results import Result, SetAside
 
 Fault = Literal["backwards", "hard", "unrelated", "gap", "repeats", "same"]  # the most pressing first
+FEWEST_JUDGED = 8  # students, for an item to be set against the others
 
 
 @dataclass(frozen=True)
@@ -92,6 +93,8 @@ class Review:
     def headline(self) -> str:
         """The finding in one sentence."""
         names = [flags[0].name for flags in self.flagged.values()]
+        if not names and self.students < FEWEST_JUDGED:
+            return "Too few students to tell which items need another look"
         if not names:
             return "No item stands out as needing another look"
         if len(names) <= 2:

@@ -30,7 +30,7 @@ def set_loadings(keys: Sequence[str], correlations: Correlations, students: int)
     if large.sum() < 2:
         return {}
     loadings *= np.copysign(1, np.bincount(homes, loadings * clear, k))[homes]
-    return {keys[place]: float(loadings[place]) for place in np.flatnonzero(clear & large[homes])}
+    return {keys[place]: float(loadings[place]) for place in np.flatnonzero(clear & large[homes]).tolist()}
 
 
 def within_sets(

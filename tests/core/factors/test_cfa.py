@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from plotly.io.json import to_json_plotly
 from scipy import optimize, stats
 
 import core
@@ -151,6 +152,16 @@ def test_a_modification_index_foretells_the_gain(blanks):
     assert before.fit.chi_square - after.fit.chi_square == pytest.approx(change.index, rel=0.1)
     assert link.estimate == pytest.approx(change.expected, rel=0.1)
     assert after.fit.df == before.fit.df - 1
+
+
+def test_a_true_model_of_many_items_gets_no_suggested_change():
+    generator = np.random.default_rng(0)
+    table = pd.DataFrame(generator.normal(size=(400, 1)) + generator.normal(size=(400, 80))).add_prefix("q")
+    result = core.analyse(
+        table.mask(generator.random(table.shape) < 0.002), "cfa", model={"all": list(table)}
+    )
+    assert result.changes[0].index > stats.chi2.isf(0.001, 1)
+    assert "No single change" in to_json_plotly(model_cards(result))
 
 
 def test_the_verdicts():

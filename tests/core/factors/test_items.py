@@ -64,6 +64,11 @@ def test_each_fault_is_named():
     )
 
 
+def test_a_handful_of_students_clear_no_item():
+    marks = np.random.default_rng(0).normal(50, 10, (5, 6))
+    assert core.analyse(marks, "items").headline.startswith("Too few students")
+
+
 def test_sound_quizzes_of_25_students_are_seldom_doubted():
     results = [
         core.analyse(quiz(25, seed=seed).assign(Section=np.resize(["A", "B"], 25)), "items")
