@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 
 from components.controls import action, button, card, line
 from components.names import some_of
-from components.tables import Column
+from components.set_aside_table import namer
 from core.gradebook.model import Gradebook, counted
 from core.results import SetAside
 
@@ -68,24 +68,6 @@ def set_aside_card(
             undo = put_back_button("Set aside", put_back.difference(group))
             lines.append(line(_names(name_of, group, are_items), "You put this back.", undo))
     return card("Set aside", html.Ul(lines, className="lines"), id="set-aside-card")
-
-
-def namer(book: Gradebook) -> Callable[[str, bool], str]:
-    """A function from a key, and whether it is an item's, to the name."""
-    items, students = (
-        {item.key: item.name for item in book.items},
-        dict(zip(book.student_keys, book.students, strict=True)),
-    )
-    return lambda key, is_item: (items if is_item else students).get(key, key)
-
-
-def set_aside_columns(book: Gradebook, set_aside: Sequence[SetAside]) -> list[Column]:
-    """For a sheet or the terminal."""
-    name_of = namer(book)
-    return [
-        Column("Name", [name_of(entry.key, entry.what == "item") for entry in set_aside]),
-        Column("Reason", [entry.reason for entry in set_aside]),
-    ]
 
 
 def _grouped(entries: Iterable[SetAside]) -> list[list[SetAside]]:

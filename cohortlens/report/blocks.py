@@ -5,7 +5,7 @@ import numpy as np
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering

@@ -9,7 +9,7 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.clustering.methods import method_sheets, method_text
 from components.clustering.view import View
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column, book_columns, item_heading
 from core.clustering.exploration import Exploration
 from core.clustering.result import BORDERLINE, Clustering

@@ -7,7 +7,7 @@ from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.factors.model_tables import change_columns, fit_rows, parameter_columns
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.factors.confirmatory.result import Confirmation
 from core.gradebook.model import Gradebook

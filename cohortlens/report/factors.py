@@ -12,7 +12,7 @@ from cohortlens.report.text import text_table
 from components.factors.exploratory import Shown, method_facts, scale_notes, step_sentences
 from components.factors.loadings import loading_columns
 from components.factors.review import figure_column
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.factors.exploratory.result import Factoring
 from core.gradebook.model import Gradebook

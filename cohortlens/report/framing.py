@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cohortlens.report.text import text_table
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from core.gradebook.model import Gradebook
 from core.results import Result, SetAside
 

@@ -4,7 +4,7 @@ from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.compare.guided import roster_columns, steps_columns, vi_sentence, weight_columns
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.classroom.guided.result import Guided
 from core.gradebook.model import Gradebook

@@ -13,7 +13,7 @@ from cohortlens.report.text import text_table
 from components.implications.behind import Picked
 from components.implications.trees import level_text
 from components.implications.view import View, share_text, strength_text, usual_view, value_text
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.arrays import Floats
 from core.gradebook.model import Gradebook

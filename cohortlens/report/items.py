@@ -5,7 +5,7 @@ from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.factors.review import figure_column
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column, attribute_label
 from core.factors.items.result import ItemAnalysis, Review
 from core.gradebook.model import Gradebook

@@ -10,7 +10,7 @@ from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.blocks.wording import ORIGINS, list_columns, needs_text, topic_sentence
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.coclustering.reteach_result import Reteach
 from core.coclustering.topic_table import LARGEST_TOPIC_FILE, read_topics, summary_of

@@ -11,7 +11,7 @@ from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
 from components.factors.loadings import loading_columns
 from components.factors.scored import numbered, treatment_columns
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.factors.scored import ScoredResult
 from core.gradebook.model import Gradebook

@@ -12,7 +12,7 @@ import numpy as np
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets, as_csv
 from components.names import told_apart
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from components.teams.answer import explanation
 from components.teams.balance import balance_columns

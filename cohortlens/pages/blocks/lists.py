@@ -20,7 +20,8 @@ from components.blocks.reteach import by_combination, students_by_topics, topic_
 from components.blocks.wording import ORIGINS
 from components.controls import button, fold, link_button, named, notice, static
 from components.names import filter_label
-from components.set_aside import namer, put_back_button
+from components.set_aside import put_back_button
+from components.set_aside_table import namer
 from core.coclustering.method import COCLUSTER
 from core.coclustering.reteach import ReteachOptions
 from core.coclustering.reteach_result import Reteach

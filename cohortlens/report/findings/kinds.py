@@ -12,7 +12,7 @@ from components.clustering.curves import look_alike_chart
 from components.clustering.profiles import profile_chart
 from components.clustering.view import View
 from components.clustering.voronoi import voronoi_chart
-from components.set_aside import set_aside_columns
+from components.set_aside_table import set_aside_columns
 from components.tables import Column
 from core.clustering.exploration import Exploration
 from core.clustering.result import Clustering
