@@ -41,6 +41,7 @@ class FileStore(Store):
             create_engine(
                 URL.create("sqlite", database=str(path)),
                 hide_parameters=True,
+                pool_size=16,  # a connection beyond these is opened and closed for each use
                 max_overflow=-1,
                 connect_args={"timeout": _PATIENCE_SECONDS},
             )

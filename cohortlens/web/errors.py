@@ -27,25 +27,26 @@ _FOREIGN_HOST = (
 def refuse(error: Exception) -> HTTPException | Response:
     """The answer to any error that a route raises."""
     if isinstance(error, SecurityError):
-        return refusal("This address is not served", _FOREIGN_HOST, 400, way_on=None)
+        return refusal("This address is not served", _FOREIGN_HOST, 400, way_on="")
     if isinstance(error, HTTPException):
         return error
     if isinstance(error, NotFoundError):
         return refusal("Nothing is here", str(error), 404)
     if isinstance(error, UnavailableError):
-        return refusal("Not available just now", str(error), 503, way_on="Try again")
+        return refusal("Not available just now", str(error), 503, way_on='<a href="">Try again</a>')
     if isinstance(error, InputError):
         return refusal("That did not work", str(error), 422)
     log_fault(error)
     return refusal("That did not work", UNEXPECTED, 500)
 
 
-def refusal(title: str, words: str, status: int, way_on: str | None = "Go to your classes") -> Response:
-    """`way_on` labels a link to the first page."""
+def refusal(title: str, words: str, status: int, way_on: str | None = None) -> Response:
+    """`way_on` is HTML, and by default a link to the first page."""
     if not is_navigation():
         return Response(words, status, mimetype="text/plain")
-    link = f'<p><a href="{html.escape(request.script_root)}/">{way_on}</a></p>' if way_on else ""
-    return plain_page(title, f"<p>{html.escape(words)}</p>{link}", status)
+    if way_on is None:
+        way_on = f'<a href="{html.escape(request.script_root)}/">Go to your classes</a>'
+    return plain_page(title, f"<p>{html.escape(words)}</p><p>{way_on}</p>", status)
 
 
 def plain_page(title: str, body: str, status: int) -> Response:

@@ -1,5 +1,6 @@
 """Signing in by OpenID Connect: the authorisation code flow, with PKCE, a state and a nonce."""
 
+import html
 import logging
 import re
 from collections.abc import Mapping
@@ -77,10 +78,11 @@ def by_provider(server: Flask, service: Service) -> WayIn:
         if "id_token" not in token:
             return failed(AuthlibBaseError("no_id_token", "The provider sent no ID token."))
         claims = token["userinfo"]  # those of the ID token, which Authlib has verified
+        name = str(claims.get("email") or claims.get("preferred_username") or claims["sub"])
         if not _meets(claims, settings.oidc_require):
             _warn(f"Sign-in refused: not {settings.oidc_require}. The ID token's claims: {', '.join(claims)}")
-            return page("Cohortlens is not open to you", "Ask your institution's IT to give you access.", 403)
-        name = str(claims.get("email") or claims.get("preferred_username") or claims["sub"])
+            words = f"You signed in as {html.escape(name)}. Ask your institution's IT for access."
+            return page("This account has no access", words, 403)
         session["secret"] = sign_ins.sign_in(service.scope(sign_ins.owner_for(issuer, claims["sub"]), name))
         return redirect(session.pop("next", home))
 

@@ -6,7 +6,7 @@ import logging
 import secrets
 import threading
 import time
-from urllib.parse import urlencode
+from urllib.parse import unquote_plus, urlencode
 
 from flask import Flask, redirect, request
 from joserfc import jwt
@@ -21,7 +21,7 @@ class Provider:
     """It insists on the client's secret and on PKCE. Set `claims` or `signing_key` to have it misbehave."""
 
     def __init__(self):
-        self.secret, self.claims, self._codes = secrets.token_hex(16), {}, {}
+        self.secret, self.claims, self._codes = f"{secrets.token_hex(16)}+/%", {}, {}
         self.signing_key = self._key = new_key()
         app = Flask(__name__)
         app.get("/.well-known/openid-configuration")(self._metadata)
@@ -63,7 +63,7 @@ class Provider:
     def _token(self):
         asked = self._codes.pop(request.form["code"], None)
         digest = hashlib.sha256(request.form["code_verifier"].encode()).digest()
-        if request.authorization.password != self.secret:
+        if unquote_plus(request.authorization.password) != self.secret:
             return {"error": "invalid_client"}, 401
         if (
             asked is None
