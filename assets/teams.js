@@ -81,7 +81,9 @@ window.cohortlensTeams = {
 
     const status = picked
       ? `${picked.name}: choose a student to change places with, or “Move here”. Escape cancels.`
-      : done || "To change a team, drag a student, or choose one and then where they go.";
+      : board.count === 1
+        ? "Everyone fits in one team. Choose a smaller team size to get more."
+        : done || "To change a team, drag a student, or choose one and then where they go.";
     return h(
       "div",
       { id, ref: root, className: "team-board", onKeyDown: (event) => event.key === "Escape" && setPicked(null) },

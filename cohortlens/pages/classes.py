@@ -52,8 +52,8 @@ def layout() -> list[Any]:
             [
                 html.H1("Find the structure in your class"),
                 html.P(
-                    "Which students are alike, and whether the groups are real. Your grades never leave "
-                    "Cohortlens.",
+                    "Which students are alike, who needs which topic, and who could work together. Your "
+                    "grades never leave Cohortlens.",
                     className="lead",
                 ),
             ]

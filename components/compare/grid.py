@@ -20,6 +20,7 @@ def stretchy_grid(name: str, columns: list[Column], editable: int | None = None)
     grid: Any = vars(frame)["children"]
     for definition in grid.columnDefs:
         definition |= {"flex": 1, "minWidth": 110, "pinned": None}
+    grid.columnDefs[0]["flex"] = 1.5  # the names
     if editable is not None:
         grid.columnDefs[editable] |= {"editable": True, "cellClass": "label-cell"}
         grid.dashGridOptions |= _TYPING

@@ -37,6 +37,7 @@ def board(teams: Arrangement, shown: Gradebook, search: str, page: int) -> dict[
     # Attributes are hidden along with names.
     sections = teams.cohort.section_names if shown.attributes else [""] * len(teams.cohort.section_names)
     return {
+        "count": teams.count,
         "page": page,
         "pages": pages,
         "teams": [

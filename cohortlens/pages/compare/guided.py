@@ -5,7 +5,14 @@ from typing import Any
 from dash import Dash, Output, State, ctx, html, no_update
 
 from cohortlens.pages.analysis import analysis_page, download_links, show_address
-from cohortlens.pages.compare.labels import BY_HAND, labels_option, roster_card, source_picker, usual_source
+from cohortlens.pages.compare.labels import (
+    BY_HAND,
+    are_too_few,
+    labels_option,
+    roster_card,
+    source_picker,
+    usual_source,
+)
 from cohortlens.pages.header import header
 from cohortlens.pages.running import JOB_INPUTS
 from cohortlens.pages.visit import Visit, as_shown, workspace
@@ -39,7 +46,7 @@ def layout(visit: Visit) -> list[Any]:
             source = _source_of(used, labels if usual == BY_HAND else "")
         if opened.revision.id != visit.revision.id:  # labels are typed only for today's students
             source, book = None, as_shown(opened.book, opened.revision)
-    elif isinstance(labels, dict) and len(set(labels.values())) < 2:
+    elif are_too_few(labels):
         words = [
             html.H2("Which labels should guide the clusters?"),
             html.P(

@@ -5,7 +5,7 @@ from typing import Any
 
 import dash_mantine_components as dmc
 import numpy as np
-from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html
+from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
 from cohortlens.pages.compare.columns import (
@@ -60,6 +60,11 @@ def labels_option(visit: Visit, source: str) -> str | dict[str, str]:
     return {key: name for key, name in zip(book.student_keys, names, strict=True) if name}
 
 
+def are_too_few(labels: str | dict[str, str]) -> bool:
+    """To guide by."""
+    return isinstance(labels, dict) and len(set(labels.values())) < 2
+
+
 def source_picker(visit: Visit, source: str | None) -> Component:
     """None is for labels that came with a recipe."""
     choices = [*choice_groups({"Your own": {BY_HAND: "Set by hand"}}), *column_choices(visit)]
@@ -100,7 +105,7 @@ def register(app: Dash) -> None:
         place,
         prevent_initial_call=True,
     )(_set_labels)
-    on_action(app, "guide-run", place)(lambda _, shown: _choose_source(BY_HAND, shown))
+    on_action(app, "guide-run", place)(_guide_by_hand)
     app.callback(
         Output("guide-roster", "getRowsResponse"),
         Input("guide-roster", "getRowsRequest"),
@@ -122,6 +127,14 @@ def register(app: Dash) -> None:
 def _choose_source(source: str, place: Data) -> None:
     workspace().classes.edit(place["class"], _SOURCE, "", source)
     go_to(class_path(place["class"], "compare", method="guided"))
+
+
+def _guide_by_hand(_wish: Data, place: Data) -> None:
+    if are_too_few(labels_option(visit_of(place["class"]), BY_HAND)):
+        words = "It takes two different labels. Type them under “Your label” first."
+        set_props("guide-count", {"children": words})
+    else:
+        _choose_source(BY_HAND, place)
 
 
 def _set_labels(changes: list[Data] | None, place: Data) -> str:

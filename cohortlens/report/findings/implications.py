@@ -12,6 +12,7 @@ from core.implication.result import Implications
 from core.implication.wording import explanation, headline, rule_sentence, standing
 
 _MOST_BARS, _MOST_LINES, _MOST_LISTED = 5, 2, 25
+_NO_RULE = "Passing one item does not reliably go with passing another, as far as this class can show."
 _NO_CAUSE = "A rule shows an order in the marks, never a cause."
 
 
@@ -43,7 +44,10 @@ def find(source: Source, result: Implications) -> Finding:
 
     if source.nameless:
         return Finding(
-            headline(result, result.sieve, rules), _NO_CAUSE if listed else "", method, tables=tables
+            headline(result, result.sieve, rules),
+            _NO_CAUSE if len(rules) else _NO_RULE,
+            method,
+            tables=tables,
         )
     # Rules that general ability accounts for give a teacher nothing to act on.
     top = [rule for rule, beyond in zip(listed, rules.beyond, strict=False) if beyond or not result.checks]
@@ -59,7 +63,7 @@ def find(source: Source, result: Implications) -> Finding:
     )
     return Finding(
         headline(result, result.sieve, rules),
-        explanation(result, result.sieve, rules) + f" {_NO_CAUSE}" * bool(listed),
+        f"{explanation(result, result.sieve, rules)} {_NO_CAUSE}" if listed else _NO_RULE,
         method,
         chart if len(top) > 1 else None,
         [(arrow(rule, 40), f"{sentence(*rule)}.") for rule in top[1 : 1 + _MOST_LINES]],
