@@ -5,8 +5,6 @@ import io
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import xlsxwriter
-
 from components.tables import Column
 
 Sheets = Mapping[str, Sequence[Column]]
@@ -25,6 +23,8 @@ def as_csv(sheets: Sheets) -> bytes:
 
 def as_xlsx(sheets: Sheets) -> bytes:
     """Every sheet."""
+    import xlsxwriter  # most commands write no workbook
+
     file = io.BytesIO()
     # In memory, since temporary files would hold grades.
     with xlsxwriter.Workbook(file, {"in_memory": True}) as workbook:

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from dash.development.base_component import Component
-
 from components.grid import student_grid
 from components.tables import Column
 
@@ -14,14 +12,13 @@ _TYPING = {
 }
 
 
-def stretchy_grid(name: str, columns: list[Column], editable: int | None = None) -> Component:
+def stretchy_grid(name: str, columns: list[Column], editable: int | None = None) -> Any:
     """The columns share its width, and the one at `editable` can be typed in."""
-    frame = student_grid(name, columns)
-    grid: Any = vars(frame)["children"]
+    grid: Any = student_grid(name, columns)
     for definition in grid.columnDefs:
         definition |= {"flex": 1, "minWidth": 110, "pinned": None}
     grid.columnDefs[0]["flex"] = 1.5  # the names
     if editable is not None:
         grid.columnDefs[editable] |= {"editable": True, "cellClass": "label-cell"}
         grid.dashGridOptions |= _TYPING
-    return frame
+    return grid

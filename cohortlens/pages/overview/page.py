@@ -14,8 +14,7 @@ from cohortlens.pages.visit import Visit, address, as_shown, class_path, go_to, 
 from cohortlens.report.document import why_not_nameless
 from cohortlens.report.findings import Question
 from cohortlens.report.findings.finding import Finding, Source
-from cohortlens.service.analyses import Opened
-from cohortlens.service.faults import UNEXPECTED
+from cohortlens.service.analyses import Opened, may_retry
 from components.chart import chart_card
 from components.controls import (
     action,
@@ -125,7 +124,7 @@ def _answer(question: Question, opened: Opened) -> Component:
 def _unanswered(question: Question, opened: Opened, link: str) -> Component:
     """The same file and settings are refused again, so then the way out is to the question's page."""
     analysis = opened.analysis
-    if analysis.state == "cancelled" or analysis.message == UNEXPECTED:
+    if analysis.state == "cancelled" or may_retry(analysis):
         again = named(f"Try again: {question.words}") | action("overview-retry", analysis=analysis.id)
         way_out = button("Try again", **again)
     else:
