@@ -1,5 +1,6 @@
 """A fitting simulated class for each method, at the sizes at which everything is timed."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ _MOST_STEPS = 80  # for each student, so that the largest log is within the limi
 def shape_of(size: str) -> tuple[int, int]:
     students, items = map(int, size.split("x"))
     return students, items
+
+
+def cells_of(size: str) -> int:
+    return math.prod(shape_of(size))
 
 
 def spelt(size: str) -> str:

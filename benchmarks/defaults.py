@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import core
-from benchmarks.cases import SIZES, VARIANTS, case_in_python, shape_of, spelt
+from benchmarks.cases import SIZES, VARIANTS, case_in_python, cells_of, spelt
 from benchmarks.timing import (
     Clock,
     bold_if,
@@ -81,8 +81,7 @@ def _measure(name: str, sizes: Sequence[str], seed: int, clock: Clock) -> Row:
 
 def _least_rise() -> float:
     """The table and one copy. A smaller rise only shows that freed memory was used again."""
-    students, items = shape_of(TENTH)
-    return 2 * 8 * students * items / 1e6
+    return 2 * 8 * cells_of(TENTH) / 1e6
 
 
 def _note_blanks(row: Row, size: str, ratio: float) -> None:

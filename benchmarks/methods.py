@@ -5,7 +5,6 @@
 The peers, and what each side must do, are declared in benchmarks/peers. Exits with 1 if a target is missed.
 """
 
-import time
 import traceback
 from collections.abc import Sequence
 from itertools import groupby
@@ -65,15 +64,9 @@ def main() -> None:
     parts = {"defaults": with_defaults, "peers": beside_peers}
     parser = parser_of(__doc__, "METHOD")
     parser.add_argument("--only", choices=parts)
-    parser.add_argument(
-        "--cpu",
-        action="store_true",
-        help="on a busy machine: count processor time (peers are still stopped by the clock)",
-    )
     flags = parser.parse_args()
-    clock = time.process_time if flags.cpu else time.perf_counter
     found = [
-        part(flags.names, flags.sizes, flags.seed, clock)
+        part(flags.names, flags.sizes, flags.seed, flags.clock)
         for name, part in parts.items()
         if flags.only in (name, None)
     ]

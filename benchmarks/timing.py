@@ -42,12 +42,21 @@ def in_new_process(function: Callable[..., Outcome], *arguments: Any, how: str =
         return process.submit(function, *arguments).result()
 
 
-def parser_of(description: str | None, names: str) -> argparse.ArgumentParser:
+def parser_of(description: str | None, names: str, has_clock: bool = True) -> argparse.ArgumentParser:
     """With the flags that narrow any benchmark."""
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar=names)
     parser.add_argument("--sizes", nargs="+", default=SIZES, metavar="STUDENTSxITEMS")
     parser.add_argument("--seed", type=int, default=2029)
+    if has_clock:
+        parser.add_argument(
+            "--cpu",
+            action="store_const",
+            const=time.process_time,
+            default=time.perf_counter,
+            dest="clock",
+            help="count processor time, on a busy machine; a peer is still stopped by the clock",
+        )
     return parser
 
 

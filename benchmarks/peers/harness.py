@@ -14,7 +14,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 import core
-from benchmarks.cases import SIZES, case_in_python, shape_of, spelt
+from benchmarks.cases import SIZES, case_in_python, cells_of, shape_of, spelt
 from benchmarks.peers.contest import CLASS, Answers, Contest, InR, Peer, Quality
 from benchmarks.peers.r import time_in_r
 from benchmarks.timing import Clock, bold_if, duration, median_seconds, times
@@ -81,8 +81,8 @@ def patience(ours: float) -> float:
 def hold(contest: Contest, sizes: Sequence[str], seed: int, clock: Clock) -> Iterator[Result]:
     """A contest's own sizes are run as far as they have no more cells than the largest of `sizes`."""
     _ours(contest, "300x12", seed + 1)[0]()  # loads the kernels
-    most = max(map(_cells, sizes))
-    own = [size for size in contest.sizes if _cells(size) <= most or SIZES[-1] in sizes]
+    most = max(map(cells_of, sizes))
+    own = [size for size in contest.sizes if cells_of(size) <= most or SIZES[-1] in sizes]
     for size in own if contest.sizes else sizes:
         work, table, options = _ours(contest, size, seed)
         try:
@@ -119,11 +119,6 @@ def summary(results: Sequence[Result], sizes: Sequence[str]) -> list[str]:
         *(f"{duration(each.ours)}, {each.speed()}" if each else "" for each in fastest),
         worst.verdict() if worst else "",
     ]
-
-
-def _cells(size: str) -> int:
-    students, items = shape_of(size)
-    return students * items
 
 
 def _ours(contest: Contest, size: str, seed: int) -> tuple[Callable[[], Any], Any, dict[str, Any]]:

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from pkgutil import resolve_name
 
+from cohortlens.cli.quick_start import load_kernels_without_compiler
 from core.errors import InputError
 from core.version import __version__
 
@@ -25,11 +26,13 @@ _COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit code: 2 for bad input, whose message is printed alone."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    own_process, arguments = arguments is None, list(sys.argv[1:] if arguments is None else arguments)
     # Analyses spread themselves over the cores, where the linear algebra's own threads only get in the way.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imports make many objects and little garbage: collecting as usual takes a quarter of a command's time.
     gc.set_threshold(200_000)
+    if own_process and arguments[:1] in (["run"], ["report"]) and {"-h", "--help"}.isdisjoint(arguments):
+        load_kernels_without_compiler()
     try:
         if arguments and arguments[0] in _COMMANDS:
             resolve_name(f"cohortlens.cli.{_COMMANDS[arguments[0]][0]}")(arguments[1:])
