@@ -27,7 +27,6 @@ from tests.campus.provider import Provider
 
 STUDENTS, ITEMS = 30, 12
 MOST_TIMES_SLOWER = 5
-POLL_SECONDS = 0.3  # as the page does
 # A campus's busiest hour: this share of its teachers at work, each asking this often, on cores this busy.
 CAMPUS, AT_WORK, EVERY_SECONDS, BUSY = 2000, 0.1, 15, 0.6
 
@@ -57,7 +56,7 @@ class Teacher:
 
     def upload(self) -> None:
         self.client.open(f"{self.client.add_class('class.csv', self.file)}/clusters?method=kmeans")
-        assert self.client.finish(POLL_SECONDS) == ""
+        assert self.client.finish() == ""
 
     def analyse(self, checks: bool) -> float:
         client, seed, start = self.client, len(self.rosters) + 1, time.perf_counter()
@@ -65,7 +64,7 @@ class Teacher:
         client.properties[field]["value"] = seed
         client.properties[as_text({"switch": "checks"})]["checked"] = checks
         client.call(client.callback_of("settings-error.children"), f"{field}.value")
-        assert (notice := client.finish(POLL_SECONDS)) == "", notice
+        assert (notice := client.finish()) == "", notice
         roster = client.get(f"{client.url}/analyses/{client.analysis}/clusters.csv")
         roster.raise_for_status()
         self.rosters[seed, checks] = roster.content.decode("utf-8-sig")

@@ -15,11 +15,10 @@ from sqlalchemy.orm import Session
 
 from cohortlens.service import limits
 from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
-from cohortlens.service.faults import OUT_OF_MEMORY, UNEXPECTED
 from cohortlens.service.news import News
 from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.scope import Scope
-from cohortlens.service.store import BUSY, FULL, found
+from cohortlens.service.store import found
 from cohortlens.service.workers import Dispatcher
 from core.errors import InputError
 from core.gradebook.model import Gradebook
@@ -33,6 +32,7 @@ _PATIENCE = 8  # how many silences a job waits for a worker to come back
 _NEVER = datetime(1970, 1, 1)
 _BUSY = ("queued", "running")
 _CUT_OFF = "The analysis was cut off several times. Try fewer items or a smaller k."
+_NO_ROOM = "Waiting for your other analyses to finish"
 _NO_WORKER_YET = "Waiting for a worker: none is answering"
 _NO_WORKER = "The analysis could not start, because no worker is running. Tell whoever runs Cohortlens."
 # The queries of every click are built once.
@@ -193,7 +193,8 @@ class Analyses:
     def _wait(self, analysis: Analysis, heard: threading.Event, seen: float) -> Analysis:
         deadline = time.monotonic() + _MOMENT_SECONDS
         while analysis.state in _BUSY and analysis.edition <= seen and time.monotonic() < deadline:
-            heard.wait(deadline - time.monotonic())
+            if not heard.wait(deadline - time.monotonic()) and analysis.message == _NO_ROOM:
+                break  # which its row does not say
             heard.clear()
             analysis = self._row(analysis.id)
         return analysis
@@ -201,7 +202,7 @@ class Analyses:
     def _attend(self, analysis: Analysis) -> Analysis:
         """See to it that an unfinished analysis is being worked on, or says why not."""
         silences = (now() - analysis.heartbeat_at).total_seconds() / self._scope.settings.silence_seconds
-        failed = {"state": "failed", "asked_at": None}
+        failed = {"state": "failed", "progress": 0.0, "asked_at": None}
         values: dict[str, Any] = {}
         if analysis.state == "running" and silences > 1:
             again = AFRESH | {"attempts": analysis.attempts}
@@ -220,7 +221,7 @@ class Analyses:
         """Past the teacher's limit it stays out of the queue, until a later poll finds room."""
         with self._scope.session() as session:
             if not limits.has_room_in_queue(self._scope, session):
-                analysis.message = "Waiting for your other analyses to finish"
+                analysis.message = _NO_ROOM
                 return analysis
             asked = session.scalar(_ASK, {"analysis": analysis.id, "now": now()})
         if asked:
@@ -255,14 +256,7 @@ class Analyses:
 
 def may_retry(analysis: Analysis) -> bool:
     """Whether another run could end otherwise. A method that refused the class will do so again."""
-    return analysis.state != "failed" or analysis.message in (
-        UNEXPECTED,
-        OUT_OF_MEMORY,
-        BUSY,
-        FULL,
-        _CUT_OFF,
-        _NO_WORKER,
-    )
+    return analysis.state != "failed" or analysis.progress < 1
 
 
 def fingerprint_of(method: str, options: dict[str, Any]) -> str:

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 from cohortlens.service.store import NotFoundError, UnavailableError
 
-OUT_OF_MEMORY = "The computer ran out of memory. Try fewer items or a smaller k."
 UNEXPECTED = (
     "Something went wrong inside Cohortlens. Your classes are safe. Try again, and if it happens again, "
     "report it: the server's log says where it went wrong."

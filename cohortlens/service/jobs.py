@@ -11,7 +11,7 @@ from sqlalchemy import bindparam, delete, select, update
 
 from cohortlens.service.classes import Classes, lock_class
 from cohortlens.service.cluster_names import restore_names
-from cohortlens.service.faults import OUT_OF_MEMORY, UNEXPECTED, going_on, log_fault
+from cohortlens.service.faults import UNEXPECTED, going_on, log_fault
 from cohortlens.service.limits import trim_results
 from cohortlens.service.logs import log_event
 from cohortlens.service.schema import AFRESH, Analysis, Recipe, Revision, StoredResult, new_id, now
@@ -44,6 +44,10 @@ _TASK = select(Revision, Recipe).where(
 
 class _UnwantedError(Exception):
     """The job was cancelled, deleted, or put back in the queue."""
+
+
+class _OverdueError(Exception):
+    """The job has run into the campus's limit."""
 
 
 class Job:
@@ -93,10 +97,12 @@ class Job:
                 heart.join()
         except (_UnwantedError, NotFoundError):
             pass
-        except InputError as error:
+        except (UnavailableError, _OverdueError) as error:
             self._fail(str(error))
+        except InputError as error:
+            self._fail(str(error), for_good=True)
         except MemoryError:
-            self._fail(OUT_OF_MEMORY)
+            self._fail("The computer ran out of memory. Try fewer items or a smaller k.")
         except Exception as error:
             log_fault(error)
             self._fail(UNEXPECTED)
@@ -112,7 +118,7 @@ class Job:
             raise _UnwantedError
         settings = self._scope.settings
         if settings.campus and time.monotonic() - self._began > 60 * settings.job_minutes:
-            raise InputError(
+            raise _OverdueError(
                 f"The analysis was stopped at the limit of {settings.job_minutes:g} minutes. "
                 "Try fewer items or a smaller k."
             )
@@ -144,9 +150,9 @@ class Job:
             with going_on():
                 trim_results(self._scope)
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, message: str, for_good: bool = False) -> None:
         with going_on(), suppress(_UnwantedError):
-            self._insist(lambda: self._write(state="failed", message=message))
+            self._insist(lambda: self._write(state="failed", progress=float(for_good), message=message))
             self._tell(self.id)
         self._log("failed")
 

@@ -149,6 +149,7 @@ class Analysis(InClass):
     `basis` names the method's version and the marks that the result is for. `claim` is the running job's
     own mark, without which it writes nothing. `edition` goes up with each result that is stored.
     A queued analysis is started only while it has an `asked_at`. A `lengthy` one has run long before.
+    A failed one has a `progress` of 1 if its method refused the class, and so would again.
     """
 
     __tablename__ = "analyses"

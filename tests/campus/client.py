@@ -77,7 +77,7 @@ class Client:
             return json.dumps(notice) if notice else ""
         return None
 
-    def finish(self, pause=0.1):
+    def finish(self, pause=0.02):
         """Wait as the page does, and return its notice."""
         return eventually(lambda: None if (notice := self.follow()) is None else [notice], 300, pause)[0]
 

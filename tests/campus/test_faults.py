@@ -66,7 +66,7 @@ def test_a_worker_killed_mid_job_is_missed_and_the_next_one_finishes(campus, cli
     campus.await_workers()
     client.properties["job-command"] = {"data": {"do": "retry"}}
     client.call(client.callback_of("job-busy.hidden"), "job-command.data")
-    eventually(lambda: client.follow() is not None or row(campus, client)[0] == "running", pause=0.01)
+    eventually(lambda: row(campus, client)[0] != "queued", pause=0.01)
 
     # This time the job's own silence is enough.
     campus.stop("worker")

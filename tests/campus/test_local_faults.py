@@ -41,10 +41,7 @@ def test_a_full_disk_and_ctrl_c_lose_nothing(serving, tmp_path, gradebook):
         leave_room(resource.RLIM_INFINITY)
         client.properties["job-command"] = {"data": {"do": "retry"}}
         client.call(client.callback_of("job-busy.hidden"), "job-command.data")
-        eventually(
-            lambda: client.follow() is None and stored("SELECT 1 FROM analyses WHERE state = 'running'"),
-            pause=0.01,
-        )
+        eventually(lambda: not stored("SELECT 1 FROM analyses WHERE state = 'queued'"), pause=0.01)
         served.process.send_signal(signal.SIGINT)
         assert served.process.wait(30) == 0
         assert sorted(stored("SELECT state FROM analyses")) == [("done",), ("queued",)]

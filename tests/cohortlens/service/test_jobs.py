@@ -167,7 +167,8 @@ def test_a_changed_method_redoes_the_result_with_a_notice(space, canvas, until, 
 
 def test_bad_input_fails_the_job_with_its_message(space, until):
     analysis_id = submit(space, File("few.csv", b"Name,A,B\nAnn,1,5\nBo,7,3\nCy,4,4\n"), k=6)
-    assert "only 3 students" in until(space, analysis_id, "failed").analysis.message
+    analysis = until(space, analysis_id, "failed").analysis
+    assert ("only 3 students" in analysis.message, analyses.may_retry(analysis)) == (True, False)
 
 
 def test_a_fault_is_logged_without_student_data(space, canvas, until, monkeypatch, caplog):

@@ -14,6 +14,7 @@ from sqlalchemy import select, update
 
 import core
 from cohortlens.service import jobs, warming, workspace
+from cohortlens.service.analyses import may_retry
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, Class, StoredResult, now
 from cohortlens.web.factory import create_server
@@ -91,7 +92,7 @@ def test_however_many_long_jobs_there_are_a_short_one_gets_a_place(campus, relea
 def test_jobs_past_a_teachers_limit_wait_outside_the_queue(campus, release, ask, until):
     space = campus(queued_jobs=2).workspace("ann")
     *_, last = ask(space, LONG, LONG + 1, 1)
-    waiting = space.analyses.poll(last)
+    waiting = space.analyses.poll(last, seen=0)
     assert (waiting.asked_at, waiting.message) == (None, "Waiting for your other analyses to finish")
     release.set()
     until(space, last)
@@ -99,7 +100,8 @@ def test_jobs_past_a_teachers_limit_wait_outside_the_queue(campus, release, ask,
 
 def test_a_job_is_stopped_at_the_time_limit(campus, release, ask, until):
     space = campus(job_minutes=0.002).workspace("ann")
-    assert "limit of 0.002 minutes" in until(space, *ask(space, LONG), "failed").analysis.message
+    analysis = until(space, *ask(space, LONG), "failed").analysis
+    assert ("limit of 0.002 minutes" in analysis.message, may_retry(analysis)) == (True, True)
 
 
 def test_a_running_job_cannot_bring_an_erased_student_back(service, space, release, ask, until):
