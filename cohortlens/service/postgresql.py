@@ -40,6 +40,8 @@ class ServerStore(Store):
                 pool_size=10,
                 max_overflow=0,
                 pool_timeout=10,
+                pool_use_lifo=True,  # the connection that has its statements prepared
+                pool_recycle=1800,  # the others may rest until a firewall drops them
             )
         )
         event.listen(self.engine, "before_cursor_execute", begin_at_first_write)

@@ -8,14 +8,12 @@ import os
 import subprocess
 import sys
 import threading
-import time
 from collections.abc import Callable, Sequence
 
 from cohortlens.service.faults import going_on
 from core.method import Method
 from core.registry import find_method
 
-_LOADING_SECONDS = 5  # a rehearsal that takes longer has compiled
 # A request lets go of the interpreter at each query, and by default then waits 5 ms to have it back.
 _TURN_SECONDS = 0.0005
 
@@ -46,10 +44,8 @@ class WarmUp:
             give_way()
             if self._stopping.is_set():
                 break
-            began = time.monotonic()
             with going_on():
-                method.rehearse()
-                if time.monotonic() - began > _LOADING_SECONDS and methods[done:] and not self._compiler:
+                if _rehearsal_compiles(method) and methods[done:] and not self._compiler:
                     self.ready.clear()
                     self._compile_apart(methods[done:])
             self.ready.set()
@@ -63,6 +59,14 @@ class WarmUp:
             stderr=subprocess.DEVNULL,  # whatever fails there is tried again here, and logged
         ) as self._compiler:
             self._compiler.wait()
+
+
+def _rehearsal_compiles(method: Method) -> bool:
+    from numba.core.event import install_recorder
+
+    with install_recorder("numba:compile") as compiled:
+        method.rehearse()
+    return bool(compiled.buffer)
 
 
 def _compile(names: Sequence[str]) -> None:

@@ -8,6 +8,7 @@ from functools import partial
 from queue import Queue
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 import pytest
 from sqlalchemy import select, update
@@ -128,10 +129,9 @@ def test_the_warm_up_gives_way_to_jobs_and_outlives_a_fault(start, release, ask,
     assert rehearsed.get(timeout=60)
 
 
-def test_once_a_method_has_had_to_compile_another_process_does_the_rest(monkeypatch):
-    monkeypatch.setattr(warming, "_LOADING_SECONDS", 0)
+def test_once_a_method_has_had_to_compile_another_process_does_the_rest():
     seen = Queue()
-    first = SimpleNamespace(rehearse=lambda: None)
+    first = SimpleNamespace(rehearse=numba.njit(lambda: None))
     second = SimpleNamespace(name="guided", rehearse=lambda: seen.put(warm_up._compiler.returncode))
     warm_up = warming.WarmUp([first, second], lambda: None)
     assert (seen.get(timeout=60), warm_up.ready.is_set()) == (0, True)
