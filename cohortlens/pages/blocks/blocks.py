@@ -1,11 +1,13 @@
 """The blocks: their frame, and the callbacks that fill it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from dash import Dash, Input, Output, State, ctx, dcc, html, no_update
 from dash.exceptions import PreventUpdate
 
+from cohortlens.pages.ahead import ahead_output, sent_ahead
 from cohortlens.pages.analysis import Data, asked_k, download_links, show_address
 from cohortlens.pages.blocks.views import named_book, open_blocks
 from cohortlens.pages.running import JOB_INPUTS
@@ -22,6 +24,11 @@ from core.gradebook.model import Gradebook
 
 _HEATMAP = {"chart": "blocks-heatmap"}
 _FIRST_SETS = State("blocks-first-sets", "data")
+_IN_SIGHT = [
+    Output("blocks-answer", "children"),
+    Output("blocks-side", "children"),
+    chart_output("blocks-heatmap"),
+]
 
 
 def frame(query: Mapping[str, str]) -> list[Any]:
@@ -43,11 +50,9 @@ def frame(query: Mapping[str, str]) -> list[Any]:
 def register(app: Dash) -> None:
     app.callback(
         *(Output(f"blocks-{part}", "hidden") for part in ("results", "answer", "downloads")),
-        *(
-            Output(f"blocks-{part}", "children")
-            for part in ("cautions", "set-aside", "answer", "downloads", "side")
-        ),
-        *(chart_output(f"blocks-{name}") for name in ("heatmap", "summary", "criterion")),
+        *(Output(f"blocks-{part}", "children") for part in ("cautions", "set-aside", "downloads")),
+        *_IN_SIGHT,
+        *(chart_output(f"blocks-{name}") for name in ("summary", "criterion")),
         *JOB_INPUTS,
         Input("k", "data"),
         Input("topics-changed", "data", allow_optional=True),
@@ -63,6 +68,14 @@ def register(app: Dash) -> None:
         _FIRST_SETS,
         prevent_initial_call=True,
     )(_pick_block)
+    app.callback(
+        ahead_output("k"),
+        Input("blocks-downloads", "children"),
+        State("job", "data"),
+        State("k", "data"),
+        _FIRST_SETS,
+        prevent_initial_call=True,
+    )(_send_ahead)
 
 
 def _open(job: Data, k: Data | None, first_sets: int | None) -> tuple[Exploration | None, Gradebook]:
@@ -89,13 +102,36 @@ def _draw(
         ]
     return [
         *for_any_pair,
-        static(answer(exploration)),
         static(download_links("blocks", job["id"], **pair)),
-        static(block_cards(exploration, book, 0, 0)),
-        heatmap_chart(exploration, book),
+        *_in_sight(exploration, book),
         summary_chart(exploration),
         criterion_chart(result, blocks),
     ]
+
+
+def _in_sight(exploration: Exploration, book: Gradebook) -> list[Any]:
+    """What stands by the buttons for the two numbers."""
+    return [
+        static(answer(exploration)),
+        static(block_cards(exploration, book, 0, 0)),
+        heatmap_chart(exploration, book),
+    ]
+
+
+def _send_ahead(_drawn: Any, job: Data, k: Data | None, first_sets: int | None) -> Data | None:
+    """The pairs that one button leads to, the nearest first."""
+    exploration, book = _open(job, k, first_sets)
+    if exploration is None:
+        return None
+    result, (groups, sets) = exploration.result, exploration.blocks.shape
+    shapes = [each.shape for each in result.solutions if each.k == groups or each.column_k == sets]
+    shapes.sort(key=lambda shape: abs(sum(shape) - groups - sets))
+    return sent_ahead(
+        job,
+        _IN_SIGHT,
+        [{"k": shape[0], "sets": shape[1]} for shape in shapes],
+        lambda pair: _in_sight(replace(exploration, blocks=result.solution(pair["k"], pair["sets"])), book),
+    )
 
 
 def _pick_block(block: Data, click: Data, job: Data, k: Data | None, first_sets: int | None) -> Any:
