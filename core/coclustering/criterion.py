@@ -52,7 +52,7 @@ def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
             total += count * np.log(variance) + part / variance
         return float(total)
 
-    return spread(misfit, list(fits.values()))
+    return spread(misfit, list(fits.values())) if table.large else list(map(misfit, fits.values()))
 
 
 def _level_squares(above: Floats, lines: Lines) -> float:

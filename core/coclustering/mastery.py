@@ -10,7 +10,7 @@ from core.coclustering.source import full_marks
 from core.coclustering.topics import MOST_TOPICS, Topics, one_for_each, stated_topics
 from core.errors import InputError
 from core.gradebook.model import Gradebook, counted, unique_keys
-from core.gradebook.preparation import chosen_columns, filter_rows, prepare
+from core.gradebook.preparation import chosen_columns, filter_rows, guarded
 from core.gradebook.sizes import check_limit
 from core.gradebook.text import quoted
 from core.progress import Listener, stage
@@ -111,17 +111,17 @@ def _suspect_zeros(book: Gradebook, options: ReteachOptions, rows: Ints) -> tupl
         return [], np.zeros(len(rows), np.bool_)
     put_back = set(options.put_back)
     try:
-        prepared = prepare(book, options)
+        kept = guarded(book, options)
     except InputError:  # nothing varies, which still makes a list
         return [], np.zeros(len(rows), np.bool_)
     # In a quiz, a question that nobody got right is just what needs teaching again.
-    varied = book.scores[np.ix_(prepared.rows[:200], prepared.columns)]
+    varied = book.scores[np.ix_(kept.rows[:200], kept.columns)]
     is_quiz = (
         2 * ((varied == 0) | (varied == np.fmax.reduce(varied)) | (varied != varied)).all(axis=0).mean() > 1
     )
     items = {item.key: (column, item) for column, item in enumerate(book.items)}
     not_due = []
-    for entry in (entry for entry in prepared.set_aside if entry.what == "item"):
+    for entry in (entry for entry in kept.set_aside if entry.what == "item"):
         column, item = items[entry.key]
         marks = book.scores[rows, column]
         zeros = np.count_nonzero(marks == 0)
@@ -135,5 +135,5 @@ def _suspect_zeros(book: Gradebook, options: ReteachOptions, rows: Ints) -> tupl
         ):
             why = entry.reason if entry.reversible else "Everyone has zero, as with work that is not yet due"
             not_due.append(SetAside("item", entry.key, why, reversible=True))
-    doubtful = {entry.key for entry in prepared.set_aside if entry.what != "item" and entry.reversible}
+    doubtful = {entry.key for entry in kept.set_aside if entry.what != "item" and entry.reversible}
     return not_due, np.array([book.student_keys[row] in doubtful for row in rows.tolist()], np.bool_)

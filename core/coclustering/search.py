@@ -20,7 +20,6 @@ _SAMPLE = 4_000  # rows on which a longer table is searched
 _FEWEST_FOR_STARTS, _ROWS_A_COLUMN = 600, 8  # random starts need fewer still, unless the table is wide
 _TINY_TABLE = 48  # rows and columns together, up to which every start ends with exact moves
 _EXACT_WORK = 6_000_000  # points times blocks times rounds
-_LARGE_TABLE = 20_000  # cells, from which the starts of one shape are worth a thread each
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,5 +151,5 @@ def _best(
         return improve(table, shape, *task)
 
     tasks = list(zip(starts, generator.integers(0, 2**32, len(starts)).tolist(), strict=True))
-    fits = spread(run, tasks, report) if len(table.values) > _LARGE_TABLE else map(run, tasks)
+    fits = spread(run, tasks, report) if table.large else map(run, tasks)
     return max((*rivals, *fits), key=lambda fit: fit.kept)

@@ -1,5 +1,6 @@
 """From a gradebook to the table that is co-clustered, as counts or as scores."""
 
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -10,7 +11,7 @@ from core.arrays import Floats, Ints
 from core.coclustering.table import Table
 from core.errors import InputError
 from core.gradebook.model import Gradebook, Item, counted
-from core.gradebook.preparation import chosen_columns, filter_rows, prepare
+from core.gradebook.preparation import chosen_columns, filter_rows, guarded
 from core.options import Options
 from core.results import SetAside
 from core.sampling import sample_rows
@@ -49,22 +50,15 @@ def scores_of(book: Gradebook, options: Options) -> Source:
     marked = tuple(item.key for item in chosen if item.kind != "counts")
     mixed = 0 < len(marked) < len(chosen)
     tallies = [item.key for item in chosen if mixed and item.kind == "counts"]
-    prepared = prepare(
-        book, options.model_copy(update={"scale": "none"} | ({"items": marked} if mixed else {}))
-    )
-    marks = book.scores[np.ix_(prepared.rows, prepared.columns)]
-    marks[np.isnan(prepared.matrix)] = np.nan
-    full, cautions = full_marks(book, prepared.columns)
+    kept = guarded(book, options.model_copy(update={"items": marked}) if mixed else options)
+    full, cautions = full_marks(book, kept.columns)
     # Under negative marking, or in standardised scores, the lowest mark is where nothing is earned.
-    floor = np.minimum(np.nanmin(marks, axis=0), 0)
-    full = np.where(full > 0, full, np.nanmax(marks, axis=0))
-    shares = np.clip((marks - floor) / (full - floor), 0, 1)
-    set_aside = (
-        *(SetAside("item", key, "It holds counts, not marks") for key in tallies),
-        *prepared.set_aside,
-    )
-    table = Table.of(shares, scores=True)
-    return Source(table, prepared.rows, prepared.columns, set_aside, (*prepared.cautions, *cautions))
+    floor = np.minimum(kept.table.lowest, 0)
+    shares = kept.marks - floor
+    shares /= np.where(full > 0, full, kept.table.highest) - floor
+    table = Table.of(np.minimum(shares, 1, out=shares), scores=True)
+    set_aside = *(SetAside("item", key, "It holds counts, not marks") for key in tallies), *kept.set_aside
+    return Source(table, kept.rows, kept.columns, set_aside, (*kept.cautions, *cautions))
 
 
 def full_marks(book: Gradebook, columns: Ints) -> tuple[Floats, list[str]]:
@@ -78,7 +72,7 @@ def full_marks(book: Gradebook, columns: Ints) -> tuple[Floats, list[str]]:
     unknown = np.flatnonzero(np.isnan(full))
     if not len(unknown):
         return full, []
-    full[unknown] = np.fmax.reduce(book.scores[:, columns[unknown]], axis=0, initial=0)
+    full[unknown] = np.fmax.reduce(book.scores, axis=0, initial=0)[columns[unknown]]
     # Letters and ratings share a scale, though nobody may have reached its top on some item.
     rated = [place for place in unknown.tolist() if items[place].kind == "ordinal"]
     full[rated] = full[rated].max(initial=0)
@@ -97,11 +91,11 @@ def _look_like_counts(book: Gradebook, rows: Ints, columns: Ints, items: Sequenc
     if blank.any() and (blank.all() or (glance == 0).any() or np.median(glance[~blank]) > 2):
         return False
     glance[blank] = 0
-    highest = glance.max(axis=0)
-    if glance.min() < 0 or (glance % 1).any() or len(np.unique(glance)) < 5:
-        return False
+    means, highest = glance.mean(axis=0), glance.max(axis=0)
     used = highest > 0
-    return bool(np.median(glance.mean(axis=0)[used] / highest[used]) < _LONG_TAIL)
+    if not used.any() or statistics.median((means[used] / highest[used]).tolist()) >= _LONG_TAIL:
+        return False
+    return bool(glance.min() >= 0 and not (glance % 1).any() and len(np.unique(glance)) >= 5)
 
 
 def _counts(book: Gradebook, rows: Ints, columns: Ints, cautions: tuple[str, ...]) -> Source:

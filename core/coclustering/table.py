@@ -11,6 +11,8 @@ from core.arrays import Floats, Ints, Labels
 from core.coclustering.cells import Lines, cells_of, group_sums, line_sums, turned, usual_sums
 from core.threads import over_rows
 
+_MANY_CELLS = 20_000
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -49,6 +51,11 @@ class Table:
     @property
     def values(self) -> Floats:
         return self.by_row[2]
+
+    @property
+    def large(self) -> bool:
+        """Whether a pass over the cells is worth a thread."""
+        return len(self.values) > _MANY_CELLS
 
     @cached_property
     def mass(self) -> float:

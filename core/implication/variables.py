@@ -1,6 +1,6 @@
 """From a gradebook's items to variables that run from 0 to 1."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
 from core.gradebook.model import Gradebook, Item, shortened, unique_keys
-from core.gradebook.preparation import prepare
+from core.gradebook.preparation import guarded
 from core.implication.method import ImplicationOptions
 from core.implication.result import Kind, Variable
 from core.results import SetAside
@@ -54,22 +54,18 @@ class _Part:
 
 def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
     """Choose and guard the marks, and turn each item into one variable or several."""
-    prepared = prepare(book, options.model_copy(update={"scale": "none"}), categories=True)
-    _check_size(len(prepared.columns))
-    items = [book.items[column] for column in prepared.columns.tolist()]
-    marks = book.scores
-    if prepared.matrix.shape != marks.shape:
-        marks = marks[np.ix_(prepared.rows, prepared.columns)]
-    if any(entry.what == "marks" for entry in prepared.set_aside):
-        marks = np.where(np.isnan(prepared.matrix), np.nan, marks)
+    kept = guarded(book, options, categories=True)
+    _check_size(len(kept.columns))
+    items, marks = kept.table.items, kept.marks
+    ends = list(zip(kept.table.lowest.tolist(), kept.table.highest.tolist(), strict=True))
 
     own = {at: marks[:, at].copy() for at, item in enumerate(items) if item.kind != "binary"}
-    uses = _uses(items, own, options.marks)
-    shares = {at: _shares(items[at], own[at]) for at in own if uses[at] in ("pass", "graded")}
+    uses = _uses(items, own, ends, options.marks)
+    shares = {at: _shares(items[at], own[at], *ends[at]) for at in own if uses[at] in ("pass", "graded")}
     pass_mark = _pass_mark([shares[at] for at in shares if uses[at] == "pass"], options.pass_mark)
 
     parts: list[_Part] = []
-    set_aside = list(prepared.set_aside)
+    set_aside = list(kept.set_aside)
     for at, item in enumerate(items):
         if at not in own:
             parts.append(_Part(_right_wrong(item), at))
@@ -82,7 +78,7 @@ def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
         parts += varied
         _check_size(len(parts))
     if len(parts) < 2:
-        lost = len(set_aside) > len(prepared.set_aside)
+        lost = len(set_aside) > len(kept.set_aside)
         raise InputError(
             "Rules take at least two items on which the students differ. "
             + (f"At {pass_mark:g}%, too few do: move the pass mark." if lost else "Choose more items.")
@@ -97,7 +93,7 @@ def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
         for variable, name in zip((part.variable for part in parts), names, strict=True)
     )
     sources = np.array([part.source for part in parts])
-    cautions = list(prepared.cautions)
+    cautions = list(kept.cautions)
     if unknown := sum(
         not items[at].max_points and items[at].kind != "ordinal" for at in shares if uses[at] == "pass"
     ):
@@ -105,9 +101,7 @@ def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
             f"The file gives no maximum for {unknown:,} of the items, so the pass mark there is a share of "
             "the highest mark in the class."
         )
-    return Encoded(
-        variables, values, prepared.rows, marks, sources, pass_mark, tuple(set_aside), tuple(cautions)
-    )
+    return Encoded(variables, values, kept.rows, marks, sources, pass_mark, tuple(set_aside), tuple(cautions))
 
 
 def band_centres(marks: Floats, bands: int) -> Floats:
@@ -128,27 +122,26 @@ def _borders(centres: Floats) -> Floats:
     return np.asarray((centres[1:] + centres[:-1]) / 2 + _ROUNDING * np.diff(centres))
 
 
-def _uses(items: list[Item], own: dict[int, Floats], wanted: str) -> dict[int, str]:
-    """How each item that is not plain 0 and 1 is to be read."""
+def _uses(
+    items: Sequence[Item], own: dict[int, Floats], ends: list[tuple[float, float]], wanted: str
+) -> dict[int, str]:
+    """How each item that is not plain 0 and 1 is to be read. `ends` are its lowest and highest mark."""
     banded = {at for at in own if items[at].interval and wanted == "auto"}
     categories = {at for at in own if items[at].kind == "categories"}
     rest = own.keys() - banded - categories
     if wanted == "auto":
-        degrees = all(
-            not items[at].max_points and np.nanmin(own[at]) >= 0 and np.nanmax(own[at]) <= 1 for at in rest
-        )
+        degrees = all(not items[at].max_points and ends[at][0] >= 0 and ends[at][1] <= 1 for at in rest)
         wanted = "graded" if degrees else "pass"
     uses = dict.fromkeys(banded, "bands") | dict.fromkeys(categories, "categories")
     for at in rest:
-        low, high = np.nanmin(own[at]), np.nanmax(own[at])
+        low, high = ends[at]
         all_or_nothing = low == 0 and not ((own[at] > low) & (own[at] < high)).any()
         uses[at] = "right_wrong" if all_or_nothing and wanted != "graded" else wanted
     return uses
 
 
-def _shares(item: Item, marks: Floats) -> Floats:
+def _shares(item: Item, marks: Floats, low: float, high: float) -> Floats:
     """Of full marks, which extra credit may exceed. A rating runs from its lowest level."""
-    low, high = float(np.nanmin(marks)), float(np.nanmax(marks))
     if item.kind == "ordinal" and not item.max_points:
         steps = [value for _, value in item.levels]
         low, high = min([low, *steps]), max([high, *steps])
@@ -227,7 +220,7 @@ def _variable(item: Item, kind: Kind, words: str, suffix: str = "", label: str =
 
 
 def _varies(values: Floats) -> bool:
-    return bool(np.nanmin(values) < np.nanmax(values))
+    return bool(np.fmin.reduce(values) < np.fmax.reduce(values))
 
 
 def _check_size(variables: int) -> None:
