@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from components.answer import answer_text, k_picker
 from components.blocks.heatmap import mean_text
 from components.controls import Part, card, line
-from components.names import some_of
+from components.names import some_of, some_students
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
 from core.gradebook.model import Gradebook, counted
@@ -67,15 +67,15 @@ def block_cards(exploration: Exploration, book: Gradebook, group: int, item_set:
 
 
 def _details(exploration: Exploration, book: Gradebook, group: int, item_set: int) -> list[Any]:
-    students = sorted(book.students[row] for row in exploration.students(group).tolist())
+    students = exploration.students(group).tolist()
     items = [item.name for item in exploration.items(item_set)]
     own, usual = (
         mean_text(exploration, mean)
         for mean in (exploration.means[group, item_set], exploration.class_means[item_set])
     )
     lines = [
-        line(counted(len(names), noun), some_of(names, _MOST_LISTED))
-        for names, noun in ((students, "student"), (items, "item"))
+        line(counted(len(students), "student"), some_students(book, students, _MOST_LISTED)),
+        line(counted(len(items), "item"), some_of(items, _MOST_LISTED)),
     ]
     return [
         html.P(

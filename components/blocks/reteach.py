@@ -17,7 +17,7 @@ _MOST_LINES = 2_000  # of all lists together
 _MOST_LISTS = 40
 _MOST_ITEM_LISTS = 12  # any more would bury the card on which items are put into topics
 _MOST_COMBINATIONS, _LARGEST_COMBINATIONS = 35, 12
-_MOST_NAMES = 60
+_MOST_NAMES, _FEW_NAMES, _LARGE_CLASS = 60, 8, 200
 _MOST_CELLS = 4_000
 
 
@@ -74,7 +74,8 @@ def by_combination(book: Gradebook, result: Reteach) -> Component:
         rows.append((f"Only {text}" if lengths[kind] == 1 else text or "Nothing", marked[kinds == kind]))
     rows.append(("Other combinations" if kept else f"Several {result.noun}s", marked[np.isin(kinds, rest)]))
     rows.append(("No marks yet", np.flatnonzero(~result.possible.any(axis=1))))
-    body = [[text, f"{len(who):,}", _names(book, result, who, _MOST_NAMES)] for text, who in rows if len(who)]
+    most = _FEW_NAMES if len(result.rows) > _LARGE_CLASS else _MOST_NAMES
+    body = [[text, f"{len(who):,}", _names(book, result, who, most)] for text, who in rows if len(who)]
     return small_table(["Needs again", "Students", "Who"], body)
 
 

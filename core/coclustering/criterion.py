@@ -22,9 +22,7 @@ def criteria(table: Table, fits: Mapping[Shape, Fit]) -> dict[Shape, float]:
     cells = len(table.values) if table.scores else table.shape[0] * table.shape[1]
     misfits = _misfits_of_scores(table, fits) if table.scores else _misfits_of_counts(table, fits, cells)
     return {
-        shape: float(
-            misfit + _label_cost(fit.rows) + _label_cost(fit.columns) + np.prod(shape) * np.log(cells)
-        )
+        shape: misfit + _label_cost(fit.rows) + _label_cost(fit.columns) + _block_cost(shape, cells)
         for (shape, fit), misfit in zip(fits.items(), misfits, strict=True)
     }
 
@@ -36,6 +34,8 @@ def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
     """
     squares, (students, items) = float(table.values @ table.values), table.shape
     noise_cells = max(table.mass - students - items, 1)
+    # A few right/wrong marks can fit exactly by luck, so one cell's worth of misfit always remains.
+    least = max(squares / table.mass - (table.column_sums.sum() / table.mass) ** 2, _LEAST_VARIANCE)
 
     def misfit(fit: Fit) -> float:
         by_group = table.by_group(fit.rows)
@@ -45,7 +45,7 @@ def _misfits_of_scores(table: Table, fits: Mapping[Shape, Fit]) -> list[float]:
         of_students = _level_squares(table.above(fit.rows, usual), table.by_row)
         of_items = _level_squares(table.column_sums - (by_group[1] * usual).sum(axis=0), table.by_column)
         rest = squares - float((sums * means).sum()) - of_students - of_items
-        noise = max(rest / noise_cells, _LEAST_VARIANCE)
+        noise = max(rest, least) / noise_cells
         total = noise_cells * np.log(noise)
         for part, count in ((of_students, students), (of_items, items)):
             variance = max(part / count, noise)
@@ -88,6 +88,12 @@ def _misfits_of_counts(table: Table, fits: Mapping[Shape, Fit], cells: int) -> l
 
     by_column = table.turned()
     return [misfit(shape, fit) for shape, fit in fits.items()]
+
+
+def _block_cost(shape: Shape, cells: int) -> float:
+    """It rises steeply once blocks have under three cells each, since those would fit anything."""
+    blocks = shape[0] * shape[1]
+    return float(blocks * np.log(cells) * max(2 * blocks / max(cells - blocks, 1), 1))
 
 
 def _label_cost(labels: Labels) -> float:

@@ -138,7 +138,7 @@ class Reteach(Result):
         )
         if one and len(self.topics) > 1:
             text += f", {one:,} of them in only one"
-        return text + ". Blanks are left out, not counted as zero."
+        return f"{text}. " * bool(some) + "Blanks are left out, not counted as zero."
 
     def findings(self) -> dict[str, Any]:
         def names(places: Any) -> list[str]:

@@ -206,3 +206,12 @@ def test_a_tally_is_read_as_counts(headings):
 def test_three_columns_with_a_row_a_student_are_no_tally():
     book = core.read_gradebook(b"Name,Essay,Word count\nAda,7,410\nBen,5,380\nCy,7,520\nDee,9,610\n")
     assert book.reading.layout == "wide"
+
+
+@pytest.mark.parametrize("shape", [(3, 4), (5, 6), (6, 3), (8, 5), (12, 4)])
+@pytest.mark.parametrize("top", [1, 20])
+def test_a_tiny_class_is_not_given_a_block_for_each_mark(shape, top):
+    for seed in range(3):
+        marks = np.random.default_rng(seed).integers(0, top + 1, shape).astype(float)
+        found = core.analyse(marks, "cocluster", table="scores", restarts=1, checks=False).suggested
+        assert found.k * found.column_k <= marks.size / 2
