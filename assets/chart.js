@@ -87,5 +87,5 @@
     );
   }
 
-  Object.assign((window.cohortlensParts ??= {}), { ChartCard, markK });
+  Object.assign((window.cohortlensParts ??= {}), { ChartCard, Numbers, markK });
 })();

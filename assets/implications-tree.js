@@ -63,15 +63,6 @@
     );
   }
 
-  function Numbers({ name, levels }) {
-    const [open, setOpen] = React.useState(false);
-    const table = () => {
-      const body = levels.map(({ text, value, notable }, at) => [`${at + 1}. ${text}`, value, notable ? "Notable" : ""]);
-      return h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensParts.Table, { data: { head: ["Level", titled(name), "Notable"], body } }));
-    };
-    return h("details", { className: "fold", onToggle: ({ target }) => setOpen(target.open) }, h("summary", null, "Show the numbers"), open && table());
-  }
-
   function Cuttable({ id, theme, shown: tree }) {
     const { name, levels, job, download } = tree;
     const [cut, setCut] = React.useState(tree.cut);
@@ -89,6 +80,7 @@
       type: "range", min: 0, max: levels.length, value: cut, onChange,
       "aria-label": `Level at which the ${name} tree is cut`, "aria-valuetext": `Level ${cut}: ${tree.cuts[cut]}`,
     });
+    const body = levels.map(({ text, value, notable }, at) => [`${at + 1}. ${text}`, value, notable ? "Notable" : ""]);
     return own.card(
       id,
       title,
@@ -102,7 +94,7 @@
         cut > 0 && own.button(`Who is behind level ${cut}?`, () => own.pick({ tree: name, level: cut })),
         download && h("a", { className: "link-button", href: download, download: "" }, "Download the ultrametric"),
       ),
-      h(Numbers, tree),
+      h(cohortlensParts.Numbers, { head: ["Level", titled(name), "Notable"], body }),
     );
   }
 

@@ -27,7 +27,7 @@ Drawn = dict[str, Any]
 
 @dataclass(frozen=True)
 class Scene:
-    """Nodes and edges are plain JSON values. `rules` are the places, among the view's, of those drawn."""
+    """Nodes and edges are plain JSON values."""
 
     width: float
     height: float
@@ -35,7 +35,6 @@ class Scene:
     nodes: list[Drawn]
     edges: list[Drawn]
     legends: dict[str, list[Drawn]]
-    rules: list[int]
     sentence: str
 
 
@@ -112,7 +111,7 @@ def _scene(view: View, drawn: list[int], spanned: int) -> Scene:
     _fan_out(edges, width)
     size = layers.width, tops[-1] + height + _MARGIN
     sentence = _sentence(view, drawn, spanned)
-    return Scene(*size, (width, height), nodes, edges, _legends(view, edges), drawn, sentence)
+    return Scene(*size, (width, height), nodes, edges, _legends(view, edges), sentence)
 
 
 def _stroke(view: View, value: float) -> tuple[str, str]:

@@ -88,11 +88,15 @@ def quiz():
     return viewed(core.read_gradebook(EXAMPLES["quiz"].make()))
 
 
+def arrows(drawn):
+    return sum(edge["down"] + edge["up"] for edge in drawn.edges)
+
+
 def test_the_graph_points_down_keeps_its_boxes_apart_and_hides_nothing_beyond_ability(quiz):
     drawn = scene(quiz)
     assert quiz.rules.beyond[quiz.rules.transitive].any()
     assert sum(edge["beyond"] for edge in drawn.edges) == quiz.rules.beyond.sum()
-    assert len(scene(replace(quiz, draw="every")).rules) == len(quiz.rules) > 3 * len(drawn.rules)
+    assert arrows(scene(replace(quiz, draw="every"))) == len(quiz.rules) > 3 * arrows(drawn)
     means = dict(zip(*map(quiz.result.to_dict().get, ("variables", "means")), strict=True))
     for edge in drawn.edges:
         upper, lower = drawn.nodes[edge["upper"]], drawn.nodes[edge["lower"]]
@@ -114,7 +118,7 @@ def test_a_crowded_graph_draws_its_clearest_rules_and_any_item_that_is_followed(
     drawn = scene(view)
     assert drawn.width <= 1150
     assert all(edge["beyond"] for edge in drawn.edges)
-    assert f"the table has {len(view.rules) - len(drawn.rules):,} more" in drawn.sentence
+    assert f"the table has {len(view.rules) - arrows(drawn):,} more" in drawn.sentence
     names, shown = [variable.name for variable in view.result.variables], {node["id"] for node in drawn.nodes}
     missing = next(premise for premise in view.rules.premises.tolist() if names[premise] not in shown)
     followed = scene(replace(view, focus=missing)).nodes
