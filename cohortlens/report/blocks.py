@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -57,7 +58,7 @@ def as_text(exploration: Exploration) -> str:
     """For the terminal."""
     book, result, blocks = exploration.book, exploration.result, exploration.blocks
     kept = f"The blocks keep {blocks.information:.4f} of the table's {result.total_information:.4f} bits."
-    parts = [book.describe(), f"{result.headline}\n{result.explanation} {kept}"]
+    parts = [f"{result.headline}\n{result.explanation} {kept}"]
     for group, name in enumerate(exploration.group_names):
         rows = exploration.students(group)
         members = "; ".join(book.students[row] for row in rows[:_MOST_LISTED]) + "; …" * (
@@ -71,9 +72,7 @@ def as_text(exploration: Exploration) -> str:
         )
     )
     parts.append(text_table(_means(exploration)[: 2 + _MOST_LISTED]))
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join([*parts, *book.cautions, *result.cautions])
+    return framed(book, result, result.set_aside, *parts)
 
 
 def _means(exploration: Exploration) -> list[Column]:

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
-from cohortlens.report.text import text_table
 from components.implications.behind import Picked
 from components.implications.trees import level_text
 from components.implications.view import View, share_text, strength_text, usual_view, value_text
@@ -73,10 +73,7 @@ def student_sheets(view: View, picked: Picked) -> Sheets:
 def as_text(view: View) -> str:
     """For the terminal."""
     result, rules = view.result, view.rules
-    parts = [
-        view.book.describe(),
-        f"{headline(result, view.sieve, rules)}\n{explanation(result, view.sieve, rules)}",
-    ]
+    parts = [f"{headline(result, view.sieve, rules)}\n{explanation(result, view.sieve, rules)}"]
     if result.pass_mark:
         parts.append(f"The pass mark is {result.pass_mark:g}% of each item's maximum.")
     lines = []
@@ -99,9 +96,7 @@ def as_text(view: View) -> str:
         parts.append(
             "\n".join([f"{name.title()} tree (* marks a notable level):", *(levels or ["  No levels."])])
         )
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(view.book, result.set_aside)))
-    return "\n\n".join(filter(None, [*parts, *view.book.cautions, *result.cautions]))
+    return framed(view.book, result, result.set_aside, *parts)
 
 
 def _rules(view: View) -> list[Column]:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -89,7 +90,7 @@ def sheets(book: Gradebook, result: Reteach) -> Sheets:
 
 def as_text(book: Gradebook, result: Reteach) -> str:
     """For the terminal."""
-    parts = [book.describe(), f"{result.headline}\n{result.explanation} {ORIGINS[result.origin]}"]
+    parts = [f"{result.headline}\n{result.explanation} {ORIGINS[result.origin]}"]
     for at in result.by_need:
         topic, places = result.topics[at], result.listed(at)
         lines = [f"{topic.name}: {topic_sentence(result, at)}", f"Items: {quoted(list(topic.items), 10)}"]
@@ -103,6 +104,4 @@ def as_text(book: Gradebook, result: Reteach) -> str:
         topics = result.suggestion.topics.items()
         lines = [f"  {name}: {quoted([names[key] for key in keys], 20)}" for name, keys in topics]
         parts.append("\n".join([f"Topics from the marks. {result.suggestion.reason}", *lines]))
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join([*parts, *book.cautions, *result.cautions])
+    return framed(book, result, result.set_aside, *parts)

@@ -108,3 +108,16 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     assert {row["Group"] for row in rows} - {"Not placed"} == {"Group 1", "Group 2", "Group 3"}
     assert "Algebra %" in rows[0]
     assert wcag_faults(page) == []
+
+
+def test_a_long_list_opens_on_a_click_and_prints_whole(page, drop):
+    marks = "".join(f"S{row},{row % 6},{10 - row % 3}\n" for row in range(40))
+    drop(page, "long.csv", f"Name,Sums /10,Shapes /10\n{marks}".encode(), "blocks")
+    rows = page.locator(".topic-list tbody tr")
+    expect(rows).to_have_count(12)
+    page.get_by_role("button", name="Show 28 more").press("Enter")
+    expect(rows).to_have_count(40)
+    page.keyboard.press("Enter")
+    expect(rows).to_have_count(12)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert rows.count() == 40

@@ -85,6 +85,8 @@ def test_a_quiz_from_its_graph_to_its_trees(implications):
     page.keyboard.press("ArrowRight")
     expect(page.locator("#implications-cohesion")).to_contain_text("1 class, 9 items alone")
     expect(page.locator("#implications-cohesion .join:not([stroke='#8794a3'])")).to_have_count(1)
+    tree = downloaded(page, page.get_by_role("button", name="Download “Cohesion tree” as SVG")).decode()
+    assert "Compare fractions ⇒ Common denominator" in tree
     opener = page.get_by_role("button", name="Who is behind level 1?")
     opener.press("Enter")
     expect(page.locator(".behind h2")).to_have_text("Compare fractions ⇒ Common denominator")
