@@ -51,7 +51,7 @@ def worker(arguments: list[str]) -> None:
     if health_file:
         threading.Thread(target=_show_health, args=[service.store, health_file], daemon=True).start()
     try:
-        consume(settings.broker_url.get_secret_value(), service.workers.start)
+        consume(settings.broker_url.get_secret_value(), service.start_job)
     finally:
         service.close()
     os._exit(0)  # all is stored, and a kernel that is being compiled would hold up a normal exit

@@ -3,8 +3,6 @@
 import hashlib
 import json
 import math
-import threading
-import time
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -15,38 +13,22 @@ from sqlalchemy.orm import Session
 
 from cohortlens.service import limits
 from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
-from cohortlens.service.news import News
+from cohortlens.service.following import BUSY, Follower
 from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.store import found
-from cohortlens.service.workers import Dispatcher
 from core.errors import InputError
 from core.gradebook.model import Gradebook
 from core.options import Options
 from core.registry import find_method
 from core.results import Result
 
-_MOMENT_SECONDS = 0.45
-_ATTEMPTS = 3
-_PATIENCE = 8  # how many silences a job waits for a worker to come back
 _NEVER = datetime(1970, 1, 1)
-_BUSY = ("queued", "running")
-_CUT_OFF = "The analysis was cut off several times. Try fewer items or a smaller k."
-_NO_ROOM = "Waiting for your other analyses to finish"
-_NO_WORKER_YET = "Waiting for a worker: none is answering"
-_NO_WORKER = "The analysis could not start, because no worker is running. Tell whoever runs Cohortlens."
 # The queries of every click are built once.
 _OPENING = select(Analysis, Recipe, Revision).where(
     Analysis.id == bindparam("analysis"), Recipe.id == Analysis.recipe_id, Revision.id == Analysis.revision_id
 )
-_ROW = select(Analysis).where(Analysis.id == bindparam("analysis"))
 _STORED = select(StoredResult).where(StoredResult.analysis_id == bindparam("analysis"))
-_ASK = (
-    update(Analysis)
-    .where(Analysis.id == bindparam("analysis"), Analysis.state == "queued", Analysis.asked_at.is_(None))
-    .values(asked_at=bindparam("now"), heartbeat_at=bindparam("now"))
-    .returning(Analysis)
-)
 _EARLIER = (
     select(Revision.erasures, Recipe.id, Analysis.id)
     .select_from(Revision)
@@ -78,8 +60,8 @@ class _Unpacked:
 class Analyses:
     """Ids that are not this owner's raise `NotFoundError`."""
 
-    def __init__(self, scope: Scope, classes: Classes, workers: Dispatcher, news: News) -> None:
-        self._scope, self._classes, self._workers, self._news = scope, classes, workers, news
+    def __init__(self, scope: Scope, classes: Classes, jobs: Follower) -> None:
+        self._scope, self._classes, self._jobs = scope, classes, jobs
 
     def submit(self, revision: Revision, method: str, options: Options, remember: bool = True) -> str:
         """The id of an earlier analysis for this recipe, or else of a new, queued one.
@@ -151,91 +133,45 @@ class Analyses:
 
         Given the edition that was last `seen`, it waits a moment for a newer one, or for the job's end.
         """
-        with self._news.about(analysis_id) as heard:
-            analysis = self._attend(self._row(analysis_id))
-            return analysis if seen is None else self._wait(analysis, heard, seen)
+        with self._jobs.news.about(analysis_id) as heard:
+            analysis = self._jobs.attend(self._jobs.row(analysis_id))
+            return analysis if seen is None else self._jobs.wait(analysis, heard, seen)
 
     def open(self, analysis_id: str, wait: bool = False, partial: bool = False) -> Opened:
         """An analysis and its result.
 
         With `wait`, a quick job is given a moment to finish, or with `partial` to have any result.
         """
-        with self._news.about(analysis_id) as heard:
+        with self._jobs.news.about(analysis_id) as heard:
             with self._scope.session() as session:
-                analysis, recipe, revision = found(
-                    session.execute(_OPENING, {"analysis": analysis_id}).first()
-                )
+                row = session.execute(_OPENING, {"analysis": analysis_id}).first()
+            analysis, recipe, revision = found(row)
             contents = self._classes.contents(revision)
             if analysis.basis != (basis := basis_of(recipe.method, contents)):
                 analysis = self._redo(analysis, basis)
-            analysis = self._attend(analysis)
+            analysis = self._jobs.attend(analysis)
             if wait:
                 seen = analysis.edition if analysis.state == "queued" else 0
-                analysis = self._wait(analysis, heard, seen if partial else math.inf)
-        key = (analysis_id, analysis.edition)
-        unpacked = self._scope.memory.get(key, lambda: self._unpack(analysis_id, recipe)) if key[1] else None
-        return Opened(analysis, recipe, revision, contents.book, unpacked.result if unpacked else None)
+                analysis = self._jobs.wait(analysis, heard, seen if partial else math.inf)
+        result = None
+        if analysis.edition:
+            key = (analysis_id, analysis.edition)
+            result = self._scope.memory.get(key, lambda: self._unpack(analysis_id, recipe)).result
+        return Opened(analysis, recipe, revision, contents.book, result)
 
     def cancel(self, analysis_id: str) -> None:
         """Stop a job. A partial result stays."""
-        self._change(analysis_id, Analysis.state.in_(_BUSY), {"state": "cancelled", "asked_at": None})
-        self._news.tell(analysis_id)
+        self._jobs.change(analysis_id, Analysis.state.in_(BUSY), {"state": "cancelled", "asked_at": None})
+        self._jobs.news.tell(analysis_id)
 
     def abandon(self, analysis_id: str) -> None:
         """Stop a job that another has replaced. It starts again if it is ever asked for."""
-        if self._row(analysis_id).state in _BUSY:  # mostly it has ended, and nothing need be written
-            self._change(analysis_id, Analysis.state.in_(_BUSY), AFRESH)
+        if self._jobs.row(analysis_id).state in BUSY:  # mostly it has ended, and nothing need be written
+            self._jobs.change(analysis_id, Analysis.state.in_(BUSY), AFRESH)
 
     def retry(self, analysis_id: str) -> None:
         """Queue a cancelled or failed analysis again."""
-        self._change(analysis_id, Analysis.state.in_(["cancelled", "failed"]), AFRESH)
-
-    def _wait(self, analysis: Analysis, heard: threading.Event, seen: float) -> Analysis:
-        deadline = time.monotonic() + _MOMENT_SECONDS
-        while analysis.state in _BUSY and analysis.edition <= seen and time.monotonic() < deadline:
-            if not heard.wait(deadline - time.monotonic()) and analysis.message == _NO_ROOM:
-                break  # which its row does not say
-            heard.clear()
-            analysis = self._row(analysis.id)
-        return analysis
-
-    def _attend(self, analysis: Analysis) -> Analysis:
-        """See to it that an unfinished analysis is being worked on, or says why not."""
-        silences = (now() - analysis.heartbeat_at).total_seconds() / self._scope.settings.silence_seconds
-        failed = {"state": "failed", "progress": 0.0, "asked_at": None}
-        values: dict[str, Any] = {}
-        if analysis.state == "running" and silences > 1:
-            again = AFRESH | {"attempts": analysis.attempts}
-            values = again if analysis.attempts < _ATTEMPTS else failed | {"message": _CUT_OFF}
-        elif analysis.state == "queued" and analysis.asked_at:
-            if analysis.message != _NO_WORKER_YET and silences > 1:
-                values = {"message": _NO_WORKER_YET, "heartbeat_at": now()}
-            elif silences > _PATIENCE:
-                values = failed | {"message": _NO_WORKER}
-        if values:
-            unchanged = (Analysis.heartbeat_at == analysis.heartbeat_at) & (Analysis.state == analysis.state)
-            analysis = self._change(analysis.id, unchanged, values)
-        return self._ask(analysis) if analysis.state == "queued" and not analysis.asked_at else analysis
-
-    def _ask(self, analysis: Analysis) -> Analysis:
-        """Past the teacher's limit it stays out of the queue, until a later poll finds room."""
-        with self._scope.session() as session:
-            if not limits.has_room_in_queue(self._scope, session):
-                analysis.message = _NO_ROOM
-                return analysis
-            asked = session.scalar(_ASK, {"analysis": analysis.id, "now": now()})
-        if asked:
-            self._workers.start(analysis.id)
-        return asked or analysis
-
-    def _row(self, analysis_id: str) -> Analysis:
-        with self._scope.session() as session:
-            return found(session.scalar(_ROW, {"analysis": analysis_id}))
-
-    def _change(self, analysis_id: str, condition: Any, values: dict[str, Any]) -> Analysis:
-        with self._scope.session() as session:
-            change = update(Analysis).where(Analysis.id == analysis_id, condition).values(values)
-            return session.scalar(change.returning(Analysis)) or found(session.get(Analysis, analysis_id))
+        self._jobs.change(analysis_id, Analysis.state.in_(["cancelled", "failed"]), AFRESH)
 
     def _redo(self, analysis: Analysis, basis: str) -> Analysis:
         """The method or the reading has changed since the result was made, or a student was erased."""
@@ -244,7 +180,7 @@ class Analyses:
             stale = update(Analysis).filter_by(id=analysis.id, basis=analysis.basis)
             if session.scalar(stale.values(values).returning(Analysis.id)):
                 session.execute(delete(StoredResult).filter_by(analysis_id=analysis.id))
-        return self._row(analysis.id)
+        return self._jobs.row(analysis.id)
 
     def _unpack(self, analysis_id: str, recipe: Recipe) -> _Unpacked:
         with self._scope.session() as session:

@@ -1,7 +1,7 @@
 """An owner's classes: their files, how those are read, and the teacher's edits."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Any
 
@@ -12,14 +12,13 @@ from cohortlens.service import audit, limits
 from cohortlens.service.contents import Contents, Source
 from cohortlens.service.memory import lock_account
 from cohortlens.service.mentions import looks_like_a_student, without
+from cohortlens.service.receiving import File, joinable, read_new
 from cohortlens.service.schema import Class, Edit, Revision, Upload, new_id
 from cohortlens.service.scope import Scope
 from cohortlens.service.store import found
 from core.errors import InputError
 from core.examples import EXAMPLES
-from core.gradebook.choices import ChoiceNeededError, Choices
-from core.gradebook.model import Gradebook
-from core.gradebook.reading import interpret
+from core.gradebook.choices import Choices
 from core.gradebook.workbook import Workbook
 
 __all__ = [
@@ -42,14 +41,6 @@ _NEWEST = (
     .order_by(Revision.number.desc())
     .limit(1)
 )
-
-
-@dataclass(frozen=True)
-class File:
-    """What a teacher dropped in."""
-
-    name: str
-    data: bytes
 
 
 class Classes:
@@ -84,7 +75,7 @@ class Classes:
         sources, uploads = self._receive(files)
         name = EXAMPLES[example].title if example else PurePath(files[0].name).stem[:LONGEST_NAME]
         group = Class(id=new_id(), name=name or "Class", example=example)
-        contents = _joinable(sources)
+        contents = joinable(sources)
         with self._scope.session() as session:
             session.add(group)
             session.flush()
@@ -102,7 +93,7 @@ class Classes:
     def add_files(self, class_id: str, files: Sequence[File]) -> None:
         """Join more files to a class."""
         sources, uploads = self._receive(files)
-        self._revise(class_id, lambda earlier: _joinable([*earlier, *sources]), uploads)
+        self._revise(class_id, lambda earlier: joinable([*earlier, *sources]), uploads)
 
     def remove_file(self, class_id: str, upload_id: str) -> None:
         """Go on without one of several files. Earlier results still need it, so it stays stored."""
@@ -217,7 +208,7 @@ class Classes:
     def _receive(self, files: Sequence[File]) -> tuple[list[Source], list[Upload]]:
         with self._scope.session() as session:
             limits.check_upload_rate(self._scope, session)
-        return _read_new(files)
+        return read_new(files)
 
     def _revise(
         self, class_id: str, change: Callable[[Sequence[Source]], Contents], uploads: Sequence[Upload] = ()
@@ -272,38 +263,3 @@ def lock_class(session: Session, class_id: str) -> None:
 def current_revision(session: Session, class_id: str) -> Revision:
     """The one with the highest number."""
     return found(session.execute(_NEWEST, {"class": class_id}).first())[1]
-
-
-def _read_new(files: Sequence[File]) -> tuple[list[Source], list[Upload]]:
-    if not files:
-        raise InputError("No file arrived. Choose a file and try again.")
-    sources, uploads = [], []
-    for file in files:
-        try:
-            workbook = Workbook.open(file.data)
-            outcome: Gradebook | InputError = _read_or_ask(workbook)
-        except InputError as error:
-            raise InputError(f"{file.name}: {error}") from None
-        cells = workbook.dump()
-        uploads.append(Upload(id=new_id(), filename=file.name[:255], size=len(cells), cells=cells))
-        sources.append(Source(uploads[-1].id, uploads[-1].filename, Choices(), outcome))
-    return sources, uploads
-
-
-def _read_or_ask(workbook: Workbook) -> Gradebook | ChoiceNeededError:
-    try:
-        return interpret(workbook)
-    except ChoiceNeededError as question:
-        if question.options or (question.reading and question.reading.columns):
-            return question.with_traceback(None)
-        raise
-
-
-def _joinable(sources: Sequence[Source]) -> Contents:
-    """Refuses files that each read well but cannot be joined."""
-    contents = Contents(tuple(sources))
-    if all(isinstance(source.outcome, Gradebook) for source in sources) and isinstance(
-        contents.outcome, InputError
-    ):
-        raise contents.outcome
-    return contents

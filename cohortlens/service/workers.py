@@ -9,7 +9,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Protocol
 
 from sqlalchemy import select, update
 
@@ -27,16 +26,6 @@ _QUEUE = (
     .where(*_WAITING)
     .order_by(Analysis.asked_at)
 )
-
-
-class Dispatcher(Protocol):
-    """Whoever gets jobs done."""
-
-    def start(self, analysis_id: str) -> None:
-        """Say that an analysis has been asked for."""
-
-    def close(self) -> None:
-        """Stop."""
 
 
 class Workers:
@@ -57,7 +46,8 @@ class Workers:
         self._dispatcher = threading.Thread(target=self._dispatch, name="dispatcher", daemon=True)
         self._dispatcher.start()
 
-    def start(self, analysis_id: str) -> None:
+    def start(self, _analysis_id: str) -> None:
+        """Which job goes next is decided from the table."""
         self._bell.set()
 
     def wait_until_idle(self, seconds: float | None = None) -> None:

@@ -1,5 +1,6 @@
 """The parts of a running Cohortlens, and one owner's view of them."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -7,6 +8,7 @@ from importlib.util import find_spec
 from cohortlens.service.analyses import Analyses
 from cohortlens.service.classes import Classes
 from cohortlens.service.erasure import Erasure
+from cohortlens.service.following import Follower
 from cohortlens.service.memory import Cache, Memory
 from cohortlens.service.news import News
 from cohortlens.service.retention import Retention
@@ -17,7 +19,7 @@ from cohortlens.service.store import Store
 from cohortlens.service.token import workspace_token
 from cohortlens.service.upkeep import Upkeep
 from cohortlens.service.warming import WarmUp
-from cohortlens.service.workers import Dispatcher, Workers
+from cohortlens.service.workers import Workers
 from core.errors import InputError
 from core.registry import METHODS
 
@@ -51,21 +53,8 @@ class Service:
         self._news, self._closing = News(), ExitStack()
         self._closing.callback(self.store.engine.dispose)
         self._closing.callback(self.upkeep.close)
-        methods, tell = list(METHODS.values()) if settings.warm_up else [], self._news.tell
-        self.workers: Dispatcher
-        if settings.broker_url:
-            from cohortlens.service.broker import Broker
-
-            broker = self._closing.enter_context(closing(Broker(settings.broker_url.get_secret_value())))
-            tell = broker.tell
-        if settings.broker_url and not worker:
-            broker.listen(self._news.tell)
-            # Pages draw with some of the first method's kernels.
-            self.workers, self.warm_up = broker, WarmUp(methods[:1], lambda: None)
-        else:
-            workers = self._closing.enter_context(closing(Workers(self.store, settings, self.scope, tell)))
-            self.workers, self.warm_up = workers, WarmUp(methods, workers.wait_until_idle)
-        self._closing.callback(self.warm_up.close)
+        self.start_job, self._warm_up = self._arrange_jobs(worker)
+        self._closing.callback(self._warm_up.close)
 
     def scope(self, owner: str, name: str = "") -> Scope:
         """For one request or job. Without a name, it is Cohortlens itself that acts."""
@@ -77,9 +66,9 @@ class Service:
         classes = Classes(scope)
         return Workspace(
             classes,
-            Analyses(scope, classes, self.workers, self._news),
+            Analyses(scope, classes, Follower(scope, self.start_job, self._news)),
             scope.memory,
-            self.warm_up.ready.is_set(),
+            self._warm_up.ready.is_set(),
             Erasure(scope, classes),
             Retention(scope),
             name if self.settings.oidc_issuer else "",
@@ -88,6 +77,20 @@ class Service:
     def close(self) -> None:
         """Put running jobs back in the queue, and let go of the database."""
         self._closing.close()
+
+    def _arrange_jobs(self, worker: bool) -> tuple[Callable[[str], None], WarmUp]:
+        methods, tell = list(METHODS.values()) if self.settings.warm_up else [], self._news.tell
+        if url := self.settings.broker_url:
+            from cohortlens.service.broker import Broker
+
+            broker = self._closing.enter_context(closing(Broker(url.get_secret_value())))
+            if not worker:
+                broker.listen(tell)
+                # Pages draw with some of the first method's kernels.
+                return broker.start, WarmUp(methods[:1], give_way=lambda: None)
+            tell = broker.tell
+        workers = self._closing.enter_context(closing(Workers(self.store, self.settings, self.scope, tell)))
+        return workers.start, WarmUp(methods, workers.wait_until_idle)
 
 
 def open_store(settings: Settings, migrate: bool = False) -> Store:

@@ -18,7 +18,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 from sqlalchemy import MetaData, create_engine, insert, select, update
 
-from cohortlens.service import analyses, audit
+from cohortlens.service import audit, following
 from cohortlens.service.broker import _celery
 from cohortlens.service.classes import File
 from cohortlens.service.postgresql import ServerStore
@@ -217,7 +217,7 @@ def test_a_backup_restores_whole_and_what_expires_or_is_removed_goes(campus, joi
 
 
 def test_a_worker_wakes_the_request_that_waits_for_it(join_campus, gradebook, monkeypatch):
-    monkeypatch.setattr(analyses, "_MOMENT_SECONDS", 120)
+    monkeypatch.setattr(following, "_MOMENT_SECONDS", 120)
     service = join_campus()
     space, began = service.workspace("waiting"), time.monotonic()
     revision = space.classes.get(space.classes.create([File("a.csv", gradebook("Woken"))]))[1]

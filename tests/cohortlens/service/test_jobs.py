@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 import core
-from cohortlens.service import analyses, jobs
+from cohortlens.service import analyses, following, jobs
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, StoredResult, now
 from cohortlens.service.store import BUSY, UnavailableError
@@ -81,7 +81,7 @@ def test_a_result_survives_a_restart_without_being_redone(start, canvas, until):
 
 
 def test_whoever_waits_is_woken_by_the_partial_result_and_by_the_end(space, canvas, slow, monkeypatch):
-    monkeypatch.setattr(analyses, "_MOMENT_SECONDS", 3600)  # so nothing else ends a wait
+    monkeypatch.setattr(following, "_MOMENT_SECONDS", 3600)  # so nothing else ends a wait
     analysis_id = submit(space, canvas)
     opened = space.analyses.open(analysis_id, wait=True, partial=True)
     analysis = opened.analysis
