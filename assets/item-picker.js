@@ -37,7 +37,7 @@
       const field = options.length > FEW && h("input", { ...finder, onChange: ({ target }) => setSearch(target.value) });
       return h(
         "div",
-        { className: "item-panel" },
+        { className: "item-panel", tabIndex: -1 },
         h("div", { className: "row" }, field, every(search ? "All of these" : "All", true), every(search ? "None of these" : "None", false)),
         h("div", { className: "item-list" }, found.length ? found.map(box) : "No item has that in its name."),
       );

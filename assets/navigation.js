@@ -6,10 +6,17 @@
       data: { address: location.pathname + location.search, visit, at: Date.now() },
     });
 
+  // So that the keyboard goes on from where a link has led.
+  function focus(element) {
+    if (element && element.tabIndex < 0) element.tabIndex = -1;
+    element?.focus({ preventScroll: true });
+  }
+
   function open(address) {
     history.pushState(null, "", address);
     visit += 1;
     scrollTo(0, 0);
+    focus(document.getElementById("top"));
     draw();
   }
 
@@ -22,7 +29,10 @@
     const place = event.target.closest("a[href^='#']");
     if (place) {
       event.preventDefault(); // a new history entry would draw the page again
-      document.querySelector(place.hash)?.scrollIntoView({ block: "center" });
+      const target = document.querySelector(place.hash);
+      const box = target?.getClientRects().length ? target : target?.firstElementChild;
+      box?.scrollIntoView({ block: "center" });
+      focus(box);
     }
     const link = event.target.closest("a[href^='/']:not([download], [target])");
     if (link && !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey)) {

@@ -13,7 +13,7 @@ from core.results import SetAside
 
 def answer_text(headline: str, explanation: str, *more: Component) -> Component:
     """The finding, and what it rests on."""
-    return html.Div([html.H2(headline), html.P(explanation), *more], className="answer-text")
+    return html.Div([html.H2(headline), html.P(explanation), *more], className="answer-text", role="status")
 
 
 def k_picker(

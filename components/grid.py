@@ -11,6 +11,7 @@ from dash.exceptions import PreventUpdate
 from components.controls import later
 from components.tables import Column
 from core.arrays import Ints
+from core.gradebook.model import shortened
 
 _CELLS_PER_BLOCK = 20_000
 _ROW_HEIGHT, _HEAD_HEIGHT, _VISIBLE_ROWS = 36, 56, 12
@@ -34,11 +35,11 @@ def student_grid(name: str, columns: Sequence[Column]) -> Component:
     """The first column holds the names. A callback answers `getRowsRequest` with `grid_rows`."""
     # Field names are made up, because AG Grid reads a dot in one as a path.
     definitions: list[dict[str, Any]] = [
-        {"field": f"c{index}", "headerName": column.heading, "headerTooltip": column.heading}
+        {"field": f"c{index}", "headerName": shortened(column.heading, 36), "headerTooltip": column.heading}
         | ({"type": "rightAligned", "minWidth": 112, "flex": 1} if column.is_numeric else {"width": 130})
         for index, column in enumerate(columns)
     ]
-    definitions[0] |= {"pinned": "left", "width": 190}
+    definitions[0] |= {"pinned": "left", "width": 190, "tooltipField": "c0"}
     options = {
         "cacheBlockSize": min(max(_CELLS_PER_BLOCK // len(columns), 15), 100),
         "maxConcurrentDatasourceRequests": 1,

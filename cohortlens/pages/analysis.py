@@ -119,7 +119,13 @@ def download_links(slug: str, analysis_id: str, **query: Any) -> list[Component]
         )
         for kind in WRITERS
     )
-    return [html.Span("Download", className="fine"), *links]
+    recipe = link_button(
+        "Recipe",
+        address(f"/analyses/{analysis_id}/recipe.json"),
+        download="",
+        title="The settings, with which `cohortlens run --recipe` repeats this analysis",
+    )
+    return [html.Span("Download", className="fine"), *links, recipe]
 
 
 def show_address(place: Data, job: Data, **query: Any) -> None:

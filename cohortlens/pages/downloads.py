@@ -1,6 +1,7 @@
 """Files that a page hands out."""
 
 import io
+import json
 from collections.abc import Mapping
 
 from flask import Flask, Response, request, send_file
@@ -9,6 +10,7 @@ from cohortlens.pages.visit import Page, workspace
 from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.store import NotFoundError
 from core.errors import InputError
+from core.registry import find_method
 
 
 def attachment(class_id: str, name: str, data: bytes) -> Response:
@@ -21,7 +23,15 @@ def attachment(class_id: str, name: str, data: bytes) -> Response:
 
 
 def register(server: Flask, pages: Mapping[str, Page]) -> None:
-    """Serve each page's `sheets`."""
+    """Serve each page's `sheets`, and each analysis's recipe."""
+
+    @server.get("/analyses/<analysis_id>/recipe.json")
+    def recipe(analysis_id: str) -> Response:
+        opened = workspace().analyses.open(analysis_id)
+        method = find_method(opened.recipe.method)
+        whole = method.recipe(opened.book, method.options.parse(opened.recipe.options))
+        text = json.dumps(vars(whole), ensure_ascii=False, indent=2)
+        return attachment(opened.analysis.class_id, "recipe.json", text.encode())
 
     @server.get("/analyses/<analysis_id>/<slug>.<any(csv,xlsx):kind>")
     def tables(analysis_id: str, slug: str, kind: str) -> Response:

@@ -95,9 +95,11 @@ def _frame() -> Component:
         [
             html.Div(
                 [
+                    html.A("Skip to the page", href="#top", className="skip link-button"),
                     html.Header([brand, html.Nav(id="links"), _sign_out(), tools], className="sidebar"),
                     html.Main(
                         [
+                            html.Div(id="top", tabIndex=-1),
                             html.Div(notice(_OFFLINE, tone="error"), id="offline", hidden=True),
                             html.Div(id="alert"),
                             html.Div(id="page"),

@@ -36,7 +36,7 @@ def roster(view: View) -> list[Column]:
     """A row for each student of the gradebook."""
     solution = view.exploration.solution
     names = np.array([*view.names, "Not placed"], dtype=object)[solution.labels]
-    firmness = np.full(len(names), np.nan) if solution.firmness is None else solution.firmness
+    firmness = np.full(len(names), np.nan) if view.firmness is None else view.firmness
     fit = np.select([firmness < BORDERLINE, firmness >= BORDERLINE], ["Borderline", "Firm"], "").astype(
         object
     )

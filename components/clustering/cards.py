@@ -91,12 +91,9 @@ def _cluster_card(view: View, cluster: int) -> Component:
     lines = [html.P(exploration.profiles.descriptions[cluster])]
     if len(rows) <= _MOST_NAMES:
         lines.append(html.P(some_students(view.book, rows.tolist(), _MOST_NAMES), className="fine"))
-    verdict = exploration.result.verdict
-    # Resamples of a handful of students are nearly the same class, so any split would pass for stable.
-    judged = verdict is not None and verdict.kind != "too_few"
-    if judged and solution.stability and solution.firmness is not None and solution.k > 1:
+    if solution.stability and view.firmness is not None:
         word = next(word for least, word in _STABILITY_WORDS if solution.stability[cluster] >= least)
-        borderline = rows[solution.firmness[rows] < BORDERLINE]
+        borderline = rows[view.firmness[rows] < BORDERLINE]
         text = f"{word}: {percent(solution.stability[cluster])} overlap in resampled classes."
         if len(borderline):
             few = len(borderline) <= _MOST_BORDERLINE
@@ -121,9 +118,8 @@ def _belonging(view: View, student: int) -> str:
     ]
     if (
         solution.labels[student] >= 0
-        and solution.firmness is not None
-        and solution.k > 1
-        and (firmness := float(solution.firmness[student])) >= 0
+        and view.firmness is not None
+        and (firmness := float(view.firmness[student])) >= 0
     ):
         word = "Borderline" if firmness < BORDERLINE else "Belongs firmly"
         reasons.append(f"{word}: stayed here in {percent(firmness)} of resampled classes.")

@@ -55,7 +55,12 @@ def elbow_chart(result: Clustering, k: int) -> Chart | None:
         ]
         table["Worst is higher by"] = [percent(max(each, default=None)) for each in runs]
     head, rows = list(table), list(zip(*table.values(), strict=True))
-    return Chart(over_k(traces, ks, k, axis("Distortion", rangemode="tozero")), sentence, head, rows)
+    return Chart(
+        over_k(traces, ks, k, axis("Distortion: spread within clusters", rangemode="tozero")),
+        sentence,
+        head,
+        rows,
+    )
 
 
 def criteria_chart(result: Clustering, k: int) -> Chart | None:
@@ -73,11 +78,17 @@ def criteria_chart(result: Clustering, k: int) -> Chart | None:
     )
     sentence = f"These weigh fit against the number of clusters, and lower is better: {preferred}."
     compared = result.verdict and result.verdict.comparison
-    if compared and any(best_k(result.solutions, name) != result.k for name in ("bic", "aic")):
+    by_bic, by_aic = (best_k(result.solutions, name) or 0 for name in ("bic", "aic"))
+    if compared and result.distinct_groups and by_bic < result.k:
+        sentence += " BIC can miss groups where there are many items for few students."
+    elif compared and max(by_bic, by_aic) > (result.k if result.distinct_groups else 1):
         sentence += " Both tend to count slices of one continuous spread as groups, so trust the look-alikes."
     rows = [[each.k, *map(number, (each.bic, each.aic, each.log_likelihood))] for each in result.solutions]
     return Chart(
-        over_k(traces, ks, k, axis("Criterion")), sentence, ["k", "BIC", "AIC", "Log-likelihood"], rows
+        over_k(traces, ks, k, axis("Misfit, with a cost for each cluster")),
+        sentence,
+        ["k", "BIC", "AIC", "Log-likelihood"],
+        rows,
     )
 
 
@@ -101,7 +112,10 @@ def silhouette_chart(result: Clustering, k: int) -> Chart | None:
         sentence += " It favours the widest gap, and can miss smaller ones that the look-alikes confirm."
     rows = [[each, number(width, 3)] for each, width in zip(ks, widths, strict=True)]
     return Chart(
-        over_k(traces, ks, k, axis("Silhouette", rangemode="tozero")), sentence, ["k", "Silhouette"], rows
+        over_k(traces, ks, k, axis("Silhouette: how well apart", rangemode="tozero")),
+        sentence,
+        ["k", "Silhouette"],
+        rows,
     )
 
 

@@ -38,7 +38,7 @@ class Trees:
 
     @cached_property
     def student_map(self) -> TreeMap:
-        return TreeMap(self.students, "Distance between clusters", *self._names, *self._cells)
+        return TreeMap(self.students, "Distance between clusters", *self._names, "Items", *self._cells)
 
     @cached_property
     def item_map(self) -> TreeMap:
@@ -49,6 +49,7 @@ class Trees:
             "Distance, from 1 − correlation",
             items,
             students,
+            "Students",
             shades.T,
             [*zip(*texts, strict=True)],
         )

@@ -18,6 +18,7 @@ _SHADES = [[0, "#d9822b"], [0.5, "#f1f3f6"], [1, "#2f7fc4"]]
 _TREE_WIDTH = 0.36  # of the plot
 _LEFT, _TOP = 24, 34  # margins; they are fixed, so that the handle can be placed without measuring
 _LONGEST_ROW, _LONGEST_COLUMN = 28, 18  # characters
+_MOST_COLUMN_NAMES = 40
 _HANDLE = ("style", "aria-valuenow", "aria-valuemin", "aria-valuemax", "data-stops", "data-detail")
 
 
@@ -29,6 +30,7 @@ class TreeMap:
     measure: str
     rows: Sequence[str]
     columns: Sequence[str]
+    across: str  # what the columns are
     shades: Floats
     texts: Sequence[Sequence[str]]
 
@@ -42,6 +44,8 @@ class TreeMap:
 
     @property
     def _bottom(self) -> int:
+        if len(self.columns) > _MOST_COLUMN_NAMES:
+            return 52
         return max(16 + (6 if self._crowded else 5) * min(max(map(len, self.columns)), _LONGEST_COLUMN), 52)
 
     @property
@@ -83,6 +87,9 @@ class TreeMap:
         if marked is not None:
             edges = {"xref": "x2 domain", "x0": 0, "x1": 1, "y0": marked - 0.5, "y1": marked + 0.5}
             shapes.append(edges | {"type": "rect", "line": {"color": colour(clusters[marked]), "width": 3}})
+        across = _ticks(self.columns, _LONGEST_COLUMN) | {"tickangle": 90 if self._crowded else 45}
+        if len(self.columns) > _MOST_COLUMN_NAMES:
+            across |= axis(f"{self.across}: point at a cell for its names", showticklabels=False)
         return figure(
             [*branch_traces(self.tree, labels), tips, heatmap],
             xaxis=axis(
@@ -92,8 +99,7 @@ class TreeMap:
                 showgrid=False,
                 automargin=False,
             ),
-            xaxis2=_ticks(self.columns, _LONGEST_COLUMN)
-            | {"domain": [_TREE_WIDTH + 0.015, 1], "tickangle": 90 if self._crowded else 45},
+            xaxis2=across | {"domain": [_TREE_WIDTH + 0.015, 1]},
             yaxis=_ticks(self.rows, _LONGEST_ROW)
             | {
                 "anchor": "x2",
@@ -131,16 +137,10 @@ def handle_outputs(name: str) -> list[Output]:
     return [Output(f"{name}-cut", each) for each in _HANDLE]
 
 
-def _without_middle(name: str, longest: int) -> str:
-    """Long names often differ only at their ends."""
-    tail = longest // 3
-    return name if len(name) <= longest else f"{name[: longest - tail - 1]}…{name[-tail:]}"
-
-
 def _ticks(names: Sequence[str], longest: int) -> dict[str, Any]:
     return {
         "tickvals": list(range(len(names))),
-        "ticktext": [literal(_without_middle(name, longest)) for name in names],
+        "ticktext": [literal(name, longest) for name in names],
         "tickfont": {"size": 11 if len(names) <= 40 else 10},
         "ticks": "",
         "showgrid": False,

@@ -1,5 +1,6 @@
 """The one table that every reader produces and every method consumes."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -248,10 +249,14 @@ def counted(number: int, noun: str) -> str:
 
 
 def shortened(text: str, longest: int) -> str:
-    """A name cut to fit. Long names often differ only at their end, so it is their middle that goes."""
+    """A name cut to fit. Long names often differ only at their end or in their last number, so that stays."""
     if len(text) <= longest:
         return text
     ending = longest // 3
+    number = max((found.end() for found in re.finditer(r"\d+", text)), default=0)
+    if longest > 5 and longest - ending <= number <= len(text) - ending:
+        head = longest - ending - 2
+        return f"{text[:head].rstrip()}…{text[max(number - ending, head) : number].lstrip()}…"
     return text[: longest - ending - 1].rstrip() + "…" + text[len(text) - ending :]
 
 

@@ -32,3 +32,14 @@ def charts_at_rest(page):
             wait();
         })"""
     )
+
+
+def tab_to(page, target):
+    """Presses Tab until the target has the focus, as someone without a mouse must."""
+    element = target.element_handle()
+    for _ in range(150):
+        if element.evaluate("element => element === document.activeElement"):
+            return
+        before = element.evaluate("element => element.compareDocumentPosition(document.activeElement) & 4")
+        page.keyboard.press("Shift+Tab" if before else "Tab")
+    raise AssertionError(f"Tab does not reach {target}")

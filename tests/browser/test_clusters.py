@@ -1,11 +1,14 @@
 import csv
+import json
 import re
+import subprocess
+import sys
 
 import numpy as np
 from playwright.sync_api import expect
 
 import core
-from tests.browser.checks import charts_at_rest
+from tests.browser.checks import charts_at_rest, fetched, tab_to, wcag_faults
 
 
 def roster_rows(page):
@@ -97,6 +100,8 @@ def test_settings_run_again_and_a_bad_one_is_named(canvas_page):
     page.get_by_label("Numbers of clusters: to").fill("31")
     expect(page.locator("#job-outcome")).to_contain_text("only 24 students")
     expect(page.locator("#clusters-results")).to_be_hidden()
+    expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+    assert wcag_faults(page) == []
     page.get_by_label("Numbers of clusters: from").fill("2")
     expect(page.locator("#cautions")).to_contain_text("k stops at 24")
 
@@ -115,6 +120,66 @@ def test_the_map_steps_through_and_takes_items_as_axes(canvas_page):
     page.get_by_role("option", name="Midterm").click()
     expect(page.locator("#voronoi-card .xtitle")).to_have_text("Midterm /50")
     expect(sentence).to_contain_text("Not drawn")
+
+
+def test_every_k_is_drawn_without_waiting_for_the_server(canvas_page):
+    page = canvas_page
+    page.wait_for_function("() => dash_component_api.getLayout('k-ahead').props.sent?.choices.length == 8")
+    held = []
+    page.route("**/_dash-update-component", lambda route: held.append(route))
+    for k in (5, 2):
+        with page.expect_request("**/_dash-update-component"):
+            page.locator(".k-picker button").nth(k - 1).click()
+        expect(page.locator(".cluster")).to_have_count(k)
+        expect(page.locator("#voronoi-card .js-fill")).to_have_count(k)
+        assert page.locator("#download-csv").get_attribute("href").endswith(f"k={k}")
+
+    # An answer that was asked for with names on must not land on the page without them.
+    late, name = held[-1].fetch(), page.locator("#roster [row-id='0'] [col-id=c0]").inner_text()
+    assert name.split(",")[0].split()[0] in late.text()
+    page.route("**/_dash-update-component", lambda route: route.continue_())
+    page.get_by_text("Hide names").click()
+    expect(page.locator("#roster [row-id='0'] [col-id=c0]")).to_contain_text("Student ")
+    held[-1].fulfill(response=late)
+    charts_at_rest(page)
+    assert name not in page.content()
+
+
+def test_clusters_by_keyboard_to_a_recipe_that_repeats_them(canvas_page, samples, tmp_path):
+    page = canvas_page
+
+    def reach(target, key="Enter"):
+        tab_to(page, target)
+        page.keyboard.press(key)
+
+    reach(page.get_by_role("link", name="Skip to the page"))
+    expect(page.locator("#top")).to_be_focused()
+    reach(page.locator("#method"), "ArrowDown")
+    for title in ("Automatic", "k-means"):
+        expect(page.get_by_role("option", name=title, exact=True)).to_be_visible()
+        page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answer")).not_to_contain_text("Algorithm:")
+    expect(page.locator("#method")).to_be_focused()
+    expect(page.locator("#method")).to_have_value("k-means")
+    reach(page.locator("#items-count"))
+    reach(page.get_by_role("checkbox", name="Midterm"), "Space")
+    assert wcag_faults(page) == []
+    page.keyboard.press("Escape")
+    expect(page.locator("#profiles-card .ytick")).to_have_count(7)
+    reach(page.locator(".cluster input").first, "End")
+    page.keyboard.type("x\n")
+    expect(page.locator("#roster")).to_contain_text("1x")
+    reach(page.locator(".cluster button").first)
+    expect(page.locator("#roster-sentence")).to_contain_text("1x is listed")
+    reach(page.locator("#voronoi-card summary"))
+    sizes = page.locator("#voronoi-card td:nth-child(2)")
+    expect(sizes).not_to_have_count(0)
+
+    (recipe := tmp_path / "recipe.json").write_bytes(fetched(page, "a[href$='recipe.json']"))
+    again = ["run", "--recipe", recipe, samples / "canvas_gradebook.csv", "--json"]
+    labels = json.loads(subprocess.check_output([sys.executable, "-m", "cohortlens", *again]))["labels"]
+    assert [str(labels.count(label)) for label in range(max(labels) + 1)] == sizes.all_inner_texts()
 
 
 def test_a_selection_shows_everywhere(canvas_page):

@@ -3,6 +3,8 @@ from urllib.parse import urlsplit
 import numpy as np
 from playwright.sync_api import expect
 
+from tests.browser.checks import wcag_faults
+
 
 def test_a_first_start_is_usable_and_its_job_outlives_a_kill(
     serving, open_page, drop, samples, finished, tmp_path
@@ -52,6 +54,7 @@ def test_a_large_class_is_paged_and_its_long_job_can_be_cancelled(page, tmp_path
     page.get_by_label("Numbers of clusters: to").fill("50")
     expect(page.get_by_role("progressbar", name="Progress of the analysis")).to_be_visible()
     page.wait_for_timeout(1500)  # both settings have been taken by then
+    assert wcag_faults(page) == []
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#job-outcome")).to_contain_text("You cancelled")
 

@@ -72,8 +72,9 @@ def test_every_clearly_reversed_item_is_listed():
     assert {(flag.name, flag.fault) for flag in flags} == {(name, "backwards") for name in backwards}
 
 
-def test_long_names_that_differ_at_their_end_stay_apart():
-    names = [f"{'Which of the following is true? ' * 4}Part {number}" for number in range(20)]
+@pytest.mark.parametrize("ending", ["", " (second attempt, handed in after the holidays)"])
+def test_long_names_that_differ_in_their_last_number_stay_apart(ending):
+    names = [f"{'Which of the following is true? ' * 4}Part {number}{ending}" for number in range(20)]
     assert len(set(loading_table(np.ones((20, 1)), names, ["Factor"]).labels)) == 20
     assert all(len(shortened(names[0], longest)) <= longest for longest in range(1, 200))
 

@@ -1,15 +1,12 @@
 """Saving a recipe under a name, running it on another class, and downloading it."""
 
-import json
 from typing import Any
 
 import dash_mantine_components as dmc
 from dash import Dash, State, dcc, html, set_props
 from dash.development.base_component import Component
-from flask import Response
 
 from cohortlens.pages.compare.columns import LONG_LIST, options_in_sight, visit_of
-from cohortlens.pages.downloads import attachment
 from cohortlens.pages.visit import Visit, address, class_path, go_to, names_hidden, on_action, workspace
 from cohortlens.service.schema import Recipe
 from cohortlens.service.store import found
@@ -70,14 +67,6 @@ def register(app: Dash) -> None:
     states = State("place", "data"), State("recipe-analysis", "value"), State("recipe-name", "value")
     on_action(app, "recipe-command", *states)(_command)
 
-    @app.server.get("/recipes/<recipe_id>.json")
-    def recipe_file(recipe_id: str) -> Response:
-        opened = workspace().analyses.open(_analysis_of(_saved(recipe_id)))
-        method = find_method(opened.recipe.method)
-        recipe = method.recipe(opened.book, method.options.parse(opened.recipe.options))
-        text = json.dumps(vars(recipe), ensure_ascii=False, indent=2)
-        return attachment(opened.analysis.class_id, "recipe.json", text.encode())
-
 
 def _lines(visit: Visit) -> Component | None:
     def entry(recipe: Recipe) -> Component:
@@ -89,7 +78,7 @@ def _lines(visit: Visit) -> Component | None:
             recipe.name,
             detail,
             button("Run on this class", **action("recipe-command", do="run", recipe=recipe.id)),
-            link_button("Download", address(f"/recipes/{recipe.id}.json"), download=""),
+            link_button("Download", address(f"/analyses/{_analysis_of(recipe)}/recipe.json"), download=""),
             button("Forget", "subtle", **action("recipe-command", do="forget", recipe=recipe.id)),
         )
 
