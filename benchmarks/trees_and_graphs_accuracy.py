@@ -70,8 +70,8 @@ def main() -> int:
     worst = 0.0
     for name in flags.methods:
         for kind, made in sets.items():
-            if made[0].groups == 1 and name != "spectral":
-                continue  # the others share its criterion, or that of k-means
+            if made[0].groups == 1 and (name, kind) != ("ward", "one ring or arc") and name != "spectral":
+                continue  # the others share spectral's criterion, or that of k-means
             shares = np.mean(spread(lambda each: outcome(name, each), made), axis=0)  # noqa: B023
             cells = [
                 f"{share:.1%}" if made[0].groups > 1 or not at else "" for at, share in enumerate(shares)

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 import numpy as np
 
 from core.arrays import Floats, Labels
-from core.clustering.auto import handed_on
+from core.clustering.auto import options_used
 from core.clustering.method import ClusteringMethod
 from core.clustering.plane import Picture, Plane, centre_plane, centres_of, draw, item_plane, project
 from core.clustering.profiles import Profiles, cluster_profiles
@@ -39,9 +39,7 @@ class Exploration:
         method = find_method(result.method)
         assert isinstance(method, ClusteringMethod)
         self.result, self.method = result, method
-        self.options = method.parse_known(
-            handed_on(result.recipe.options) if result.reason else result.recipe.options
-        )
+        self.options = options_used(method, result)
         self.solution = result.solution(k)
         self.prepared = prepared or method.prepare(book, self.options)
         self.book = self.prepared.book or book

@@ -4,10 +4,10 @@ import numpy as np
 
 from core.arrays import Floats, Labels
 from core.clustering.points import as_points, distances
+from core.clustering.repeats import for_each
 from core.kernels import kernel
 from core.progress import Report
 from core.sampling import sample_rows
-from core.threads import spread
 
 _SAMPLE = 2_000  # students: silhouettes are quadratic
 _BLOCK = 128
@@ -35,9 +35,10 @@ def silhouettes(matrix: Floats, labels: Labels, seed: int, report: Report) -> li
     rows = sample_rows(len(matrix), _SAMPLE, seed)
     sample, sample_labels = matrix[rows], np.ascontiguousarray(labels[:, rows].T)
     clusters = int(labels.max()) + 1
-    blocks = spread(
+    blocks = for_each(
         lambda start: _widths(sample, sample_labels, clusters, start, min(start + _BLOCK, len(rows))),
         range(0, len(rows), _BLOCK),
+        sample,
         report,
     )
     known = (widths[~np.isnan(widths)] for widths in np.vstack(blocks).T)

@@ -1,7 +1,9 @@
 """Running a method again: for each k, or on a resampled or a simulated class."""
 
+import time
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,10 +12,31 @@ from core.clustering.method import ClusteringOptions, Fit, Quick, Sweep
 from core.progress import Report, ignore
 from core.threads import spread
 
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 
-def for_each_k(fit: Callable[[int], Fit], ks: Sequence[int], report: Report) -> list[Fit]:
-    """Spread over the cores, with the largest k first since it takes longest."""
-    return spread(fit, ks[::-1], report)[::-1]
+_TINY_TABLE = 1_500  # cells
+_REPORT_SECONDS = 0.1
+
+
+def for_each(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], table: Floats, report: Report
+) -> list[Outcome]:
+    """Spread work on a `table` over the cores, unless it is so tiny that they would only queue for Python."""
+    if table.size > _TINY_TABLE:
+        return spread(work, tasks, report)
+    outcomes, reported = list[Outcome](), time.monotonic()
+    for task in tasks:
+        if time.monotonic() > reported + _REPORT_SECONDS:
+            report(len(outcomes) / len(tasks))
+            reported = time.monotonic()
+        outcomes.append(work(task))
+    return outcomes
+
+
+def for_each_k(fit: Callable[[int], Fit], ks: Sequence[int], table: Floats, report: Report) -> list[Fit]:
+    """With the largest k first, since it takes longest."""
+    return for_each(fit, ks[::-1], table, report)[::-1]
 
 
 def labels_of(sweep: Sweep) -> Quick:

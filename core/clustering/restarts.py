@@ -43,6 +43,11 @@ class Restarts:
         self._leads[len(centres)] = start = np.zeros_like(self._starts[0, : len(centres)])
         start[:, : centres.shape[1]] = centres
 
+    def lead_with_kmeans(self, ks: Sequence[int], options: ClusteringOptions) -> None:
+        """Let the first start for each k be the best that a quick k-means finds."""
+        found = quick_runs(self._sample, ks, options.for_checks(options.seed)).centres
+        self._leads = {k: centres[:k] for k, centres in zip(ks, found, strict=True)}
+
     def best(self, k: int, run: Callable[[Points, Floats32, bool], Run]) -> tuple[Run, tuple[float, ...]]:
         """The winner, finished on everyone, and how far each restart ended above it.
 

@@ -9,11 +9,10 @@ from core.arrays import Floats, Labels
 from core.clustering.distortion import fill_means
 from core.clustering.method import ClusteringOptions, Plan
 from core.clustering.points import TILE, Points, as_points, tile_nearest
-from core.clustering.repeats import part_of, partitions
+from core.clustering.repeats import for_each, part_of, partitions
 from core.kernels import kernel
 from core.lanes import store
 from core.progress import Report
-from core.threads import spread
 
 _RESAMPLES = 40
 _LARGEST_RESAMPLE = 2_000  # students
@@ -50,7 +49,9 @@ def stability(
     step = int(np.clip(_HELD_LABELS // labels.size, 2, _RESAMPLES))
     for start in range(0, _RESAMPLES, step):
         numbers = range(start, min(start + step, _RESAMPLES))
-        repeats = np.array(spread(resample, numbers, part_of(report, start, len(numbers), _RESAMPLES)))
+        repeats = np.array(
+            for_each(resample, numbers, matrix, part_of(report, start, len(numbers), _RESAMPLES))
+        )
         turns += (repeats[:, 0] != _ABSENT).sum(axis=0)
         for place, k in enumerate(ks):
             overlap, stayed = agreement(labels[place], repeats[:, place], k)

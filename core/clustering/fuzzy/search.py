@@ -97,7 +97,7 @@ def sweep(matrix: Floats, ks: Sequence[int], options: FuzzyOptions, report: Repo
             },
         )
 
-    fits = for_each_k(fit, ks, report)
+    fits = for_each_k(fit, ks, matrix, report)
     return [replace(fits[0], cautions=_cautions(fits, options.exponent)), *fits[1:]]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Floats, Floats32, Labels
 from core.clustering.gmm.blanks import LANES, Blanks, complete, find_blanks, integrate, lay_out
 from core.clustering.gmm.refit import DIAG, FULL, TIED, Gaussians, Model, refit, sharing
-from core.clustering.mixtures.ascent import FRESH, Effort, advance
+from core.clustering.mixtures.ascent import FRESH, Effort, advance, is_last
 from core.clustering.mixtures.features import (
     DEEP,
     WIDE,
@@ -163,6 +163,8 @@ def _run(
                     uniform = load(marks.uniform, (tile, 0), TILE)
                     store(scores, (model.k, 0), load(scores, (model.k, 0), TILE) + uniform)
                 fit += to_memberships(scores, model.components, students, scratch.spare)
+            if is_last(step, effort):
+                continue
             add_products(scores.T, features.rows[first:], students, model.components, fresh, False)
             for block in range(len(scratch.precisions) if by_student else 0):
                 _sum_products(marks, model, block, first, students, scratch, scores)

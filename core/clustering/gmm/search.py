@@ -11,28 +11,25 @@ import numpy as np
 from core.arrays import Floats, Labels
 from core.clustering.distortion import scored
 from core.clustering.gmm import SHAPES, GmmOptions
-from core.clustering.gmm.em import Marks, as_marks, climber
-from core.clustering.gmm.outliers import log_sides, suspects
+from core.clustering.gmm.em import Marks, climber
+from core.clustering.gmm.outliers import suspects
 from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
+from core.clustering.gmm.units import Units, with_guesses
 from core.clustering.gmm.verdict import judge
 from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows
 from core.clustering.repeats import for_each_k
-from core.clustering.verdict.look_alikes import mark_steps
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
 
-_LEAST_VARIANCE = 1e-3  # of the item's own
 _TOLERANCE, _LOOSEST = 1e-7, 1e-3
 _FINE_WORK = 1e4  # multiplications a pass; a larger fit is finished less finely
-_FEWEST_STARTS, _TRIAL_RESTARTS = 5, 8
+_FEWEST_STARTS, _TRIAL_RESTARTS, _TRIAL_RUNS = 5, 20, 3
 _STUDENTS_PER_ITEM = 3  # in a cluster; with fewer, a full matrix fits any random partition and keeps it
 # Multiplications that one shape may spend when it is only one of several: a pass of all starts, and its end.
 _HEAT_WORK, _FINAL_WORK = 1e8, 1e9
-_COMPONENTS = 10  # principal ones, from which blanks are guessed for the heats
-_MOST_GUESSED_ITEMS = 200
 
 
 def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
@@ -40,19 +37,22 @@ def plan(book: Gradebook, prepared: Prepared, options: GmmOptions) -> Plan:
     return Plan(prepared.matrix, sweep, sweep.quick, partial(judge, _tied, prepared.rows), compact=False)
 
 
-def _tied(matrix: Floats, ks: Sequence[int], options: GmmOptions) -> Labels:
-    """For the verdict. On uncorrelated marks, k-means no longer starts by cutting across long clusters."""
+def _tied(likely_k: int, matrix: Floats, ks: Sequence[int], options: GmmOptions) -> Labels:
+    """For the verdict. Quick runs seldom find long clusters, so the `likely_k` gets a whole search."""
     options = options.model_copy(update={"outliers": False, "restarts": _TRIAL_RESTARTS})
-    return _Search(matrix, _Units(matrix, options), {k: ["tied"] for k in ks}, options, sphered=True).quick(
-        _TRIAL_RESTARTS
-    )
+    units = Units(matrix, options)
+    labels = _Search(matrix, units, {k: ["tied"] for k in ks}, options, sphered=True).quick(_TRIAL_RUNS)
+    if likely_k in ks:
+        winner = _Search(matrix, units, {likely_k: ["tied"]}, options).winners(likely_k)["tied"]
+        labels[ks.index(likely_k)] = likeliest(winner.memberships, likely_k)
+    return labels
 
 
 class _Sweep:
     """The class itself is swept first. Its resamples then keep the shape that it chose for each k."""
 
     def __init__(self, prepared: Prepared, options: GmmOptions) -> None:
-        self.prepared, self.units, self.chosen = prepared, _Units(prepared.matrix, options), dict[int, str]()
+        self.prepared, self.units, self.chosen = prepared, Units(prepared.matrix, options), dict[int, str]()
 
     def quick(self, matrix: Floats, ks: Sequence[int], options: GmmOptions) -> Labels:
         shapes = {k: [self.chosen.get(k, "spherical")] for k in ks}
@@ -68,7 +68,7 @@ class _Sweep:
             if largest < ks[-1]:
                 cautions.append(f"k stops at {max(shapes)}: the class is too small for more of this shape.")
         search = _Search(matrix, self.units, shapes, options)
-        found = for_each_k(lambda k: self._fit(search, k, shapes[k]), list(shapes), report)
+        found = for_each_k(partial(self._fit, search), list(shapes), matrix, report)
         self.chosen = {fit.k: fit.facts["covariance"] for fit in found}
         if unsound := [str(fit.k) for fit in found if fit.log_likelihood is None]:
             cautions.append(
@@ -77,9 +77,9 @@ class _Sweep:
             )
         return [replace(fit, cautions=tuple(cautions)) for fit in found]
 
-    def _fit(self, search: "_Search", k: int, shapes: Sequence[str]) -> Fit:
+    def _fit(self, search: "_Search", k: int) -> Fit:
         matrix, outliers = search.matrix, search.options.outliers
-        winners = search.winners(k, shapes)
+        winners = search.winners(k)
         labels = {shape: likeliest(winner.memberships, k) for shape, winner in winners.items()}
         figures: dict[str, dict[str, Any]] = {}
         for shape, winner in winners.items():
@@ -92,7 +92,7 @@ class _Sweep:
                     "bic": count * math.log(len(matrix)) - 2 * fit,
                     "aic": 2 * count - 2 * fit,
                 }
-        shape = min(figures, key=lambda name: round(figures[name]["bic"], 2), default=shapes[0])
+        shape = min(figures, key=lambda name: round(figures[name]["bic"], 2), default=search.shapes[k][0])
         winner, count = winners[shape], parameters(shape, k, matrix.shape[1], outliers)
         facts = {"covariance": shape, "parameters": count, "shapes": figures}
         if outliers:
@@ -129,37 +129,13 @@ class _Sweep:
         return found | {"deviations": np.sqrt(variances) * units}
 
 
-class _Units:
-    """EM works on marks of unit variance, which single precision can hold whatever their scale."""
-
-    def __init__(self, matrix: Floats, options: GmmOptions) -> None:
-        blank = np.isnan(matrix)
-        self.masked, self.counts = bool(blank.any()), len(matrix) - blank.sum(axis=0)
-        filled = np.where(blank, 0, matrix) if self.masked else matrix
-        self.deviations: Floats = np.sqrt(np.einsum("ij,ij->j", filled, filled) / self.counts)
-        self.scales: Floats = self.deviations**2 / (self.deviations**2).mean()
-        sample = matrix[heat_rows(matrix, 0)] / self.deviations
-        steps = mark_steps(sample)
-        steps[steps == np.inf] = 0
-        # Any narrower, and one mark would seem more than certain.
-        self.floors: Floats = np.clip(steps**2 / (2 * np.pi), _LEAST_VARIANCE, 1)
-        self.sides = None
-        if options.outliers:
-            least = np.sqrt(2 * np.pi * self.floors) * self.deviations
-            self.sides = log_sides(matrix, least) - np.log(self.deviations)
-
-    def marks(self, unit: Floats, correlated: bool) -> Marks:
-        uniform = None if self.sides is None else -((unit == unit) @ self.sides)
-        return as_marks(unit, correlated, self.masked, uniform)
-
-
 class _Search:
     """The layouts and starting partitions that all values of k and all shapes share."""
 
     def __init__(
         self,
         matrix: Floats,
-        units: _Units,
+        units: Units,
         shapes: dict[int, list[str]],
         options: GmmOptions,
         sphered: bool = False,
@@ -168,22 +144,23 @@ class _Search:
         self.log_units = float(units.counts @ np.log(units.deviations))
         rows, unit = heat_rows(matrix, options.seed), matrix / units.deviations
         sample = unit[rows]
-        guessed = _guessed(sample) if units.masked else sample
+        guessed = with_guesses(sample) if units.masked else sample
         self.finals, self.heats = dict[bool, Marks](), dict[bool, Marks]()
         for correlated in {shape in CORRELATED for names in shapes.values() for shape in names}:
             self.heats[correlated] = self.finals[correlated] = units.marks(unit, correlated)
             if len(sample) < len(unit) or (correlated and units.masked):
                 self.heats[correlated] = units.marks(guessed if correlated else sample, correlated)
         points = guessed * units.deviations
-        if sphered:
+        if sphered:  # on uncorrelated marks, k-means no longer starts by cutting across long clusters
             points = np.linalg.qr(points)[0] * math.sqrt(len(points))
         self.inside = np.ones(len(rows), np.bool_)
         if options.outliers and len(rows) >= 2 * max(shapes):
             self.inside = ~suspects(points)
         self.starts = Starts(points[self.inside], max(shapes), options.restarts, options.seed, _FEWEST_STARTS)
 
-    def winners(self, k: int, shapes: Sequence[str]) -> dict[str, Winner]:
-        students, items = self.matrix.shape
+    def winners(self, k: int) -> dict[str, Winner]:
+        """The best run of each shape."""
+        (students, items), shapes = self.matrix.shape, self.shapes[k]
         by_kmeans = self.starts.by_kmeans(k)
         mixed, found = cache(partial(self.starts.mixed, k, by_kmeans)), {}
         for shape in shapes:
@@ -238,18 +215,3 @@ def _viable(partitions: Labels, k: int, smallest: float) -> Labels:
     """A cluster too small for a full matrix never grows. If every start has one, one start is enough."""
     roomy = [np.bincount(labels, minlength=k).min() >= smallest for labels in partitions]
     return partitions[roomy] if any(roomy) else partitions[:1]
-
-
-def _guessed(matrix: Floats) -> Floats:
-    """Blanks filled from the main components. That is near enough to rank the starts, and much quicker."""
-    blank = np.isnan(matrix)
-    filled = np.where(blank, 0, matrix)
-    if matrix.shape[1] > min(len(matrix), _MOST_GUESSED_ITEMS):
-        return filled
-    strengths, axes = np.linalg.eigh(filled.T @ filled)
-    count = min(_COMPONENTS, matrix.shape[1] // 2)
-    rest, axes = strengths[: len(strengths) - count].mean(), axes[:, len(strengths) - count :]
-    shrunk = axes * (1 - rest / np.maximum(strengths[len(strengths) - count :], 1e-12)).clip(0, 1)
-    for _ in range(3):
-        filled = np.where(blank, filled @ shrunk @ axes.T, filled)
-    return filled

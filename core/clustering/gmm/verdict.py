@@ -5,20 +5,21 @@ tried against the look-alikes too, and are measured in the units of their own co
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from core.arrays import Floats, Ints, Labels
 from core.clustering.gmm.shapes import CORRELATED
-from core.clustering.method import ClusteringOptions, Quick
+from core.clustering.method import ClusteringOptions
 from core.clustering.plane import centres_of
 from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict.by_spread import SpreadTrial, kmeans_tester, measured
-from core.clustering.verdict.decision import judge_with, second_opinion, varied_sample
+from core.clustering.verdict.decision import judge_with, second_opinion
 from core.clustering.verdict.evidence import LOG_SEPARATION
+from core.clustering.verdict.sample import varied_sample
 from core.progress import Report
 
 _PROMISING = 4.5  # standard deviations between the closest two clusters; with less, no trial is held
@@ -27,21 +28,26 @@ _FILLING_ROUNDS, _RIDGE = 8, 0.01
 
 
 def judge(
-    tied: Quick,
+    tied: Callable[..., Labels],
     students: Ints,
     matrix: Floats,
     solutions: Sequence[Solution],
     options: ClusteringOptions,
     report: Report,
 ) -> tuple[Verdict, int]:
-    """`tied` fits tied mixtures to any table. `students` is as for `judge_with`."""
+    """`tied` is a `Quick` of tied mixtures, once it is given the k that BIC prefers.
+
+    `students` is as for `judge_with`."""
     by_kmeans = kmeans_tester(matrix, options.seed)
     first = judge_with(by_kmeans, matrix, solutions, options, part_of(report, 0, 1, 2), students)
     best = min(solutions, key=lambda solution: math.inf if solution.bic is None else solution.bic)
     tilted = best.k > 1 and best.facts["covariance"] in CORRELATED
     if first[0].groups or not tilted or matrix.shape[1] > _MOST_ITEMS:
         return first
-    tester, (rows, sample) = partial(_TiltedTrial, tied, options), varied_sample(matrix, options.seed)
+    tester, (rows, sample) = (
+        partial(_TiltedTrial, partial(tied, best.k), options),
+        varied_sample(matrix, options.seed),
+    )
     trial = tester(sample)
     apart = trial.measured(trial.seen(sample), best.labels[students[rows]], best.k)[LOG_SEPARATION]
     if apart < math.log(_PROMISING):

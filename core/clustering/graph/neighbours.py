@@ -9,11 +9,10 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from core.arrays import Floats, Floats32, Ints, Labels
 from core.clustering.pairs import squared_gap, tile_gaps, usual_gap
 from core.clustering.points import TILE, Points, as_points
-from core.clustering.repeats import part_of
+from core.clustering.repeats import for_each, part_of
 from core.kernels import inner, kernel
 from core.lanes import negative_bits, store
 from core.progress import Report, ignore
-from core.threads import spread
 
 _MOST_BY_DEFAULT = 15  # neighbours
 _CELLS_PER_TASK = 100_000_000
@@ -69,9 +68,10 @@ def _search(marks: Floats, among: int, each: int, report: Report) -> tuple[Label
     points = points._replace(tiles=points.tiles[: -(-among // TILE)])
     nearest, gaps = np.zeros((size, each), np.int32), np.empty((size, each))
     step = (_CELLS_PER_TASK // (among * (marks.shape[1] + 8) * _BLOCK) + 1) * _BLOCK
-    spread(
+    for_each(
         lambda start: _find_nearest(points, marks, usual, start, min(start + step, size), nearest, gaps),
         range(0, size if each else 0, step),
+        marks,
         report,
     )
     return nearest, gaps

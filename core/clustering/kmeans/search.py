@@ -43,7 +43,7 @@ def plan(book: Gradebook, prepared: Prepared, options: KMeansOptions) -> Plan:
 def sweep(matrix: Floats, ks: Sequence[int], options: KMeansOptions, report: Report) -> list[Fit]:
     """The best run for each k. The answer for one k does not depend on the others that were asked for."""
     search = _Search(matrix, max(ks), options)
-    return for_each_k(search.fit, ks, report)
+    return for_each_k(search.fit, ks, matrix, report)
 
 
 def quick(matrix: Floats, ks: Sequence[int], options: ClusteringOptions) -> Labels:

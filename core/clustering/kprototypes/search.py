@@ -38,6 +38,7 @@ def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Pl
 
     def sweep(matrix: Floats, ks: Sequence[int], options: Any, report: Report) -> list[Fit]:
         restarts = Restarts(matrix, max(ks), options.restarts, options.seed)
+        restarts.lead_with_kmeans(ks, options)
         cells = int(np.isfinite(matrix[:, [*range(edges[0]), *edges[:-1]]]).sum())
 
         def fit(k: int) -> Fit:
@@ -47,7 +48,7 @@ def plan(book: Gradebook, prepared: Prepared, options: KPrototypesOptions) -> Pl
             likelihood = spherical_log_likelihood(np.bincount(labels).tolist(), cost, cells)
             return Fit(k, labels, cost, likelihood, k * columns + k, excess, cautions=cautions)
 
-        return for_each_k(fit, ks, report)
+        return for_each_k(fit, ks, matrix, report)
 
     quick = partial(from_kmeans, lambda points, start: run(points, start, True)[2])
     return Plan(everything, sweep, quick, partial(judge_with_categories, marks, categories))

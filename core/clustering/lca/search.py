@@ -31,7 +31,7 @@ def plan(book: Gradebook, prepared: Prepared, options: LcaOptions) -> Plan:
 
     def sweep(matrix: Floats, ks: Sequence[int], options: LcaOptions, report: Report) -> list[Fit]:
         tallies = as_tallies(matrix, answers.edges, answers.nominal, ks[-1], options)
-        return for_each_k(lambda k: _fit(tallies, k, answers, prepared), ks, report)
+        return for_each_k(lambda k: _fit(tallies, k, answers, prepared), ks, matrix, report)
 
     def quick(matrix: Floats, ks: Sequence[int], options: LcaOptions) -> Labels:
         return as_tallies(matrix, answers.edges, answers.nominal, ks[-1], options).partitions(ks)[0]

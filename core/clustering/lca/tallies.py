@@ -7,6 +7,8 @@ from core.clustering.lca import LcaOptions
 from core.clustering.mixtures.counts import Choices, Tallies
 from core.clustering.mixtures.race import heat_rows
 
+_FEWEST_STARTS = 18
+
 
 def as_tallies(codes: Floats, edges: Ints, nominal: Mask, largest_k: int, options: LcaOptions) -> Tallies:
     """The arguments are those of `Answers`. Only the starts make use of the order of an item's levels."""
@@ -21,4 +23,4 @@ def as_tallies(codes: Floats, edges: Ints, nominal: Mask, largest_k: int, option
     points -= np.where(blank, 0, points).sum(axis=0) / np.maximum((~blank).sum(axis=0), 1)
     points[blank] = 0
     choices = Choices(edges, np.zeros(edges[-1]))
-    return Tallies(given, choices, rows, points, largest_k, options)
+    return Tallies(given, choices, rows, points, largest_k, options, _FEWEST_STARTS)

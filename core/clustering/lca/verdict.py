@@ -17,9 +17,10 @@ from core.clustering.mixtures.trial import LOG_LIKELIHOOD, measures, repeated
 from core.clustering.repeats import part_of
 from core.clustering.result import Solution, Verdict
 from core.clustering.sections import islands
-from core.clustering.verdict.decision import groups_found, varied_sample
+from core.clustering.verdict.decision import groups_found
 from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps
+from core.clustering.verdict.sample import varied_sample
 from core.clustering.verdict.trial import FEWEST_STUDENTS, largest_tried
 from core.progress import Report
 
@@ -54,7 +55,7 @@ def groups_by_likelihood(
 
     every_k = range(1, largest + 2)
     runs = repeated(
-        partial(measured, sample, every_k), options.seed, [0], _REAL_RUNS, part_of(report, 0, 0, 1)
+        partial(measured, sample, every_k), options.seed, [0], _REAL_RUNS, sample, part_of(report, 0, 0, 1)
     )
     fits = runs[:, :, LOG_LIKELIHOOD].max(axis=0)
     k = int((fits - _PENALTY * (items + 1) * np.array(every_k))[:-1].argmax()) + 1
@@ -75,7 +76,7 @@ def groups_by_likelihood(
         progress = part_of(report, done, 1, len(_ROUNDS))
         for kind in range(len(kinds)):
             work = partial(simulated, kind, [1, k] if done else every_k[:-1])
-            batches = repeated(work, options.seed, [2, done, kind], more // _BATCH, progress)
+            batches = repeated(work, options.seed, [2, done, kind], more // _BATCH, sample, progress)
             drawn[kind] = np.concatenate([drawn[kind], *batches])
         lead = min(_standing(real, kind, k) for kind in drawn)
         if abs(lead - needed) > _CLEAR * (1 + abs(lead) / 4) / math.sqrt(len(drawn[0])):

@@ -28,6 +28,12 @@ class Effort(NamedTuple):
 
 
 @inner
+def is_last(step: int, effort: Effort) -> bool:
+    """Whether a run ends with this pass whatever it finds. Nothing then needs the pass's sums."""
+    return step == 0 if effort.passes == 1 else step % 3 == 1 and step + 1 >= effort.passes
+
+
+@inner
 def advance(
     step: int,
     objective: float,
@@ -44,9 +50,9 @@ def advance(
     A single pass only evaluates one run's sums. With `counts`, no sum may go below zero.
     """
     fresh, start, before = trail[FRESH], trail[_START], trail[_BEFORE_LEAP]
+    if is_last(step, effort):
+        return True
     if step == 0:
-        if effort.passes == 1:
-            return True
         state[_OBJECTIVE], state[_REACH] = objective, 4.0
     if step % 3 != 1:
         fell = step > 0 and step % 3 == 2 and not objective >= state[_OBJECTIVE] - _ROUNDING * students
@@ -71,7 +77,7 @@ def advance(
     # The sums show a slow drift long after the objective's gains are lost in its rounding.
     drift, gain = speed / students**2, (objective - state[_OBJECTIVE]) / students
     settled = drift < _AT_REST or not (gain > effort.tolerance or drift > effort.tolerance / 10)
-    if settled or step + 1 >= effort.passes or effort.stop[0]:
+    if settled or effort.stop[0]:
         return True
 
     state[_OBJECTIVE] = objective

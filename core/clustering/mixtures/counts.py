@@ -26,7 +26,6 @@ from core.kernels import inner, kernel
 
 _TOLERANCE, _LOOSEST = 1e-8, 3e-4
 _FINELY_UP_TO = 2_000  # students
-_FEWEST_STARTS = 18
 _FEW_OUTCOMES = 16
 _DOUBT = 0.05  # about a starting partition, since a chance that starts at zero stays there
 _LEAST_COUNT = 1e-7  # keeps every logarithm finite
@@ -53,10 +52,11 @@ class Tallies:
         points: Floats,
         largest_k: int,
         options: ClusteringOptions,
+        fewest_starts: int,
     ) -> None:
         self._choices, self._everyone = choices, as_features(counts)
         self._sample = self._everyone if len(rows) == len(counts) else as_features(counts[rows])
-        self._starts = Starts(points, largest_k, options.restarts, options.seed, _FEWEST_STARTS)
+        self._starts = Starts(points, largest_k, options.restarts, options.seed, fewest_starts)
 
     def best(self, k: int) -> Winner:
         """Its `parameters` are the log chances, a row a cluster, and the log likelihood."""

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from core.arrays import Floats32, Labels
 from core.clustering.points import TILE
+from core.exponential import LOWEST_POWER, exp_series
 from core.kernels import inner
 from core.lanes import filled, if_less, load, store
 
 WIDE, DEEP = 16, 4  # the block of sums that fits in the processor's registers
-_NEGLIGIBLE = -24.0  # a log membership
 
 
 class Features(NamedTuple):
@@ -71,7 +71,8 @@ def to_memberships(scores: Floats32, clusters: int, students: int, spare: Floats
         values = load(scores, (cluster, 0), TILE)
         highest = if_less(highest, values, values, highest)
     for cluster in range(clusters):
-        values = _exp(load(scores, (cluster, 0), TILE) - highest)
+        values = load(scores, (cluster, 0), TILE) - highest
+        values = if_less(values, LOWEST_POWER, 0.0, exp_series(values))
         store(scores, (cluster, 0), values)
         mass = mass + values
     share = filled(1.0, TILE) / mass
@@ -84,18 +85,6 @@ def to_memberships(scores: Floats32, clusters: int, students: int, spare: Floats
         logs += spare[0, student]
         product *= spare[1, student]
     return float(logs + np.log(product))
-
-
-@inner
-def _exp(values: Any) -> Any:
-    """Of values up to 0, as the 16th power of a short series: the library's takes one number at a time."""
-    small = values * (1 / 16)
-    power = (small * (1 / 40320) + 1 / 5040) * small + 1 / 720
-    power = ((power * small + 1 / 120) * small + 1 / 24) * small + 1 / 6
-    power = ((power * small + 0.5) * small + 1.0) * small + 1.0
-    for _ in range(4):
-        power = power * power
-    return if_less(values, _NEGLIGIBLE, 0.0, power)
 
 
 @inner

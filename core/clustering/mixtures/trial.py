@@ -6,10 +6,10 @@ import numpy as np
 
 from core.arrays import Floats
 from core.clustering.mixtures.counts import Tallies
+from core.clustering.repeats import for_each
 from core.clustering.verdict.by_spread import measured
 from core.clustering.verdict.trial import generator_for
 from core.progress import Report
-from core.threads import spread
 
 # The last axis of a table of measures is that of `verdict.evidence`, and then this.
 LOG_LIKELIHOOD = 3
@@ -29,7 +29,10 @@ def repeated(
     seed: int,
     purpose: Sequence[int],
     times: int,
+    table: Floats,
     report: Report,
 ) -> Floats:
-    """The outcomes of some random work, stacked."""
-    return np.array(spread(lambda time: work(generator_for(seed, *purpose, time)), range(times), report))
+    """The outcomes of some random work on a `table`, stacked."""
+    return np.array(
+        for_each(lambda time: work(generator_for(seed, *purpose, time)), range(times), table, report)
+    )

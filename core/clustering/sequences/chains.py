@@ -8,6 +8,7 @@ from core.clustering.mixtures.race import heat_rows
 from core.clustering.sequences import SequencesOptions
 
 _PRIOR_STEPS = 1.0  # from each state, shared out as in the whole class, so that no step is impossible
+_FEWEST_STARTS = 6
 _TINY = 1e-9
 
 
@@ -35,7 +36,7 @@ class Chains:
         # Students who never meet in one state depart from the class in nothing, and differ in where they are.
         places = np.sqrt(self._leaving(sample)[:, self._edges[:-2]] / self.lengths(sample)[:, None])
         points = np.hstack([points, places - places.mean(axis=0)])
-        return Tallies(tallies, choices, rows, points, largest_k, options)
+        return Tallies(tallies, choices, rows, points, largest_k, options, _FEWEST_STARTS)
 
     def lengths(self, tallies: Floats) -> Floats:
         """Each student's number of steps."""

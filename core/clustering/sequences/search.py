@@ -23,7 +23,7 @@ def plan(book: Gradebook, prepared: PreparedSteps, options: SequencesOptions) ->
 
     def sweep(matrix: Floats, ks: Sequence[int], options: SequencesOptions, report: Report) -> list[Fit]:
         mixture = chains.mixture(matrix, ks[-1], options)
-        return for_each_k(partial(_fit, mixture, chains, prepared), ks, report)
+        return for_each_k(partial(_fit, mixture, chains, prepared), ks, matrix, report)
 
     def quick(matrix: Floats, ks: Sequence[int], options: SequencesOptions) -> Labels:
         return chains.mixture(matrix, ks[-1], options).partitions(ks)[0]

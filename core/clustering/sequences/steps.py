@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats, Ints, Labels, Mask
 from core.clustering.sequences import SequencesOptions
 from core.clustering.sequences.states import States, find_states
 from core.errors import InputError
@@ -57,9 +57,9 @@ def prepare_steps(book: Gradebook, options: SequencesOptions) -> PreparedSteps:
             "it takes at least two to compare. Use a log of the whole class, over a longer time."
         )
     who, what = who[enough[who]], what[enough[who]]
-    order = who.argsort(kind="stable")
+    order = who.argsort(kind="stable").astype(np.int32)
     used = np.bincount(what, minlength=len(book.items)) > 0
-    who, what = (enough.cumsum() - 1)[who[order]], (used.cumsum() - 1)[what[order]]
+    who, what = _places(enough)[who[order]], _places(used)[what[order]]
     if used.sum() < 2:
         raise InputError(
             "The log has only one activity, so there is no order to compare. Choose more activities."
@@ -73,12 +73,17 @@ def prepare_steps(book: Gradebook, options: SequencesOptions) -> PreparedSteps:
         options.states,
         min(_MOST_STATES, math.isqrt(_MOST_CELLS // len(rows))),
     )
-    size, path = len(states.names), states.of_item[what]
-    taken = np.append(size, np.where(goes_on, path[:-1], size)) * size + path
+    size, path = len(states.names), states.of_item.astype(np.int32)[what]
+    taken = np.append(np.int32(size), np.where(goes_on, path[:-1], size)) * size + path
     occurs = np.bincount(taken) > 0
     cells = np.flatnonzero(occurs)
-    tallies = np.bincount(who * len(cells) + (occurs.cumsum() - 1)[taken], minlength=len(rows) * len(cells))
+    tallies = np.bincount(who * len(cells) + _places(occurs)[taken], minlength=len(rows) * len(cells))
     return _described(book, rows, states, cells, tallies.reshape(len(rows), -1).astype(np.float64), set_aside)
+
+
+def _places(kept: Mask) -> Labels:
+    """Each entry's place among those that are kept. Four bytes will do, and a log has millions of events."""
+    return (kept.cumsum() - 1).astype(np.int32)
 
 
 def _described(

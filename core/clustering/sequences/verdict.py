@@ -72,12 +72,12 @@ def _gather(
 
     logs, wanted, drawn = LookAlikeLogs(chains, sample), np.ones(largest, np.bool_), []
     runs = repeated(
-        partial(measured, sample, wanted), options.seed, [0], _REAL_RUNS, part_of(report, 0, 0, 1)
+        partial(measured, sample, wanted), options.seed, [0], _REAL_RUNS, sample, part_of(report, 0, 0, 1)
     )
     real, wanted = np.median(runs, axis=0), wanted[1:]
     for done, more in enumerate(_ROUNDS):
         progress = part_of(report, done, 1, len(_ROUNDS))
-        drawn.append(repeated(partial(simulated, wanted), options.seed, [1, done], more, progress))
+        drawn.append(repeated(partial(simulated, wanted), options.seed, [1, done], more, sample, progress))
         evidence = Evidence(real, [np.concatenate(drawn)])
         if not (wanted := evidence.in_doubt()[0]).any():
             break

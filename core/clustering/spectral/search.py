@@ -54,4 +54,4 @@ def sweep(matrix: Floats, ks: Sequence[int], options: SpectralOptions, report: R
         }
         return replace(as_fit(graph, labels, k, **facts), shared=shared)
 
-    return for_each_k(fit, ks, part_of(report, 9, 1, 10))
+    return for_each_k(fit, ks, matrix, part_of(report, 9, 1, 10))

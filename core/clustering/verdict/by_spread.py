@@ -9,7 +9,7 @@ import numpy as np
 from core.arrays import Floats, Labels, Mask
 from core.clustering.kmeans import KMeansOptions, search
 from core.clustering.method import ClusteringOptions, Quick
-from core.clustering.repeats import part_of, partitions
+from core.clustering.repeats import for_each, part_of, partitions
 from core.clustering.result import Criterion
 from core.clustering.sections import islands, quick_by_level
 from core.clustering.verdict.evidence import GROUPS, LOG_SEPARATION, Evidence
@@ -17,7 +17,6 @@ from core.clustering.verdict.look_alikes import mark_steps
 from core.clustering.verdict.separation import measure
 from core.clustering.verdict.trial import SMALL_TABLE, Tester, generator_for, smallest_group
 from core.progress import Report
-from core.threads import spread
 
 _STUDENTS_PER_STRAY = 40  # one cluster too small to be a group is let pass, and another for each of these
 _OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' range
@@ -56,9 +55,10 @@ class SpreadTrial:
     def real(self, largest_k: int, report: Report) -> Floats:
         # One run can be unlucky, and that would make the verdict hang on the seed.
         every = np.ones(largest_k, np.bool_)
-        runs = spread(
+        runs = for_each(
             lambda run: self.measures(self.sample, generator_for(self.options.seed, 0, run), every),
             range(_REAL_RUNS if self.sample.size <= SMALL_TABLE else _FEWER_RUNS),
+            self.sample,
             part_of(report, 0, 0, 1),
         )
         for run in runs:

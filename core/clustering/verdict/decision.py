@@ -7,16 +7,16 @@ import numpy as np
 from core.agreement import crosstab
 from core.arrays import Floats, Ints, Labels
 from core.clustering.method import ClusteringOptions
-from core.clustering.repeats import part_of
+from core.clustering.repeats import for_each, part_of
 from core.clustering.result import Criterion, Solution, Verdict
 from core.clustering.verdict import wording
 from core.clustering.verdict.by_spread import kmeans_tester
 from core.clustering.verdict.evidence import apart
 from core.clustering.verdict.look_alikes import LookAlikes
+from core.clustering.verdict.sample import narrow_sample
 from core.clustering.verdict.trial import (
     FEWEST_STUDENTS,
     SMALL_TABLE,
-    USUAL_K,
     Tester,
     Trial,
     Weighing,
@@ -26,11 +26,7 @@ from core.clustering.verdict.trial import (
     smallest_group,
 )
 from core.progress import Report
-from core.sampling import sample_rows
-from core.threads import spread
 
-_MOST_STUDENTS = 600
-_MOST_ITEMS = 100
 _SAME_GROUP = 0.66  # the Jaccard overlap from which a cluster shows a group
 _NEARLY_EVERYONE = 0.9
 
@@ -59,7 +55,7 @@ def judge_with(
     A method whose clusters may not be the groups that the criterion finds gives `students`, the gradebook's
     row for each of the matrix's. Its solutions are then held against those groups.
     """
-    rows, sample = _sample(matrix, options.seed)
+    rows, sample = narrow_sample(matrix, options.seed)
     largest = largest_tried(sample, solutions)
     if unfit := without_trial(len(matrix), largest if len(sample) >= FEWEST_STUDENTS else 0, solutions):
         return unfit
@@ -80,7 +76,7 @@ def second_opinion(
     students: Ints,
 ) -> tuple[Verdict, int] | None:
     """`judge_with` a trial of the spread if it finds groups. Most classes need no look-alikes to say no."""
-    rows, sample = _sample(matrix, options.seed)
+    rows, sample = narrow_sample(matrix, options.seed)
     largest = largest_tried(sample, solutions)
     if len(sample) < FEWEST_STUDENTS or largest < 2:
         return None
@@ -160,26 +156,6 @@ def _nearest(solutions: Sequence[Solution], wanted: int) -> Solution:
     return min(solutions, key=lambda solution: (solution.k == 1, abs(solution.k - wanted)))
 
 
-def varied_sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
-    """A whole class, or random rows of a larger one, with the items that vary among them centred again."""
-    rows = sample_rows(len(matrix), _MOST_STUDENTS, seed)
-    sample = matrix[rows]
-    sample = sample[:, np.fmax.reduce(sample) > np.fmin.reduce(sample)]
-    return rows, np.ascontiguousarray(sample - np.nanmean(sample, axis=0))
-
-
-def _sample(matrix: Floats, seed: int) -> tuple[Ints, Floats]:
-    """Of very many items, those that the main components rest on."""
-    rows, sample = varied_sample(matrix, seed)
-    if sample.shape[1] > _MOST_ITEMS:
-        filled = np.nan_to_num(sample)
-        components = np.linalg.eigh(filled @ filled.T)[1][:, -min(USUAL_K, len(sample) // 8 + 1) :]
-        parts = ((components.T @ filled) ** 2).sum(axis=0)
-        sample = sample[:, np.sort(parts.argsort(kind="stable")[-_MOST_ITEMS:])]
-    marked = ~np.isnan(sample).all(axis=1)
-    return rows[marked], np.ascontiguousarray(sample[marked])
-
-
 def _gather(
     trial: Trial, sample: Floats, real: Floats, largest_k: int, seed: int, report: Report
 ) -> Weighing:
@@ -198,7 +174,7 @@ def _gather(
     for done, enough in enumerate(rounds):
         unsettled = np.flatnonzero(wanted.any(axis=1)).tolist()
         tasks = [(kind, number) for kind in unsettled for number in range(len(batches[kind]), enough)]
-        outcomes = spread(batch, tasks, part_of(report, done, 1, len(rounds)))
+        outcomes = for_each(batch, tasks, sample, part_of(report, done, 1, len(rounds)))
         for (kind, _), measures in zip(tasks, outcomes, strict=True):
             batches[kind].append(measures)
         evidence = trial.weigh(real, [np.concatenate(kind) for kind in batches])

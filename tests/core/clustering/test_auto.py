@@ -44,3 +44,15 @@ def test_factor_scores_can_stand_in_for_the_marks(method):
     found = core.analyse(marks, method, factors=2, k=3).to_dict()
     assert (found["item_keys"], found["distinct_groups"]) == (["Factor 1", "Factor 2"], True)
     assert found["labels"] == truth.tolist()
+
+
+@pytest.mark.parametrize("blanks", [0, 0.1])
+def test_codes_in_no_order_go_to_latent_classes_and_ratings_do_not(blanks):
+    generator, truth = np.random.default_rng(2), np.arange(240) % 4
+    usual = generator.integers(1, 6, (4, 8))[truth]
+    codes = np.where(generator.random(usual.shape) < 0.7, usual, generator.integers(1, 6, usual.shape))
+    ratings = (3 + generator.normal(size=(240, 1)) + generator.normal(size=usual.shape)).round().clip(1, 5)
+    noise, blank = generator.integers(1, 6, usual.shape), generator.random(usual.shape) < blanks
+    tables = (np.where(blank, np.nan, table) for table in (codes, ratings, noise))
+    picks = [core.analyse(table, "auto", k=4, checks=False).method for table in tables]
+    assert picks == ["lca", "kmeans", "kmeans"]

@@ -6,9 +6,9 @@ import pytest
 from scipy.stats import norm, t
 
 import core
+from benchmarks.cases import simulated_marks
 from benchmarks.simulated_classes import WITH_GROUPS, WITHOUT_GROUPS, simulate
 from benchmarks.simulated_shapes import simulate_shape
-from benchmarks.timing import simulated_marks
 from core.clustering.verdict.look_alikes import LookAlikes, mark_steps, single_peaked
 from core.clustering.verdict.separation import measure
 from core.clustering.verdict.trial import usual_range
