@@ -83,7 +83,7 @@ def prepare_steps(book: Gradebook, options: SequencesOptions) -> PreparedSteps:
 
 def _places(kept: Mask) -> Labels:
     """Each entry's place among those that are kept. Four bytes will do, and a log has millions of events."""
-    return (kept.cumsum() - 1).astype(np.int32)
+    return np.asarray(kept.cumsum() - 1, np.int32)
 
 
 def _described(
