@@ -143,7 +143,7 @@ def _take_stated_maximum(plan: Plan, heading: str, table: Table) -> str:
     )
     maximum = parse_number(stated["max"]) if stated else None
     if not (stated and maximum and maximum <= 1000):
-        # A workbook stores 85% as 0.85.
+        # An XLS file, or a program that wrote the table, may have 85% as 0.85.
         if (
             re.search(r"\w( %| ?\(%\))$", heading)
             and max(parse_numbers(table.sample(plan.index)), default=0) > 1

@@ -45,7 +45,7 @@ def ends_in_mid_row(table: Table) -> bool:
 def check_names_whole(table: Table, names: list[str], positions: Ints | None = None) -> None:
     """Refuse a name that has swallowed a row, as happens after a quotation mark that is not closed."""
     separator = table.sheet.separator
-    if not separator or max(map(len, names), default=0) < len(table.headings):
+    if not separator or separator not in "".join(names) or max(map(len, names)) < len(table.headings):
         return
     for at, name in enumerate(names):
         if name.count(separator) >= max(len(table.headings) - 1, 3):

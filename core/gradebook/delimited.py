@@ -107,9 +107,11 @@ def _read_rows(data: bytes, separator: str, width: int) -> tuple[list[pa.Chunked
         return "skip"
 
     def read(*, threads: bool) -> list[pa.ChunkedArray]:
+        # A row must fit in a block. Smaller ones share the work more evenly, while each has rows enough.
+        block = min(max(width * 10_000, _BLOCK_BYTES // 4), _BLOCK_BYTES) if threads else _BLOCK_BYTES
         table = pyarrow.csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=threads, block_size=block),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=data.find(b'"') >= 0,

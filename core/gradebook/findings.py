@@ -13,6 +13,7 @@ from core.gradebook.choices import ChoiceNeededError, Choices, Option
 from core.gradebook.declaration import Plan
 from core.gradebook.model import Blank, Column, Item, LeftOut, Reading, counted
 from core.gradebook.numbers import binary_columns, parse_number
+from core.gradebook.ratings import rated_columns
 from core.gradebook.scales import AGREEMENT, LETTERS, LONGER_AGREEMENT, letter_values
 from core.gradebook.text import as_word, quoted
 
@@ -129,10 +130,11 @@ def finish_items(
         graded = np.array([item.kind != "categories" for item in items])
         zeroed = ((blanks == Blank.EMPTY) | (blanks == Blank.ABSENT)) & graded
         scores[zeroed], blanks[zeroed] = 0.0, Blank.NOT_BLANK
-    finished = []
-    for item, binary in zip(items, binary_columns(scores).tolist(), strict=True):
+    finished, rated = [], rated_columns(items, scores)
+    for column, (item, binary) in enumerate(zip(items, binary_columns(scores).tolist(), strict=True)):
         maximum = choices.max_points.get(item.key, item.max_points)
         kind = "binary" if binary and item.kind == "marks" and maximum in (None, 1) else item.kind
+        kind = "ordinal" if column in rated and kind == "marks" and maximum is None else kind
         finished.append(replace(item, max_points=maximum, kind=choices.kinds.get(item.key, kind)))
     return tuple(finished)
 

@@ -88,7 +88,7 @@ class ItemJudge:
 
     def _judge_text(self, plan: Plan) -> None:
         sample = self._table.sample(plan.index)
-        if not sample and not self._table.matches(plan.index, r"\S").any():
+        if not sample and not self._table.matches(plan.index, "^.").any():
             plan.settle("ignored", "Empty")
         elif plan.reason == ANSWERS and plan.role is None:
             plan.settle("ignored", plan.reason)

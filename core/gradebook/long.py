@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from core import limits
@@ -28,20 +30,21 @@ from core.gradebook.model import (
 from core.gradebook.numbers import without_zero_decimals
 from core.gradebook.roster import by_heading, pick_entries, read_roster
 from core.gradebook.rows import matching_rows
-from core.gradebook.sheet import Encoded
+from core.gradebook.sheet import Encoded, as_mask, holds_pattern
 from core.gradebook.sizes import check_class_size, check_limit
 from core.gradebook.table import Table
 from core.gradebook.text import fold, tidy_all
 from core.gradebook.timeline import Timeline
-from core.gradebook.vocabulary import SUMMARY_WORD, heading_meaning, row_label
+from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, heading_meaning, row_label
 
 
 def _merged(labels: list[str], groups: Encoded) -> tuple[Labels, Ints]:
     """Each row's number once groups with one label are one, and the first group of each number."""
+    if len(set(labels)) == len(labels):
+        return groups.codes, np.arange(len(labels))
     numbers: dict[str, int] = {}
     merged = np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.int32)
-    codes = groups.codes if len(numbers) == len(labels) else merged[groups.codes]
-    return codes, np.unique(merged, return_index=True)[1]
+    return merged[groups.codes], np.unique(merged, return_index=True)[1]
 
 
 def _renumbered(codes: Labels, rows: Ints | slice, size: int) -> tuple[Labels, Ints]:
@@ -89,9 +92,9 @@ class LongReader:
 
     def read(self) -> Gradebook:
         table = self._table
-        ruled = [index for rule in self._declared.rows for index in table.find(rule.column)]
+        ruled = {index for rule in self._declared.rows for index in table.find(rule.column)}
         named = [plan.index for plan in self._having(*IDENTITY_ROLES, "item_name", "item_id")]
-        table.encode_together(list(dict.fromkeys(ruled + named)))
+        table.encode_together([*filter(table.repeats_often, ruled.difference(named)), *named])
         groups = row_groups(table, self._having(*IDENTITY_ROLES))
         first_rows = groups.first_rows()
         roster = read_roster(table, self._plans, first_rows)
@@ -135,8 +138,8 @@ class LongReader:
             )
         attributes = self._attributes(who, first_rows[entries])
         return Gradebook(
-            student_keys=tuple(keys[student] for student in students.tolist()),
-            students=tuple(names[student] for student in students.tolist()),
+            student_keys=pick_entries(keys, students),
+            students=pick_entries(names, students),
             items=findings.finish_items(items, scores, blanks, self._choices),
             scores=scores,
             blanks=blanks,
@@ -181,17 +184,22 @@ class LongReader:
                 reasons |= dict.fromkeys(
                     np.unique(who[matching_rows(self._table, rule)]).tolist(), rule.reason
                 )
-        for student, (key, name) in enumerate(zip(keys, names, strict=True)):
-            if self._choices.students.get(key):
-                reasons.pop(student, None)
-            elif key in self._choices.students:
-                reasons[student] = "Your choice"
-            elif name[:1].isalpha() and (name in self._table.headings or _is_summary(name)):
+        texts, headings = pa.array(names, pa.string()), pa.array(self._table.headings)
+        suspects = holds_pattern(texts, ROW_LABEL_HINT) | as_mask(pc.is_in(texts, headings))
+        for student in np.flatnonzero(suspects).tolist():
+            name = names[student]
+            if name[:1].isalpha() and (name in self._table.headings or _is_summary(name)):
                 reasons[student] = "A summary or a heading, not a student"
+        wanted = self._choices.students
+        for student in (at for at, key in enumerate(keys) if key in wanted) if wanted else ():
+            if wanted[keys[student]]:
+                reasons.pop(student, None)
+            else:
+                reasons[student] = "Your choice"
         self._left_out += [
             LeftOut("row", names[at], reasons[at], keys[at]) for at in sorted(reasons) if keys[at]
         ]
-        in_class = np.array([bool(key) for key in keys])
+        in_class = np.fromiter(map(bool, keys), np.bool_, len(keys))
         in_class[list(reasons)] = False
         return in_class
 

@@ -47,7 +47,9 @@ def students_run_across(table: Table) -> bool:
         h for h in table.headings[side + 1 : side + 60] if h and not (heading_meaning(h) or row_label(h))
     ]
     full_names = share([" " in heading and is_name(heading.title()) for heading in across])
-    people = max(full_names, share([is_name(heading) or _is_numbered_person(heading) for heading in across]))
+    # Under an empty corner the rows will tell, so names need no capitals.
+    names = across if table.headings[side] else map(str.title, across)
+    people = max(full_names, share([is_name(heading) or _is_numbered_person(heading) for heading in names]))
     schoolwork = share([bool(SCHOOLWORK.search(fold(label))) for label in labels]) >= 0.5
     if len(across) < 2 or people < (0.5 if tasks_announced or schoolwork else 0.8):
         return False

@@ -1,7 +1,7 @@
 """Who each row is about."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.arrays import Ints
@@ -85,7 +85,7 @@ def by_heading(columns: dict[Plan, list[str]], entries: Ints) -> dict[str, tuple
     )
 
 
-def pick_entries(values: list[str], entries: Ints) -> tuple[str, ...]:
+def pick_entries(values: Sequence[str], entries: Ints) -> tuple[str, ...]:
     """The values at these indexes."""
     if (entries[1:] > entries[:-1]).all() and isinstance(run := as_run(entries), slice):
         return tuple(values[run])

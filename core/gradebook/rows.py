@@ -30,6 +30,7 @@ _TOTALS = slice(2, None)
 _KEY = re.compile(
     r"key|legend|notes?|(grade|mark) boundaries|grad(e|ing) scale|legende|leyenda|notenschlussel"
 )
+_FULL_MARKS = re.compile(r"possible|available|points|pts|marks|punkt")
 _LIKE_A_NAME = re.compile(r"(Max|Min) [A-Z][a-z]+")
 _NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
 
@@ -51,7 +52,7 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     for index in columns:
         found |= table.matches(index, rule.cell)
     for index in table.find(rule.unless_filled) if rule.unless_filled and found.any() else ():
-        found &= ~table.matches(index, ".")
+        found &= ~table.matches(index, "^.")
     return ~found if rule.negated and columns else found
 
 
@@ -267,11 +268,22 @@ class RowSorter:
         return values.size > 1 and bool((np.abs(statistics[which] - values) <= 0.051).all(axis=1).any())
 
     def _sums_up(self, at: int) -> bool:
-        """Whether a `Max` row gives the best marks. Round numbers are maxima, though someone reached each."""
+        """Whether a `Max` row gives the best marks, rather than maxima that someone reached on each item."""
         values, statistics = self._beside_statistics(at)
-        return (
-            self._is_statistic(at) and not ((values % 5 == 0) & (values >= np.fmax(statistics[0], 5))).all()
-        )
+        if not self._is_statistic(at) or ((values % 5 == 0) & (values >= np.fmax(statistics[0], 5))).all():
+            return False
+        others = (label for position, label in self._labels.items() if position != at)
+        if (values != statistics[0]).any() or "summary" in map(row_label, others):
+            return True
+        return not (_FULL_MARKS.search(fold(self._labels[at])) or self._is_a_ceiling(at))
+
+    def _is_a_ceiling(self, at: int) -> bool:
+        """Whether, on most items, several students have this row's mark."""
+        row = zip(self._columns, self._cells.row(at, self._columns), strict=True)
+        sharing = [
+            np.sum(self._cells.numbers(column, slice(None)) == top) - 1 for column, top in row if top > 0
+        ]
+        return bool(sharing) and bool(np.median(sharing) >= 2)
 
     def _tops_the_class(self, at: int) -> bool:
         """Whether the row could be the maxima, allowing for a little extra credit."""

@@ -146,4 +146,6 @@ class Encoded:
 
 def holds_pattern(texts: pa.Array | pa.ChunkedArray, pattern: str) -> Mask:
     """Which texts, once trimmed, hold this RE2 pattern in any letter case."""
-    return as_mask(pc.match_substring_regex(pc.utf8_trim_whitespace(texts), pattern, ignore_case=True))
+    if "^" in pattern or "$" in pattern:  # elsewhere it changes nothing, and is a copy
+        texts = pc.utf8_trim_whitespace(texts)
+    return as_mask(pc.match_substring_regex(texts, pattern, ignore_case=True))

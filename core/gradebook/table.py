@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +13,8 @@ from core.gradebook.model import LeftOut, Origins
 from core.gradebook.parallel import each
 from core.gradebook.sheet import Encoded, Sheet, as_run, holds_pattern, pick
 from core.gradebook.text import column_letters, narrow, tidy_all
+
+_SAMPLE = 4_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,19 @@ class Table:
         """Which cells of a column hold this RE2 pattern, in any letter case."""
         if index in self._encoded:
             return self._encoded[index].matches(pattern)
-        return holds_pattern(self.column(index), pattern)
+        column = self.column(index)
+        parts = each(partial(holds_pattern, pattern=pattern), column.chunks or [column], 10 * len(column))
+        return np.concatenate(parts)
+
+    def repeats_often(self, index: int) -> bool:
+        """Whether a long column's cells come several times each, judged by the twins in a sample."""
+        rows = self.rows[:: len(self.rows) // _SAMPLE + 1]
+        twins = len(rows) - len(pick(self.sheet.columns[index], rows).unique())
+        return (
+            len(rows) == len(self.rows)
+            or twins * len(self.rows) > 2 * len(rows) ** 2
+            or 2 * twins > len(rows)
+        )
 
     def texts(self, index: int, positions: Ints | None = None) -> list[str]:
         """The tidy cells of a column, at ascending positions or at all."""

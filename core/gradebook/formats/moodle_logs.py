@@ -1,6 +1,5 @@
 """Moodle's logs: how often each person used each activity."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.gradebook.declaration import Format, RowRule, Rule
+from core.gradebook.parallel import both
 from core.gradebook.sheet import Encoded
 from core.gradebook.table import Table
 
@@ -23,7 +23,7 @@ _HEADINGS = (
     "IP address",
 )
 _DESCRIPTION = _HEADINGS.index("Description")
-_USER_ID = re.compile(rb"\s*The user with id '(\d+)'", re.IGNORECASE)
+_USER_ID = r"(?i)^\s*The user with id '(?P<id>\d+)'"
 
 
 def _is_translated_log(table: Table) -> bool:
@@ -44,18 +44,19 @@ def _in_english(table: Table) -> Table:
 
 def _with_user_ids(table: Table) -> Table:
     """Add the id that the descriptions give each name, which tells two people of one name apart."""
-    columns = [table.find(heading)[0] for heading in ("Description", "User full name", "Event context")]
-    table.encode_together(columns)
-    descriptions, names, _ = map(table.encoded, columns)
+    described, *named = (
+        table.find(heading)[0] for heading in ("Description", "User full name", "Event context")
+    )
     # The id is the first thing in quotes: "The user with id '7' viewed ...".
-    openings = Encoded.of(pa.chunked_array([pc.binary_slice(descriptions.distinct.cast(pa.binary()), 0, 30)]))
-    found = [_USER_ID.match(opening) for opening in openings.distinct.to_pylist()]
-    ids, id_of_opening = np.unique(
-        [match[1].decode() if match else "" for match in found], return_inverse=True
+    openings, _ = both(
+        lambda: Encoded.of(pc.binary_slice(table.column(described).cast(pa.binary()), 0, 30)),
+        lambda: list(map(table.encoded, named)),
+        len(table.rows),
     )
-    pairs = Encoded.of(
-        names.codes.astype(np.int64) * len(ids) + id_of_opening[openings.codes][descriptions.codes]
-    )
+    found = pc.struct_field(pc.extract_regex(openings.distinct, _USER_ID), "id").cast(pa.string())
+    users, names = Encoded.of(pa.chunked_array([found.fill_null("")])), table.encoded(named[0])
+    ids = users.distinct.to_numpy(zero_copy_only=False)
+    pairs = Encoded.of(names.codes.astype(np.int64) * len(ids) + users.codes[openings.codes])
     name, user = np.divmod(pairs.distinct.to_numpy(), len(ids))
     # An id met under several names is the subject of someone else's action, and proves nothing.
     own = (np.bincount(user)[user] == 1) & (ids[user] != "")

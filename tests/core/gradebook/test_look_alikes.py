@@ -3,7 +3,13 @@
 # The rows of a file cannot be wrapped.
 # ruff: noqa: E501
 
+import io
+import re
+import zipfile
+
+import numpy as np
 import pytest
+import xlsxwriter
 
 from core.gradebook.choices import ChoiceNeededError
 from core.gradebook.joining import join
@@ -32,6 +38,9 @@ def from_lines(text):
             "ID,Start time,Email,Name,Total points,Q,Points - Q|1,,ANONYMOUS,,2,x,2|2,,ANONYMOUS,,0,,",
             ["1", "2"],
         ),
+        (",ann,bob,cy|Quiz 1,1,2,3|Essay,2,3,4", ["ann", "bob", "cy"]),
+        (",ann,bob,cy|Still life,1,2,3|Clay pot,2,3,4", ["ann", "bob", "cy"]),
+        (",algebra,geometry,sets|Ann Lee,1,2,3|Bob,2,3,4", ["Ann Lee", "Bob"]),
         (",Ann,Bob,Cy|Still life,1,2,3|Clay pot,2,3,4", ["Ann", "Bob", "Cy"]),
         (",Ann Lee,Bob Ray|2025-01-06,1,2|2025-01-13,2,3|2025-01-20,0,3", ["Ann Lee", "Bob Ray"]),
         ("Question,Ann Lee,Bob Ray|1,1,0|2,0,0|3,1,1", ["Ann Lee", "Bob Ray"]),
@@ -76,6 +85,14 @@ def test_students(text, students):
         ),
         ("Name,Q1,Q2|Al Ray,10,2|Bo Li,4,20|Max,10,20", {"Q1": 10, "Q2": 20}),
         ("Name,Q1,Q2|Al Ray,9,2|Bo Li,4,17|Max,9,17", {"Q1": None, "Q2": None}),
+        ("Name,Q1,Q2|Al Ray,8,2|Bo Li,4,12|Max points,8,12", {"Q1": 8, "Q2": 12}),
+        ("Name,Q1,Q2|Al Ray,8,6|Bo Li,8,2|Cy Orr,3,6|Max,8,6", {"Q1": 8, "Q2": 6}),
+        ("Name,Q1,Q2|Al Ray,8,6|Bo Li,8,2|Cy Orr,3,6|Min,3,2|Max,8,6", {"Q1": None, "Q2": None}),
+        (
+            "First Name,Last Name,Email Address,Points,Points,Feedback,Feedback,Points,Feedback,Lab,Points,Feedback|"
+            "Al,Ray,a@x.edu,7,10,,3,5,Good,11,20,|Bo,Li,b@x.edu,4,10,,2,5,,15,20,",
+            {"Points": 10, "Feedback": 5, "Lab": 20},
+        ),
         ("Name,A,B,Sum of angles|Al,1,2,3|Bo,2,2,4", dict.fromkeys(["A", "B", "Sum of angles"])),
         (
             "Oppilas,Sets,,,Total|,a,b,c,|Al Ray,1,2,3,6|Bo Li,2,3,0,5",
@@ -159,3 +176,52 @@ def test_the_statements_of_one_grid_share_a_scale():
     assert from_lines("Timestamp,Maths [a],Art [b]" + answers).scores.tolist() == [[4, 4], [2, 3]]
     with pytest.raises(ChoiceNeededError, match="more than five steps"):
         from_lines("Timestamp,Maths [a],Maths [b]" + answers)
+
+
+def test_cells_shown_as_percentages_are_read_as_shown():
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
+        workbook.add_worksheet("Old").write("B2", 0.5)
+        sheet = workbook.add_worksheet("Marks")
+        sheet.activate()
+        workbook.worksheets()[0].hide()
+        sheet.write_column("B3", ["Name", "Ann", "Bob"])
+        for at, (name, shown) in enumerate(
+            {"Essay": 9, "Oral": "0.0 %", "Lab": '0.00"%"', "Quiz": 0}.items()
+        ):
+            sheet.write_column(2, 2 + at, [name, 0.85, 0.07], workbook.add_format({"num_format": shown}))
+    book = read_gradebook(data.getvalue())
+    assert book.scores.tolist() == [[85, 85, 0.85, 0.85], [7, 7, 0.07, 0.07]]
+    assert [item.max_points for item in book.items] == [100, 100, None, None]
+
+
+def test_percentages_in_an_ods_file(samples):
+    def row(name, kind, value, repeats=""):
+        return (
+            f'<table:table-row><table:table-cell office:value-type="string"><text:p>{name}</text:p>'
+            f'</table:table-cell><table:table-cell {repeats} office:value-type="{kind}" {value}/></table:table-row>'
+        )
+
+    twice, data = 'table:number-columns-repeated="2"', io.BytesIO()
+    rows = row("Name", "string", 'office:string-value="Essay"', twice)
+    rows += row("Ann", "percentage", 'office:value="0.85"', twice) + row(
+        "Bob", "percentage", 'office:value="1"'
+    )
+    with zipfile.ZipFile(samples / "moodle_grades_es.ods") as old, zipfile.ZipFile(data, "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name, re.sub(rb"(?s)<table:table-row.*</table:table-row>", rows.encode(), old.read(name))
+            )
+    assert read_gradebook(data.getvalue()).to_dict()["scores"] == [[85, 85], [100, None]]
+
+
+@pytest.mark.parametrize(("backwards", "kind"), [(0, "marks"), (1, "marks"), (3, "ordinal")])
+def test_numbers_that_run_against_each_other_are_ratings(backwards, kind):
+    random = np.random.default_rng(0)
+    signs = np.where(np.arange(8) < backwards, -1, 1)
+    answers = 1 + np.digitize(random.normal(size=(120, 1)) * signs + random.normal(size=(120, 8)), [-1, 0, 1])
+    lines = [
+        "Name," + ",".join("ABCDEFGH"),
+        *(f"P{n}," + ",".join(map(str, row)) for n, row in enumerate(answers)),
+    ]
+    assert {item.kind for item in from_lines("|".join(lines)).items} == {kind}
