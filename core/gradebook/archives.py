@@ -32,7 +32,7 @@ def look_inside(data: bytes) -> dict[int, Places]:
                 f"The workbook unpacks to more than the limit of {limits.MAX_UNPACKED_BYTES / 1e9:g} GB. "
                 + _AS_CSV
             )
-        styles, percentages = _percentage_styles(archive), {}
+        styles, percentages = _percentage_styles(archive), dict[int, Places]()
         numbers = _sheet_numbers(archive) if styles else {}
         for name in archive.namelist():
             if name.endswith(".xml"):
