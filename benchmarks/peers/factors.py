@@ -58,7 +58,7 @@ def chi_square(answers: Answers) -> Quality:
     return alike("chi-square", answers.ours.to_dict()["fit"]["chi_square"], answers.theirs, 0.01)
 
 
-def latent_factors(answers: pd.DataFrame, k: Sequence[int], restarts: int) -> list[float]:
+def latent_factors(answers: pd.DataFrame, k: Sequence[int], restarts: int, **_: float) -> list[float]:
     """L-BFGS on the likelihood of right/wrong items, with its gradient."""
     right, generator = answers.to_numpy(), np.random.default_rng(0)
 
@@ -153,7 +153,10 @@ CONTESTS = [
         for blanks in (0, 0.01)
     ),
     Contest(
-        "lcfa", (Peer("SciPy baseline", latent_factors),), likelihoods, {"k": range(1, 4), "restarts": 8}
+        "lcfa",
+        (Peer("SciPy baseline", latent_factors),),
+        likelihoods,
+        {"k": range(1, 4), "restarts": 8, "prior": 0},
     ),
     Contest(
         "epca",

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from core.errors import InputError
 from core.factors.correlations import moments
 from core.factors.redundancy import find_redundancy
 from core.gradebook.model import Gradebook, Item
-from core.gradebook.preparation import chosen_columns, prepare
+from core.gradebook.preparation import chosen_columns, guarded
 from core.gradebook.text import quoted
 from core.options import Options
 from core.results import SetAside
@@ -38,33 +39,39 @@ class Marks:
         """Each item's mean and standard deviation."""
         return moments(self.values)
 
+    @cached_property
+    def ranges(self) -> tuple[Floats, Floats]:
+        """Each item's lowest mark and its highest."""
+        return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
+
     def for_model(self) -> "Marks":
         """Only the modelled items."""
         if self.modelled.all():
             return self
-        items = tuple(item for item, kept in zip(self.items, self.modelled, strict=True) if kept)
+        items = tuple(compress(self.items, self.modelled))
         values = self.values.compress(self.modelled, axis=1)
         return replace(self, values=values, items=items, modelled=np.ones(len(items), np.bool_), repeats={})
 
 
 def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
-    """As `prepare` chooses and guards, with a further guard against copies and totals."""
+    """As `guarded`, with a further guard against copies and totals."""
     chosen = chosen_columns(book.items, options.items)
     if len(chosen) > most_items:
         raise InputError(
             f"This analysis takes up to {most_items:,} items, and there are {len(chosen):,}. Choose fewer."
         )
-    prepared = prepare(book, options.model_copy(update={"scale": "none"}))
-    rows = _with_thin_rows(book, prepared.rows, prepared.set_aside)
-    placed = _among(rows, prepared.rows)
-    values = book.scores.take(rows, axis=0).take(chosen, axis=1)
-    if any(entry.what == "marks" for entry in prepared.set_aside):
-        lines, places = np.isnan(prepared.matrix).nonzero()
-        values[placed.nonzero()[0][lines], chosen.searchsorted(prepared.columns)[places]] = np.nan
+    kept = guarded(book, options)
+    rows = _with_thin_rows(book, kept.rows, kept.set_aside)
+    placed = _among(rows, kept.rows)
+    values = book.scores.take(chosen, axis=1)
+    values = values if len(rows) == len(values) else values.take(rows, axis=0)
+    if any(entry.what == "marks" for entry in kept.set_aside):
+        lines, places = np.isnan(kept.marks).nonzero()
+        values[placed.nonzero()[0][lines], chosen.searchsorted(kept.columns)[places]] = np.nan
     has_marks = (values == values).any(axis=0) & [book.items[at].kind != "categories" for at in chosen]
     if not has_marks.all():
         values, chosen = values.compress(has_marks, axis=1), chosen[has_marks]
-    items, modelled = tuple(book.items[column] for column in chosen), _among(chosen, prepared.columns)
+    items, modelled = tuple(book.items[column] for column in chosen), _among(chosen, kept.columns)
 
     (varied,) = moments(values)[1].nonzero()
     redundancy = find_redundancy(values.take(varied, axis=1), [items[column].name for column in varied])
@@ -77,7 +84,7 @@ def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
     set_aside = [SetAside("item", items[at].key, why, True) for at, why in repeats.items() if modelled[at]]
     modelled[list(repeats)] = False
     cautions = [
-        *prepared.cautions,
+        *kept.cautions,
         *(
             f"{quoted([items[column].name])} distorts the result, so leave it out. {reason}."
             for column, reason in found.items()
@@ -90,7 +97,7 @@ def gather(book: Gradebook, options: Options, most_items: int) -> Marks:
         ),
     ]
     return Marks(
-        values, rows, items, placed, modelled, repeats, (*prepared.set_aside, *set_aside), tuple(cautions)
+        values, rows, items, placed, modelled, repeats, (*kept.set_aside, *set_aside), tuple(cautions)
     )
 
 

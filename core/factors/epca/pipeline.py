@@ -28,6 +28,21 @@ _SMALL_CELLS = 2_000  # a fit takes less time than handing it to a thread
 _LARGE_TOLERANCE, _LARGE_CELLS = 1e-5, 200_000  # what a large class would gain beyond it is far below noise
 
 
+class _Marks:
+    """The prepared marks, ready to be correlated with the scores of each k."""
+
+    def __init__(self, prepared: Prepared) -> None:
+        present = prepared.matrix == prepared.matrix
+        self.present, self.standard = present.T.astype(float), np.where(present, prepared.matrix, 0).T
+        self.counts = self.present.sum(axis=1, keepdims=True)
+
+    def correlations(self, scores: Floats) -> Floats:
+        """Of each item with each score, over the students who have the item."""
+        squares = self.present @ scores**2 - (self.present @ scores) ** 2 / self.counts
+        spreads = np.sqrt(np.maximum(squares, 1e-12) * (self.counts - 1))
+        return np.asarray((self.standard @ scores / spreads).clip(-1, 1))
+
+
 def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progress: Listener) -> Components:
     """Fit each k, and suggest the smallest that predicts hidden marks about as well as any."""
     prepared, marks, families = _prepare(book, options)
@@ -122,7 +137,7 @@ def _describe(
     penalty: float,
     held_out: float | None,
     descent: Descent,
-    observed: "_Marks",
+    observed: _Marks,
     book: Gradebook,
     prepared: Prepared,
 ) -> Projection:
@@ -145,18 +160,3 @@ def _describe(
         intercepts=intercepts,
         coefficients=slopes * (signs / root),
     )
-
-
-class _Marks:
-    """The prepared marks, ready to be correlated with the scores of each k."""
-
-    def __init__(self, prepared: Prepared) -> None:
-        present = prepared.matrix == prepared.matrix
-        self.present, self.standard = present.T.astype(float), np.where(present, prepared.matrix, 0).T
-        self.counts = self.present.sum(axis=1, keepdims=True)
-
-    def correlations(self, scores: Floats) -> Floats:
-        """Of each item with each score, over the students who have the item."""
-        squares = self.present @ scores**2 - (self.present @ scores) ** 2 / self.counts
-        spreads = np.sqrt(np.maximum(squares, 1e-12) * (self.counts - 1))
-        return np.asarray((self.standard @ scores / spreads).clip(-1, 1))

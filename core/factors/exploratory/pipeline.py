@@ -124,7 +124,7 @@ def _solve(
         cautions = [wording.heywood_caution([item.name for item in heywood], k)] if heywood else []
         if not fit.converged:
             cautions.append(f"The fit with {counted(k, 'factor')} did not settle. Try one factor fewer.")
-        start = fit.uniquenesses if method == "paf" else None
+        start = fit.uniquenesses if (method, options.rotation) == ("paf", "oblimin") else None
         scales, steps = builder.build(pattern, start) if len(keys) >= 3 else ((), ())
         return Solution(
             k=k,

@@ -30,20 +30,22 @@ class ScaleBuilder:
     def build(self, shown: Floats, uniquenesses: Floats | None) -> tuple[tuple[Scale, ...], tuple[Step, ...]]:
         """The scales for as many factors as `shown` has, in their order, and the steps that led there.
 
-        Each fit starts from the last, and the first from `shown` and any `uniquenesses` of principal axes.
+        Each fit starts from the last. With its `uniquenesses`, `shown` is itself the first.
         """
-        kept, k, start, near = np.arange(len(self.keys)), shown.shape[1], uniquenesses, shown
+        kept, k, start, pattern = np.arange(len(self.keys)), shown.shape[1], uniquenesses, shown
         steps: list[Step] = []
         while True:
             while k > 1 and freedom(len(kept), k) < 0:
                 steps.append(Step(None, None, k := k - 1))
-            fit = extract(self.matrix[kept[:, None], kept], k, "paf", start, tolerance=1e-5)
-            pattern, _ = rotate(fit.loadings, "oblimin", near if near.shape[1] == k else None)
+            if steps or start is None:
+                fit = extract(self.matrix[kept[:, None], kept], k, "paf", start, tolerance=1e-5)
+                near = pattern if pattern.shape[1] == k else None
+                pattern, start = rotate(fit.loadings, "oblimin", near)[0], fit.uniquenesses
             homes, sizes = np.abs(pattern).argmax(axis=1), np.abs(pattern).max(axis=1)
             if (dropped := self._weakest(homes, sizes)) and not stop_flag()[0]:
                 steps += [Step(self.keys[kept[place]], float(sizes[place]), k) for place in dropped]
                 left = np.bincount(dropped, minlength=len(kept)) == 0
-                kept, start, near = kept[left], fit.uniquenesses[left], pattern[left]
+                kept, start, pattern = kept[left], start[left], pattern[left]
             elif k > 1 and np.bincount(homes, minlength=k).min() < 2:
                 steps.append(Step(None, None, k := k - 1))
                 start = None

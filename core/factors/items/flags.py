@@ -4,6 +4,7 @@ The textbook rule, a discrimination under 0.2, doubts some item of most sound qu
 """
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
@@ -27,8 +28,9 @@ def flag_items(marks: Marks, figures: Sequence[ItemFigures]) -> list[Flag]:
 
 def _out_of_step(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple[int, Fault, str]]:
     """Items that go with the rest clearly less than is usual in this test, or clearly against it."""
+    shares = _rarer_shares(marks)
     judged = [
-        (column, item.discrimination, item.interval, _two_marks(marks.values[:, column]))
+        (column, item.discrimination, item.interval, shares[column])
         for column, item in enumerate(figures)
         if item.discrimination is not None and item.interval and item.students >= FEWEST_JUDGED
     ]
@@ -36,10 +38,8 @@ def _out_of_step(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple
         return
     columns, links, intervals, rarer = (np.array(part) for part in zip(*judged, strict=True))
     # A right/wrong item that nearly all get right cannot correlate as highly as others do.
-    ceilings = np.nan_to_num(
-        np.exp(-(ndtri(rarer) ** 2) / 2) / np.sqrt(2 * np.pi * rarer * (1 - rarer)), nan=1
-    )
-    expected = np.clip(np.median(links / ceilings), 0, 0.7) * ceilings
+    ceilings = np.fmin(np.exp(-(ndtri(rarer) ** 2) / 2) / np.sqrt(2 * np.pi * rarer * (1 - rarer)), 1)
+    expected = min(max(median((links / ceilings).tolist()), 0), 0.7) * ceilings
     errors = np.diff(np.arctanh(intervals))[:, 0] / (2 * 1.96)
     standing = np.arctanh(links.clip(-0.9999, 0.9999))
     clear = (standing - np.arctanh(expected)) / errors < ndtri(_RISK / len(judged))
@@ -71,10 +71,10 @@ def _out_of_step(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple
 
 def _extreme(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple[int, Fault, str]]:
     for column in sorted(range(len(figures)), key=lambda column: figures[column].difficulty or 0):
-        item, kind, values = figures[column], marks.items[column].kind, marks.values[:, column]
+        item, kind = figures[column], marks.items[column].kind
         if item.students < 2 or column in marks.repeats:
             continue
-        lowest, highest = np.nanmin(values), np.nanmax(values)
+        lowest, highest = marks.ranges[0][column], marks.ranges[1][column]
         is_work = kind == "binary" or (kind == "marks" and marks.items[column].max_points)
         if lowest == highest == 0:
             yield (
@@ -104,8 +104,7 @@ def _extreme(marks: Marks, figures: Sequence[ItemFigures]) -> Iterator[tuple[int
                 yield column, "same", "Nearly everyone has full marks, so it hardly tells students apart."
 
 
-def _two_marks(values: Floats) -> float:
-    """The share of students with the rarer mark of an item that has only two. NaN for any other item."""
-    values = values[values == values]
-    low, high = np.count_nonzero(values == values.min()), np.count_nonzero(values == values.max())
-    return min(low, high) / len(values) if low + high == len(values) else np.nan
+def _rarer_shares(marks: Marks) -> Floats:
+    """The share of students with the rarer mark of each item that has only two. NaN for any other item."""
+    low, high, every = ((marks.values == wanted).sum(axis=0) for wanted in (*marks.ranges, marks.values))
+    return np.where(low + high == every, np.minimum(low, high) / every, np.nan)

@@ -1,7 +1,9 @@
 """From a gradebook to the review of its items."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import get_args
 
 import numpy as np
@@ -57,17 +59,10 @@ def review_items(
 
     `loadings` are the items' on their own sets, where there are several. None looks for those.
     """
-    values, (means, deviations) = marks.values, marks.moments
-    counts, lowest, highest = (values == values).sum(axis=0), np.nanmin(values, 0), np.nanmax(values, 0)
+    values, (means, deviations), (lowest, highest) = marks.values, marks.moments, marks.ranges
     maxima = [
-        item.max_points or (1 if item.kind == "binary" else top)
+        float(item.max_points or (1 if item.kind == "binary" else top))
         for item, top in zip(marks.items, highest.tolist(), strict=True)
-    ]
-    items = [
-        ItemFigures(
-            item.key, item.name, count, mean, float(top), mean / top if top > 0 and mean >= 0 else None
-        )
-        for item, count, mean, top in zip(marks.items, counts.tolist(), means.tolist(), maxima, strict=True)
     ]
     in_test = deviations > 0
     in_test[list(marks.repeats)] = False
@@ -75,17 +70,26 @@ def review_items(
     pearson = correlate(tested)
     whole, pairs = _consistency(tested, pearson, report)
     if loadings is None:
-        keys = [item.key for item, kept in zip(items, in_test, strict=True) if kept]
+        keys = [item.key for item in compress(marks.items, in_test)]
         loadings = set_loadings(keys, pearson, len(values))
     report(0.6)
-    for place, column in enumerate(in_test.nonzero()[0].tolist()):
-        r = whole.item_rest[place]
-        items[column] = replace(
-            items[column],
-            discrimination=r,
-            interval=_interval(r, pairs[place]),
-            alpha_if_dropped=whole.alpha_if_dropped[place],
+    intervals = map(_interval, whole.item_rest, pairs.tolist())
+    links = zip(whole.item_rest, intervals, whole.alpha_if_dropped, strict=True)
+    own = zip(
+        marks.items, (values == values).sum(axis=0).tolist(), means.tolist(), maxima, in_test, strict=True
+    )
+    items = [
+        ItemFigures(
+            item.key,
+            item.name,
+            count,
+            mean,
+            top,
+            mean / top if top > 0 and mean >= 0 else None,
+            *(next(links) if linked else ()),
         )
+        for item, count, mean, top, linked in own
+    ]
 
     units = np.where(lowest >= 0, maxima, highest - lowest).clip(1e-12)
     attributes = dividing_attributes(book, marks.rows, by)
@@ -127,7 +131,5 @@ def _standard(marks: Floats) -> Floats:
 def _interval(r: float | None, students: float) -> tuple[float, float] | None:
     if r is None or students <= 3:
         return None
-    low, high = np.tanh(
-        np.arctanh(np.clip(r, -0.9999, 0.9999)) + np.array([-1.96, 1.96]) / np.sqrt(students - 3)
-    )
-    return float(low), float(high)
+    middle, reach = math.atanh(max(min(r, 0.9999), -0.9999)), 1.96 / math.sqrt(students - 3)
+    return math.tanh(middle - reach), math.tanh(middle + reach)
