@@ -67,10 +67,8 @@ def _guess(complete: Point, sample: Sample, report: Report) -> Floats:
     """The information with blanks, from that of the fit without them."""
     size, present = len(complete.values), sample.marks.mean() / sample.students
     guess = np.zeros((size + len(sample.marks),) * 2)
-    guess[:size, :size], guess[size:, size:] = (
-        _curved(complete, None, report) * present,
-        complete.about_means(),
-    )
+    guess[:size, :size] = _curved(complete, None, report) * present
+    guess[size:, size:] = complete.about_means()
     return np.asarray(guess * present**0.5)
 
 
@@ -105,9 +103,8 @@ def _climb(point: Point, limited: bool, report: Report, guess: Floats | None = N
             return Optimum(point, promise < 1e-4, held)
         ahead = trial.gradient()
         if guess is not None:
-            guess = (
-                _learn(guess, trial.values - point.values, gradient - ahead) if done < _MOST_GUESSES else None
-            )
+            move = trial.values - point.values
+            guess = _learn(guess, move, gradient - ahead) if done < _MOST_GUESSES else None
         point, gradient = trial, ahead
         if np.abs(point.values).max() > _RUNAWAY:
             break
@@ -133,9 +130,8 @@ def _learn(guess: Floats, move: Floats, turn: Floats) -> Floats | None:
     foreseen, bend = guess @ move, move @ turn
     if bend <= 0:
         return None
-    return np.asarray(
-        guess + turn[:, None] * (turn / bend) - foreseen[:, None] * (foreseen / (move @ foreseen))
-    )
+    forgotten = np.outer(foreseen, foreseen / (move @ foreseen))
+    return np.asarray(guess + np.outer(turn, turn / bend) - forgotten)
 
 
 def _oriented(best: Optimum) -> Optimum:

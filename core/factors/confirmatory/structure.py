@@ -27,10 +27,8 @@ class Structure:
 
     def __init__(self, factors: Sequence[Sequence[int]], linked: Sequence[Sequence[int]], items: int) -> None:
         self.factors, self.items, self.k = factors, items, len(factors)
-        exact, loadings = (
-            {own[0] for own in factors if len(own) == 1},
-            range(items + self.k, items + 2 * self.k),
-        )
+        exact = {own[0] for own in factors if len(own) == 1}
+        loadings = range(items + self.k, items + 2 * self.k)
         groups: list[Sequence[Sequence[int]]] = [
             [(item, items + factor) for factor, own in enumerate(factors) for item in own],
             list(combinations(loadings, 2)),
@@ -74,7 +72,7 @@ class Point:
     def __init__(self, structure: Structure, sample: Sample, values: Floats) -> None:
         self.structure, self.sample, self.values = structure, sample, values
         self.covariance, self._basis = structure.implied(values)
-        self._means = values[structure.size :] if sample.blanks else sample.patterns.sums
+        self._means = values[structure.size :] if sample.blanks else np.zeros(structure.items)
         self._pairs = structure.with_means if sample.blanks else structure.pairs
         self.at = sample.evaluate(self._means, self.covariance)
         self.log_likelihood = self.at.log_likelihood if self.at else -np.inf
@@ -90,9 +88,8 @@ class Point:
 
     def gradient(self) -> Floats:
         """In the free parameters."""
-        return np.asarray(
-            self.slopes[self._pairs[0], self._pairs[1]] * self.structure.weights[: len(self.values)]
-        )
+        first, second = self._pairs
+        return np.asarray(self.slopes[first, second] * self.structure.weights[: len(first)])
 
     def raw_information(
         self, pairs: Ints, free: int, observed: bool, report: Report

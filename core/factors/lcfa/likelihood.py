@@ -13,7 +13,7 @@ from core.arrays import Floats, Ints
 from core.exponential import LOWEST_POWER, exp_series
 from core.kernels import inner, kernel
 
-_BLOCK = 512  # patterns whose working values stay in the processor's cache
+_BLOCK = 528  # patterns whose working values stay in the processor's cache, which a power of two would clog
 _FACTORS_OF_A_LOG = 128  # sums of up to 64 chances can be multiplied this often without overflow
 
 
@@ -21,13 +21,14 @@ class Table(NamedTuple):
     """The patterns of answers. `firsts`, `slots` and `steps` are those of a `Coding`.
 
     `reached` has a row a slope, with each pattern's step there. `counts` students gave each pattern, and
-    `given` each answer. `blanks` has a pattern and an item in each row, in order.
+    `given` each answer. Pattern r has no answer to the items `lacking[blanks[r]:blanks[r + 1]]`.
     """
 
     reached: NDArray[np.uint8]
     counts: Floats
     given: Floats
     blanks: Ints
+    lacking: NDArray[np.uint32]
     firsts: Ints
     slots: Ints
     steps: Floats
@@ -55,20 +56,12 @@ def evaluate(
     for at in range(len(gradient)):
         gradient[at] = 0.0
 
-    blank = 0
     for start in range(0, patterns, _BLOCK):
-        end, first_blank = min(start + _BLOCK, patterns), blank
+        end = min(start + _BLOCK, patterns)
         _logits(table, values[k + answers :], start, end, k, base, shares, work[0])
-        while blank < len(table.blanks) and table.blanks[blank, 0] < end:
-            row, lacking = np.uint64(table.blanks[blank, 0] - start), np.uint64(table.blanks[blank, 1])
-            for group in range(classes):
-                shares[group, row] += norms[lacking, group]
-            blank += 1
+        _spare(table.blanks[start : end + 1], table.lacking, norms, shares)
         log_likelihood += _share_out(table.counts[start:end], shares, sizes, work[0], work[1])
-        for at in range(first_blank, blank):
-            row, lacking = np.uint64(table.blanks[at, 0] - start), np.uint64(table.blanks[at, 1])
-            for group in range(classes):
-                excused[lacking, group] += shares[group, row]
+        _excuse(table.blanks[start : end + 1], table.lacking, shares, excused)
         _levels(table, start, end, shares, scores, gradient[k + answers :], work[0])
 
     for factor in range(k):
@@ -166,6 +159,31 @@ def _logits(
             level = (group >> factor & 1) - 0.5
             for row in range(end - start):
                 logits[group, row] += level * sums[row]
+
+
+@inner
+def _spare(blanks: Ints, lacking: NDArray[np.uint32], norms: Floats, logits: Floats) -> None:
+    """A blank pays for no normaliser. The classes come in pairs."""
+    for row in range(len(blanks) - 1 if blanks[-1] > blanks[0] else 0):
+        own = lacking[blanks[row] : blanks[row + 1]]
+        for pair in range(len(logits) // 2):
+            lower = higher = 0.0
+            for item in own:
+                lower, higher = lower + norms[item, 2 * pair], higher + norms[item, 2 * pair + 1]
+            logits[2 * pair, row] += lower
+            logits[2 * pair + 1, row] += higher
+
+
+@inner
+def _excuse(blanks: Ints, lacking: NDArray[np.uint32], shares: Floats, excused: Floats) -> None:
+    """Count the students of each class who lack each item."""
+    for row in range(len(blanks) - 1 if blanks[-1] > blanks[0] else 0):
+        own = lacking[blanks[row] : blanks[row + 1]]
+        for pair in range(len(shares) // 2):
+            lower, higher = shares[2 * pair, row], shares[2 * pair + 1, row]
+            for item in own:
+                excused[item, 2 * pair] += lower
+                excused[item, 2 * pair + 1] += higher
 
 
 @inner

@@ -85,9 +85,10 @@ def _table(coding: Coding, places: NDArray[np.uint8], counts: Floats) -> Table:
     slots = np.unique(coding.slots, return_index=True)[1]
     reached = np.add.reduceat(chosen * coding.steps.astype(np.uint8)[:, None], slots, dtype=np.uint8)
     given = np.einsum("ap,p->a", chosen, counts)
-    blanks = np.ascontiguousarray(np.argwhere(places == _BLANK))
+    rows, lacking = np.divmod(np.flatnonzero(places == _BLANK), len(sizes))
+    blanks = rows.searchsorted(np.arange(len(places) + 1)), lacking.astype(np.uint32)
     return Table(
-        np.ascontiguousarray(reached), counts, given, blanks, coding.firsts, coding.slots, coding.steps
+        np.ascontiguousarray(reached), counts, given, *blanks, coding.firsts, coding.slots, coding.steps
     )
 
 
