@@ -45,7 +45,7 @@ def r_squared_chart(result: Factoring, k: int) -> Chart:
     fitted = [solution.r_squared for solution in result.solutions]
     unseen = [solution.cross_validated for solution in result.solutions]
     traces = [line_over_k("In this class", ks, fitted, ACCENT, decimals=2)]
-    sentence = "R-squared is the share of the marks' variation that the factors account for. It always rises."
+    sentence = "R-squared is the share of the marks' variation that the factors account for."
     if known := {each: value for each, value in zip(ks, unseen, strict=True) if value is not None}:
         traces.append(line_over_k("Cross-validated", ks, unseen, colour(1), "dot", "square", 2))
         best = max(known.values())
