@@ -1,5 +1,8 @@
 """A guided clustering as tables and as text."""
 
+from dataclasses import replace
+
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -31,7 +34,7 @@ def sheets(book: Gradebook, result: Guided) -> Sheets:
 
 def as_text(book: Gradebook, result: Guided) -> str:
     """For the terminal."""
-    parts = [book.describe(), f"{result.finding()}\n{result.explanation()}\n{vi_sentence(result)}"]
+    parts = [f"{result.finding()}\n{result.explanation()}\n{vi_sentence(result)}"]
     if result.verdict:
         parts.append(f"{result.verdict.headline} {result.verdict.explanation}")
     if result.stretch.any():
@@ -39,6 +42,4 @@ def as_text(book: Gradebook, result: Guided) -> str:
     if len(rows := result.disagreeing):
         table = text_table([column.at(rows) for column in roster_columns(book, result)])
         parts.append(f"In another cluster than their label's:\n{table}")
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(book, result.set_aside)))
-    return "\n\n".join([*parts, *book.cautions, *result.other_cautions])
+    return framed(book, replace(result, cautions=result.other_cautions), result.set_aside, *parts)

@@ -9,7 +9,7 @@ from components.names import told_apart
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
 
-_STUDENTS_A_PAGE = 240
+_STUDENTS_A_PAGE = 120
 
 
 class TeamBoard(ScriptedComponent):

@@ -80,7 +80,11 @@ def test_moodle_guided_by_a_total_and_by_hand(open_page, served, drop, samples):
         zip(book.student_keys, ["later", "ready", "later", "ready", "ready", "later"], strict=False)
     )
     expect(page.locator("#guide-count")).to_contain_text("type a word")
-    page.locator("#guide-roster [row-id='0'] [col-id=c1]").click()
+    page.get_by_role("button", name="Guide by these labels").press("Enter")
+    expect(page.locator("#guide-count")).to_contain_text("It takes two different labels")
+    expect(page.locator("#guide-roster [row-id='0']").first).to_be_visible()
+    for key in ("Tab", "ArrowDown", "ArrowRight", "Enter"):
+        page.keyboard.press(key)
     for row, label in enumerate(labels.values()):
         page.locator(f"#guide-roster [row-id='{row}'] input").fill(label.title() if row == 5 else label)
         page.keyboard.press("Enter")
@@ -88,7 +92,7 @@ def test_moodle_guided_by_a_total_and_by_hand(open_page, served, drop, samples):
             expect(page.locator(f"#guide-roster [row-id='{row + 1}'] [col-id=c1]")).to_be_focused()
             page.keyboard.press("Enter")
     expect(page.locator("#guide-count")).to_have_text("Labelled so far: later (3), ready (3).")
-    page.get_by_role("button", name="Guide by these labels").click()
+    page.get_by_role("button", name="Guide by these labels").press("Enter")
 
     result = core.analyse(book, "guided", labels=labels, checks=False)
     expect(page.locator("#compare-answer h2")).to_have_text(result.finding())

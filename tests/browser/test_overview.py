@@ -4,15 +4,17 @@ import pytest
 from playwright.sync_api import expect
 
 import core
-from tests.browser.checks import fetched, wcag_faults
+from tests.browser.checks import wcag_faults
 
 
 @pytest.mark.parametrize(
     ("sample", "scheme"), [("canvas_gradebook.csv", "light"), ("moodle_quiz_grades.csv", "dark")]
 )
-def test_from_an_upload_to_the_printed_report(open_page, served, drop, samples, sample, scheme):
+def test_from_an_upload_to_the_printed_report(open_page, served, samples, sample, scheme):
     page, book = open_page(served, color_scheme=scheme), core.read_gradebook(samples / sample)
-    drop(page, sample, (samples / sample).read_bytes())
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Choose a file").press("Enter")
+    chooser.value.set_files(samples / sample)
     expect(page.locator("#overview-downloads")).to_be_visible()
     headlines = [
         core.analyse(book, "auto").verdict.headline,
@@ -24,7 +26,9 @@ def test_from_an_upload_to_the_printed_report(open_page, served, drop, samples, 
     assert wcag_faults(page) == []
 
     for version, named in (("with", True), ("without", False)):
-        html = fetched(page, f"[aria-label='Report {version} names']").decode()
+        with page.expect_download() as download:
+            page.get_by_label(f"Report {version} names").press("Enter")
+        html = download.value.path().read_text("utf-8")
         report = page.context.new_page()
         report.set_content(html)
         text = report.inner_text("main")

@@ -76,6 +76,10 @@ def test_from_a_moodle_export_to_alike_teams_in_the_dark(open_page, served, drop
         for address, team in zip(book.identifiers["Email address"], labels, strict=True)
     }
 
+    page.get_by_role("button", name="Other teams").press("Enter")
+    other = core.analyse(book, "teams", size=3, mode="alike", seed=1)
+    expect(page.get_by_label("Seed")).to_have_value("1")
+    expect(page.locator("#team-balance-sentence")).to_have_text(other.balance.sentence("alike"))
     answers = []
     page.on("response", lambda response: "_dash-update" in response.url and answers.append(response))
     add_rule(page, "apart", "Thea Brinovane", "Pavo Caldolby")

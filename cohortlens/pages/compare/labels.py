@@ -21,7 +21,7 @@ from cohortlens.pages.visit import Visit, as_shown, class_path, go_to, names_hid
 from components.compare.grid import stretchy_grid
 from components.compare.guided import roster_columns
 from components.controls import action, button, card, search_box
-from components.grid import grid_rows
+from components.grid import grid_later, grid_rows
 from components.names import with_names_apart
 from components.tables import Column
 from core.classroom.groupings import from_column
@@ -90,7 +90,7 @@ def roster_card(visit: Visit, source: str | None, book: Gradebook) -> Component:
         "Labels and clusters",
         html.P(id="guide-disagreement", className="sentence"),
         html.Div(typing, className="row spread"),
-        grid,
+        grid_later(grid),
         dcc.Store(id="guide-run"),
         tools=[search_box("guide-search")],
     )

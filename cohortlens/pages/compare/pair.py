@@ -21,8 +21,8 @@ from components.answer import answer_text
 from components.chart import chart_card, chart_output
 from components.compare import agreement
 from components.compare.grid import stretchy_grid
-from components.controls import action, button, card, named, notice, search_box, small_table, static
-from components.grid import grid_rows
+from components.controls import action, button, card, later, named, notice, search_box, small_table, static
+from components.grid import grid_later, grid_rows
 from components.names import with_names_apart
 from components.tables import as_table
 from core.arrays import Ints
@@ -57,7 +57,7 @@ def layout(visit: Visit) -> list[Any]:
                 card(
                     "Who moved",
                     html.Div(id="moved-sentence", className="row spread"),
-                    stretchy_grid("moved", students),
+                    grid_later(stretchy_grid("moved", students)),
                     tools=[search_box("moved-search")],
                 ),
             ],
@@ -71,8 +71,8 @@ def layout(visit: Visit) -> list[Any]:
         html.Div(id="pair-error"),
         job_panel(analysis),
         html.Div(results, id="pair-results", className="page", hidden=True),
-        recipes_card(visit, analysis.id),
-        dcc.Store(id="flow"),
+        later(recipes_card(visit, analysis.id)),
+        *(dcc.Store(id=name) for name in ("flow", "recipe-command")),
     ]
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 import dash_mantine_components as dmc
-from dash import Dash, State, dcc, html, set_props
+from dash import Dash, State, html, set_props
 from dash.development.base_component import Component
 
 from cohortlens.pages.compare.columns import LONG_LIST, options_in_sight, visit_of
@@ -59,7 +59,6 @@ def recipes_card(visit: Visit, usual: str) -> Component:
         html.Div(form, className="row"),
         html.Div(id="recipe-error"),
         html.Ul(_lines(visit), id="recipes", className="lines"),
-        dcc.Store(id="recipe-command"),
     )
 
 

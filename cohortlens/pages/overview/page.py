@@ -124,7 +124,7 @@ def _answer(question: Question, opened: Opened) -> Component:
 def _unanswered(question: Question, opened: Opened, link: str) -> Component:
     """The same file and settings are refused again, so then the way out is to the question's page."""
     analysis = opened.analysis
-    if analysis.state == "cancelled" or may_retry(analysis):
+    if may_retry(analysis):
         again = named(f"Try again: {question.words}") | action("overview-retry", analysis=analysis.id)
         way_out = button("Try again", **again)
     else:

@@ -29,6 +29,8 @@ from core.gradebook.model import counted
 
 Data = dict[str, Any]
 
+_SEED = {"option": "seed", "part": "whole"}  # the form's field
+
 
 def register(app: Dash) -> None:
     files.register(app.server)
@@ -53,6 +55,7 @@ def register(app: Dash) -> None:
             prevent_initial_call=True,
         )(_offer_students)
     app.callback(Input("team-within", "value"), prevent_initial_call=True)(_form_within)
+    on_action(app, "team-again", State(_SEED, "value"))(_form_again)
     on_action(app, "team-move", State("job", "data"))(_move)
     on_action(app, "team-rule", State("job", "data"), *(State(name, "value") for name in PICKERS))(
         _change_rule
@@ -104,6 +107,10 @@ def _offer_students(search: str | None, chosen: str | None, job: Data) -> list[d
 
 def _form_within(headings: list[str]) -> None:
     set_props("other-options", {"data": {"within": headings}})
+
+
+def _form_again(_wish: Data, seed: int | str) -> None:
+    set_props(_SEED, {"value": int(seed or 0) + 1})
 
 
 def _move(change: Data, job: Data) -> None:

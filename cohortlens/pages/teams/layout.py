@@ -29,7 +29,9 @@ def layout(visit: Visit) -> list[Any]:
     rules = class_rules(visit.group.id, book) if isinstance(book, Gradebook) else {}
     if "analysis" not in visit.query and (latest := unchanged_analysis(visit, rules)):
         visit = replace(visit, query={"analysis": latest})
-    stores = (dcc.Store(id=name) for name in ("team-move", "team-moved", "team-page", "team-rule"))
+    stores = (
+        dcc.Store(id=name) for name in ("team-move", "team-moved", "team-page", "team-rule", "team-again")
+    )
     return [*analysis_page(visit, "teams", [TEAMS], _results, rules, _within), *stores]
 
 
@@ -73,7 +75,7 @@ def _results(opened: Opened) -> list[Any]:
             "The teams",
             TeamBoard(id="team-board", board=None),
             html.Div(id="team-moves", className="row"),
-            tools=[search_box("team-search")],
+            tools=[button("Other teams", **action("team-again")), search_box("team-search")],
         ),
         card(
             "Rules",

@@ -12,7 +12,7 @@ from core.implication.result import Implications
 from core.implication.wording import explanation, headline, rule_sentence, standing
 
 _MOST_BARS, _MOST_LINES, _MOST_LISTED = 5, 2, 25
-_NO_RULE = "Passing one item does not reliably go with passing another, as far as this class can show."
+_NO_RULE = "For no two items does passing one nearly always mean passing the other, beyond chance."
 _NO_CAUSE = "A rule shows an order in the marks, never a cause."
 
 

@@ -10,7 +10,7 @@ from components.tables import Column, fixed, percent
 from core.factors.items.result import Fault, Flag, ItemAnalysis, Review
 from core.gradebook.model import shortened
 
-_MOST_LINES = 3
+_MOST_LINES, _LONGEST_LABEL = 3, 30
 # The full reasons may be technical, count a few students, or name a small section.
 _PLAIN_REASONS: dict[Fault, str] = {
     "backwards": "Students who do well on the other items do worse here. Check its answer key.",
@@ -72,4 +72,9 @@ def _chart(review: Review) -> Chart:
         name: layout[name] | {"title": layout[name]["title"] | {"text": text}}
         for name, text in titles.items()
     }
-    return replace(chart, figure=chart.figure | {"layout": layout | axes}, sentence="", height=240)
+    traces = chart.figure["data"]
+    if any(len(item.name) > _LONGEST_LABEL for item in review.items):  # they would overlap
+        traces = [trace | {"mode": "markers"} for trace in traces]
+    return replace(
+        chart, figure=chart.figure | {"data": traces, "layout": layout | axes}, sentence="", height=240
+    )

@@ -72,5 +72,5 @@ CONVERSATIONS = _ConversationsMethod(
     summary="Lists students with much missing work, marks that slip over time, or marks unlike the rest.",
     options=ConversationsOptions,
     result=Conversations,
-    version=2,
+    version=3,
 )

@@ -112,10 +112,9 @@ def _far_out(prepared: Prepared) -> Reasons:
     others = np.maximum((levels**2).sum() - levels**2 * count / (count - 1), 1e-9) / (count - 2)
     gaps = _as_normal(np.abs(levels) * np.sqrt(count / (count - 1) / others), count - 2)
     # Marks trail off below, so the lowest of an ordinary class is further out than a bell curve has it.
+    sides = np.where(levels > 0, "above", "below")
     return {
-        int(
-            prepared.rows[at]
-        ): f"Marks far {'above' if levels[at] > 0 else 'below'} everyone else's, overall."
+        int(prepared.rows[at]): f"Marks far {sides[at]} everyone else's, overall."
         for at in _beyond(gaps - 0.3)
         if np.count_nonzero(levels * np.sign(levels[at]) > 0.8 * abs(levels[at])) <= 2 + count // 1_000
     }
@@ -152,7 +151,7 @@ def _standing(book: Gradebook, prepared: Prepared, row: int, places: Ints) -> st
     own, usual = book.scores[row, columns], prepared.centre[places]
     maxima = np.array([book.items[column].max_points or np.nan for column in columns])
     if np.isnan(maxima).any():
-        return f"{own.mean():.4g} (class {usual.mean():.3g})"
+        return f"{round(own.mean(), 1):g} (class {round(usual.mean(), 1):g})"
     return f"{(own / maxima).mean():.0%} (class {(usual / maxima).mean():.0%})"
 
 

@@ -82,5 +82,5 @@ GUIDED = _GuidedMethod(
     summary="Gives more weight to what tells your own labels apart, and then clusters with k-means.",
     options=GuidedOptions,
     result=Guided,
-    version=2,
+    version=3,
 )

@@ -45,8 +45,8 @@ def guide(book: Gradebook, options: GuidedOptions, recipe: Recipe, progress: Lis
     report = stage(progress, "Learning from the labels", 0.0, 0.2)
     whole, rows = filled(matrix), _sample(labels, options.seed)
     learner = Learner(matrix[rows], whole[rows], k, options)
-    (guidance,) = spread(lambda known: learner.learn(known, options), [labels[rows]], report)
-    trial = hold_out(learner, labels[rows], options, stage(progress, "Trying held-out students", 0.2, 0.5))
+    (guidance,) = spread(lambda known: learner.learn(known, rough=False), [labels[rows]], report)
+    trial = hold_out(learner, labels[rows], stage(progress, "Trying held-out students", 0.2, 0.5))
 
     report = stage(progress, "Finding clusters", 0.5, 0.6)
     fits = search.sweep(stretched(matrix, whole, guidance.stretch), ks, options, report)

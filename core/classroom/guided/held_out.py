@@ -10,7 +10,6 @@ from core.arrays import Ints
 from core.classroom.comparison import best_matches, by_chance
 from core.classroom.guided.result import HeldOut, Outcome
 from core.classroom.guided.stretch import Learner
-from core.clustering.kmeans import KMeansOptions
 from core.progress import Report
 from core.threads import spread
 
@@ -32,22 +31,20 @@ class Trial:
     counts: HeldOut | None = None
 
 
-def hold_out(learner: Learner, labels: Ints, options: KMeansOptions, report: Report) -> Trial:
+def hold_out(learner: Learner, labels: Ints, report: Report) -> Trial:
     """Hide a fifth of the labels at a time, learn from the rest, and see where those students land."""
     known, landed = np.flatnonzero(labels >= 0), np.full(len(labels), -1)
     sizes = np.bincount(labels[known])
     if (sizes >= _FEWEST).sum() < 2:
         return Trial("too_few", landed)
-    dealt = np.random.default_rng(options.seed).permutation(known)
+    dealt = np.random.default_rng(learner.options.seed).permutation(known)
     dealt = dealt[labels[dealt].argsort(kind="stable")]
-
-    quick = options.for_checks(options.seed)
 
     def place(folds: range) -> None:
         for fold in folds:
             hidden, seen = dealt[fold::_FOLDS], labels.copy()
             seen[hidden] = -1
-            landed[hidden] = _named(learner.learn(seen, quick).clusters, seen, len(sizes))[hidden]
+            landed[hidden] = _named(learner.learn(seen, rough=True).clusters, seen, len(sizes))[hidden]
 
     threads = _FOLDS if learner.matrix.size > _THREADS_FROM else 1
     spread(place, [range(first, _FOLDS, threads) for first in range(threads)], report)

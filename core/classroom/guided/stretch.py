@@ -54,46 +54,50 @@ class Learner:
 
     def __init__(self, matrix: Floats, whole: Floats, k: int, options: KMeansOptions) -> None:
         self.matrix, self.whole, self.k = matrix, whole, k
+        self.options, self.check_options = options, options.for_checks(options.seed)
         self.variances, self.axes = principal_axes(whole)
         # There are no more components than students, which bounds the work on a table of many items.
         self.components = whole @ self.axes.T
         self.noise = float(np.median(self.variances)) / max(whole.shape[1] / len(whole), 1)
-        self._from_guesses: dict[tuple[bytes, int], list[tuple[Floats, Ints]]] = {}
-        self.plain = self._cluster(np.zeros((whole.shape[1], 1)), options)
+        self._from_guesses: dict[tuple[bytes, bool], list[tuple[Floats, Ints]]] = {}
+        self.plain = self._cluster(np.zeros((whole.shape[1], 1)), rough=False)
 
-    def learn(self, labels: Ints, options: KMeansOptions) -> Guidance:
-        """The best start, and then Newton steps for as long as VI falls, until nearly all agree."""
+    def learn(self, labels: Ints, rough: bool) -> Guidance:
+        """The best start, and then Newton steps while VI falls, until nearly all agree.
+
+        A `rough` search runs k-means as the checks do, with fewer restarts.
+        """
         best = plain = self._judged(np.zeros((self.whole.shape[1], 1)), self.plain, labels, ())
         if plain.vi < 1e-9 or self.k == 1:
             return plain
         for stretch in self._starts(labels):
-            start = self._judged(stretch, self._cluster(stretch, options), labels, plain.trace)
+            start = self._judged(stretch, self._cluster(stretch, rough), labels, plain.trace)
             best = start if start.rand > best.rand and start.beats(plain) else best
             if best.rand >= _ENOUGH:
                 break
         if best is plain:
             return plain
         for _ in range(_SHARPENINGS if labels.min() < 0 else 0):
-            clusters, best = best.clusters, self._sharpened(best, labels, options)
+            clusters, best = best.clusters, self._sharpened(best, labels, rough)
             if best.clusters is clusters:
                 break
         for _ in range(_NEWTON_STEPS):
             steps = self._newton(best, labels) if best.rand < _ENOUGH and not stop_flag()[0] else []
-            tried = (self._judged(step, self._cluster(step, options), labels, best.trace) for step in steps)
+            tried = (self._judged(step, self._cluster(step, rough), labels, best.trace) for step in steps)
             if (better := next((each for each in tried if each.beats(best)), None)) is None:
                 break
             best = better
         return best
 
-    def _sharpened(self, start: Guidance, labels: Ints, options: KMeansOptions) -> Guidance:
+    def _sharpened(self, start: Guidance, labels: Ints, rough: bool) -> Guidance:
         """A few labels give a rough direction. Find it again, with the others labelled by their clusters."""
         guessed = np.where(
             labels >= 0, labels, crosstab(start.clusters, labels).argmax(axis=1)[start.clusters]
         )
         # Folds often come to the same guess.
-        if (key := (guessed.tobytes(), options.restarts)) not in self._from_guesses:
+        if (key := (guessed.tobytes(), rough)) not in self._from_guesses:
             first = islice(self._starts(guessed), 1)
-            self._from_guesses[key] = [(stretch, self._cluster(stretch, options)) for stretch in first]
+            self._from_guesses[key] = [(stretch, self._cluster(stretch, rough)) for stretch in first]
         for stretch, clusters in self._from_guesses[key]:
             if np.array_equal(clusters, start.clusters):
                 return replace(start, stretch=stretch)
@@ -142,9 +146,11 @@ class Learner:
         radii = tuple(radius * float(np.linalg.norm(stretch)) for radius in _RADII)
         return [basis @ (stretch + step) for step in soft.steps(stretch, radii)]
 
-    def _cluster(self, stretch: Floats, options: KMeansOptions) -> Ints:
-        (fit,) = search.sweep(stretched(self.matrix, self.whole, stretch), [self.k], options, ignore)
-        return fit.labels.astype(np.int64)
+    def _cluster(self, stretch: Floats, rough: bool) -> Ints:
+        matrix = stretched(self.matrix, self.whole, stretch)
+        if rough:
+            return search.quick(matrix, [self.k], self.check_options)[0].astype(np.int64)
+        return search.sweep(matrix, [self.k], self.options, ignore)[0].labels.astype(np.int64)
 
     @staticmethod
     def _judged(stretch: Floats, clusters: Ints, labels: Ints, trace: tuple[float, ...]) -> Guidance:
