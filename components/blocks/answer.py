@@ -74,8 +74,8 @@ def _details(exploration: Exploration, book: Gradebook, group: int, item_set: in
         for mean in (exploration.means[group, item_set], exploration.class_means[item_set])
     )
     lines = [
-        line(counted(len(students), "student"), some_students(book, students, _MOST_LISTED)),
         line(counted(len(items), "item"), some_of(items, _MOST_LISTED)),
+        line(counted(len(students), "student"), some_students(book, students, _MOST_LISTED)),
     ]
     return [
         html.P(

@@ -71,7 +71,7 @@ def heatmap_chart(exploration: Exploration, book: Gradebook) -> Chart:
     )
     upright = len(tops["ticktext"]) > _MOST_SLANTED or not columns_named
     tops |= {"side": "top", "tickangle": -90 if upright else -45, "tickfont": {"size": 10 if upright else 12}}
-    top = round(_room(tops) * (0.85 if upright else 0.75)) + 8
+    top = round(_room(tops) * (0.85 if upright else 0.75)) + 14
     drawn = figure(
         [cells],
         xaxis=tops,
@@ -144,13 +144,14 @@ def _bands(
     else:
         members = zip(owners.tolist(), np.bincount(bands).tolist(), strict=True)
         texts = [f"{clusters[owner]}: {counted(size, noun)}" for owner, size in members]
-    return _Bands(bands, owners, unique_keys([literal(text) for text in texts]))
+    # Without the space, Plotly would put the tick for place 3 at the student or item that is called 3.
+    return _Bands(bands, owners, [f"{label} " for label in unique_keys([literal(text) for text in texts])])
 
 
 def _axis(bands: _Bands, clusters: list[str], name_each: bool) -> dict[str, Any]:
     if name_each:
         places: list[float] = list(range(len(bands.labels)))
-        texts = [literal(html.unescape(label), 24) for label in bands.labels]
+        texts = [literal(html.unescape(label).rstrip(), 24) for label in bands.labels]
     else:
         edges, widths = bands.edges, np.bincount(bands.clusters)
         wide = np.flatnonzero(widths * 2 * _MOST_TICKS >= widths.sum()).tolist()

@@ -7,6 +7,7 @@ from core.gradebook.model import counted
 from core.results import Array, Result, SetAside, plain
 
 _FEW_STUDENTS = 60  # below this, even plain differences in strengths often go unconfirmed
+_FAR_AHEAD = 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +38,11 @@ class Chance:
     students: int
     evidence: float
     look_alikes: tuple[float, ...]
+
+    @property
+    def narrowly_missed(self) -> bool:
+        """Whether a single look-alike stands in the way, and the class is far ahead of all the others."""
+        return not self.patterned and self.evidence > _FAR_AHEAD * sorted(self.look_alikes)[-2] > 0
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,6 +79,8 @@ class Coclustering(Result):
             return f"{k} groups of students {what}"
         if self.table == "scores" and self.chance.students < _FEW_STUDENTS:
             return "No different strengths stand out, but there are too few students to rule them out"
+        if self.table == "scores" and self.chance.narrowly_missed:
+            return "Groups may have different strengths, but chance cannot be ruled out"
         if self.table == "scores":
             return "The blocks show level and difficulty, not topics"
         return "The blocks are no clearer than chance would make them"
@@ -99,6 +107,11 @@ class Coclustering(Result):
             return (
                 "A group may be ahead on some items and behind on others, but no more clearly than happens "
                 f"in {alike} level. In a class this small, the reteach lists are the better guide."
+            )
+        if chance.narrowly_missed:
+            return (
+                "One group is ahead of another on one set of items and behind it on a second, much more "
+                f"clearly than in all but one of {alike} level."
             )
         return (
             "No group is ahead of another on some items and behind it on others, beyond what happens in "

@@ -81,7 +81,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     expect(page.locator(".topic-list")).to_have_count(2)
     page.get_by_role("group", name="Groups shown").get_by_role("button", name="4").click()
     expect(page.locator("#blocks-groups li")).to_have_count(4)
-    first_group = page.locator("#block-details .fine").first.text_content()
+    first_group = page.locator("#block-details .fine").last.text_content()
 
     def click(card, across, down):
         area = page.locator(f"#blocks-{card}-card .nsewdrag")
@@ -94,7 +94,7 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     expect(page.locator("#block-group :checked")).to_have_text("Group 4")
     click("summary", 0.05, 0.35)
     expect(page.locator("#block-group :checked")).to_have_text("Group 2")
-    size = page.locator("#block-details strong").first.text_content()
+    size = page.locator("#block-details strong").last.text_content()
     expect(page.locator("#blocks-groups")).to_contain_text(f"Group 2, {size}")
     page.get_by_label("Group of students").press("ArrowUp")
     expect(page.locator("#block-details")).to_contain_text(first_group)
@@ -110,9 +110,9 @@ def test_blocks_are_picked_and_listed(open_page, served, drop, samples):
     assert wcag_faults(page) == []
 
 
-def test_a_long_list_opens_on_a_click_and_prints_whole(page, drop):
-    marks = "".join(f"S{row},{row % 6},{10 - row % 3}\n" for row in range(40))
-    drop(page, "long.csv", f"Name,Sums /10,Shapes /10\n{marks}".encode(), "blocks")
+def test_a_numbered_class_has_its_long_list_printed_whole_and_its_rows_named_right(page, drop):
+    marks = "".join(f"{row + 1},{row % 6},{10 - row % 3}\n" for row in range(40))
+    drop(page, "long.csv", f"Student ID,Sums /10,Shapes /10\n{marks}".encode(), "blocks")
     rows = page.locator(".topic-list tbody tr")
     expect(rows).to_have_count(12)
     page.get_by_role("button", name="Show 28 more").press("Enter")
@@ -121,3 +121,13 @@ def test_a_long_list_opens_on_a_click_and_prints_whole(page, drop):
     expect(rows).to_have_count(12)
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert rows.count() == 40
+
+    page.locator("#blocks-heatmap-card").scroll_into_view_if_needed()
+    ticks = page.locator("#blocks-heatmap-card .ytick text")
+    expect(ticks).to_have_count(40)
+    from_top = ticks.evaluate_all(
+        """all => all.sort((a, b) => a.getBoundingClientRect().y - b.getBoundingClientRect().y)
+            .map(tick => tick.textContent)"""
+    )
+    first_group = page.locator("#block-details .fine").last.text_content().split(" · ")
+    assert set(from_top[: len(first_group)]) == set(first_group)

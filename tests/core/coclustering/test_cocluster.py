@@ -1,5 +1,6 @@
 import gzip
 import json
+from dataclasses import replace
 
 import numba
 import numpy as np
@@ -14,6 +15,7 @@ from components.blocks.answer import answer, block_cards
 from components.blocks.heatmap import block_at, heatmap_chart
 from components.blocks.summaries import criterion_chart, summary_chart
 from core.coclustering.exploration import Exploration
+from core.coclustering.result import Chance
 from core.examples import EXAMPLES
 
 MEANS = np.array([[0.85, 0.85, 0.2, 0.5], [0.2, 0.85, 0.85, 0.2], [0.5, 0.15, 0.2, 0.85]])
@@ -169,7 +171,7 @@ def test_groups_are_explained_and_a_click_finds_its_block():
     assert exploration.set_names == ["Fractions + Equations", "Shapes"]
     assert exploration.describe(1) == "Below the class on Shapes (42% against 67%)."
     student = book.students[exploration.students(1)[0]]
-    assert block_at(exploration, book, "Shapes 2", student) == (1, 1)
+    assert block_at(exploration, book, "Shapes 2 ", f"{student} ") == (1, 1)
 
 
 def test_every_sample_can_be_shown(samples):
@@ -215,3 +217,10 @@ def test_a_tiny_class_is_not_given_a_block_for_each_mark(shape, top):
         marks = np.random.default_rng(seed).integers(0, top + 1, shape).astype(float)
         found = core.analyse(marks, "cocluster", table="scores", restarts=1, checks=False).suggested
         assert found.k * found.column_k <= marks.size / 2
+
+
+def test_a_class_that_only_one_look_alike_matches_is_not_said_to_differ_in_level_alone():
+    result = core.analyse(np.random.default_rng(0).random((8, 5)), "cocluster", k=2, column_k=2, checks=False)
+    near, far = (replace(result, chance=Chance(False, 500, own, (3.0, 9.6, 17.4))) for own in (14.5, 10.0))
+    assert "may have different strengths" in near.headline and "all but one" in near.explanation
+    assert "level and difficulty" in far.headline
