@@ -38,11 +38,3 @@ def chart_card(name: str, title: str, *controls: Any, chart: Chart | None = None
 def chart_output(name: str) -> Output:
     """What a callback declares in order to return a `Chart`, or None."""
     return Output({"chart": name}, "chart")
-
-
-def chart_outputs(name: str) -> list[Output]:
-    return [chart_output(name)]
-
-
-def chart_values(chart: Chart | None) -> list[Any]:
-    return [chart]

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
@@ -88,7 +89,7 @@ def as_text(view: View) -> str:
     """For the terminal."""
     exploration = view.exploration
     result, profiles = exploration.result, exploration.profiles
-    parts = [view.book.describe()]
+    parts = []
     if result.reason:
         parts.append(f"Algorithm: {exploration.method.title}. {result.reason}")
     if result.verdict:
@@ -99,10 +100,7 @@ def as_text(view: View) -> str:
         parts.append(
             f"{name}, {counted(len(rows), 'student')}. {profiles.descriptions[cluster]}\n  {members}"
         )
-    parts += [*method_text(view), text_table(_curves(view))]
-    if result.set_aside:
-        parts.append("Set aside:\n" + text_table(set_aside_columns(view.book, result.set_aside)))
-    return "\n\n".join([*parts, *view.book.cautions, *result.cautions])
+    return framed(view.book, result, result.set_aside, *parts, *method_text(view), text_table(_curves(view)))
 
 
 def _memberships(view: View) -> list[Column]:

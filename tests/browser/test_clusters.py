@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 import core
 from tests.browser.checks import charts_at_rest, fetched, tab_to, wcag_faults
 
+CALLBACK = re.compile("/_dash-update-component")
+
 
 def roster_rows(page):
     return page.locator("#roster .ag-row[row-id] [col-id=c0]")
@@ -126,9 +128,9 @@ def test_every_k_is_drawn_without_waiting_for_the_server(canvas_page):
     page = canvas_page
     page.wait_for_function("() => dash_component_api.getLayout('k-ahead').props.sent?.choices.length == 8")
     held = []
-    page.route("**/_dash-update-component", lambda route: held.append(route))
+    page.route(CALLBACK, lambda route: held.append(route))
     for k in (5, 2):
-        with page.expect_request("**/_dash-update-component"):
+        with page.expect_request(CALLBACK):
             page.locator(".k-picker button").nth(k - 1).click()
         expect(page.locator(".cluster")).to_have_count(k)
         expect(page.locator("#voronoi-card .js-fill")).to_have_count(k)
@@ -137,7 +139,7 @@ def test_every_k_is_drawn_without_waiting_for_the_server(canvas_page):
     # An answer that was asked for with names on must not land on the page without them.
     late, name = held[-1].fetch(), page.locator("#roster [row-id='0'] [col-id=c0]").inner_text()
     assert name.split(",")[0].split()[0] in late.text()
-    page.route("**/_dash-update-component", lambda route: route.continue_())
+    page.route(CALLBACK, lambda route: route.continue_())
     page.get_by_text("Hide names").click()
     expect(page.locator("#roster [row-id='0'] [col-id=c0]")).to_contain_text("Student ")
     held[-1].fulfill(response=late)
