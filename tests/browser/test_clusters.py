@@ -140,7 +140,7 @@ def test_every_k_is_drawn_without_waiting_for_the_server(canvas_page):
     late, name = held[-1].fetch(), page.locator("#roster [row-id='0'] [col-id=c0]").inner_text()
     assert name.split(",")[0].split()[0] in late.text()
     page.route(CALLBACK, lambda route: route.continue_())
-    page.get_by_text("Hide names").click()
+    page.get_by_role("switch", name="Hide names").click()
     expect(page.locator("#roster [row-id='0'] [col-id=c0]")).to_contain_text("Student ")
     held[-1].fulfill(response=late)
     charts_at_rest(page)
