@@ -149,7 +149,7 @@ class Learner:
     def _cluster(self, stretch: Floats, rough: bool) -> Ints:
         matrix = stretched(self.matrix, self.whole, stretch)
         if rough:
-            return search.quick(matrix, [self.k], self.check_options)[0].astype(np.int64)
+            return np.asarray(search.quick(matrix, [self.k], self.check_options)[0], np.int64)
         return search.sweep(matrix, [self.k], self.options, ignore)[0].labels.astype(np.int64)
 
     @staticmethod
