@@ -3,16 +3,15 @@
 import gc
 import logging
 import os
-from typing import Any
 
 from cohortlens.service.logs import JSON_LOGGING
-from core.errors import InputError
 
 # Analyses spread themselves over the cores, where the linear algebra's own threads only get in the way.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 gc.set_threshold(200_000)  # as the command does: a full collection stops every request for 100 ms
+logging.captureWarnings(True)
 
-wsgi_app = "cohortlens.web.gunicorn:load()"
+wsgi_app = "cohortlens.web.factory:create_server()"  # in each process, since threads do not outlive a fork
 bind = "0.0.0.0:8050"
 workers = int(os.environ.get("WEB_CONCURRENCY", "2"))
 worker_class = "gthread"
@@ -22,15 +21,3 @@ keepalive = 75  # longer than a proxy keeps its end, so that it never sends on a
 graceful_timeout = 8  # Docker kills after ten seconds
 control_socket_disable = True
 logconfig_dict = JSON_LOGGING
-
-
-def load() -> Any:
-    """Called in each process, since threads do not outlive a fork."""
-    from cohortlens.web.factory import create_server
-
-    logging.captureWarnings(True)
-    try:
-        return create_server()
-    except InputError as error:  # the log leaves out an exception's message, which here says what to do
-        logging.getLogger("cohortlens").error(error)
-        raise
