@@ -4,7 +4,6 @@ import json
 from collections.abc import Sequence
 from typing import Any, Literal
 
-import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
@@ -85,6 +84,8 @@ def editable_name(key: str, value: str, label: str, on_change: dict[str, Any]) -
 
 def search_box(name: str) -> Component:
     """For a grid of students."""
+    import dash_mantine_components as dmc  # slow to import, and the command line needs this module
+
     return dmc.TextInput(
         id=name, placeholder="Find a student", debounce=200, size="xs", **named("Find a student")
     )

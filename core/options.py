@@ -70,7 +70,7 @@ def option(default: Any, title: str, description: str, control: str | None = Non
 class Options(BaseModel):
     """What every method takes. Options are stored in recipes: never rename one or change its meaning."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     items: Names | None = option(
         None, "Items", "The columns to use, by name or key. All of them by default.", control="items"

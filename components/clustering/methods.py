@@ -3,15 +3,16 @@
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.util import find_spec
-from typing import Any
-
-from dash.development.base_component import Component
+from typing import TYPE_CHECKING, Any
 
 from components.clustering.view import View
 from components.tables import Column
 
+if TYPE_CHECKING:  # the command line need not wait for Dash
+    from dash.development.base_component import Component
 
-def method_cards(view: View) -> list[Component]:
+
+def method_cards(view: View) -> list["Component"]:
     """The method's own charts for the k that is shown."""
     return _own(view, "cards") or []
 
