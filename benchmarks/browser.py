@@ -132,7 +132,7 @@ def other_times(page: Page) -> Times:
         if name == "Blocks":
             groups = page.get_by_role("group", name="Groups shown")
             yield "Another k: blocks", another(page, groups, "all('#blocks-groups li').length")
-    names = "all('#factors-content .editable').length"
+    names = "all('#factor-list li').length"
     yield "Another k: factors", another(page, page.locator(".k-picker"), names)
     yield "`cfa`", follow(page, page.get_by_role("link", name="Test as a model"), "#factors-answer h2")
     for name in ("items", "epca"):

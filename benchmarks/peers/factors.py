@@ -34,9 +34,18 @@ def psych(code: str, target: float | None = None) -> tuple[Peer]:
 
 
 def loadings(answers: Answers) -> Quality:
-    """Each factor is set against its nearest, as their order is arbitrary. psych stops iterating early."""
+    """Each factor is set against its nearest, as their order is arbitrary."""
     ours, theirs = answers.ours.solution().loadings, answers.theirs
     return alike("loadings", np.abs(ours[:, :, None] - theirs[:, None, :]).max(axis=0).min(axis=1), 0, 0.02)
+
+
+def residuals(answers: Answers) -> Quality:
+    """In a small class psych stops short of the answer, so the loadings differ and the fit is compared."""
+    solution, correlations = answers.ours.solution(), answers.table.corr().to_numpy()
+    left = correlations - solution.loadings @ solution.factor_correlations @ solution.loadings.T
+    return lower_is_better(
+        "residuals", np.sqrt(np.mean(left[np.triu_indices_from(left, 1)] ** 2)), answers.theirs
+    )
 
 
 def parallel_count(table: pd.DataFrame) -> int:
@@ -105,9 +114,15 @@ _LAVAAN = InR(
     "cfa(gsub(',', '+', sub('=', '=~', model)), x, "
     "missing = if (anyNA(x)) 'fiml' else 'listwise')@test[[1]]$stat",
 )
-_PRINCIPAL_AXES = "fa(x, k, fm = 'pa')$loadings"
+_PRINCIPAL_AXES = "fa(x, k, fm = 'pa')"
 CONTESTS = [
-    Contest("factors", psych(_PRINCIPAL_AXES), loadings, {"k": 3, "correlation": "pearson"}, three_factors),
+    Contest(
+        "factors",
+        psych(f"{_PRINCIPAL_AXES}$rms"),
+        residuals,
+        {"k": 3, "correlation": "pearson"},
+        three_factors,
+    ),
     Contest(
         "factors polychoric",
         psych("fa(x, k, fm = 'pa', cor = 'poly', correct = 0)$loadings"),
@@ -116,7 +131,7 @@ CONTESTS = [
     ),
     Contest(
         "factors, principal axes with oblimin",
-        psych(_PRINCIPAL_AXES),
+        psych(f"{_PRINCIPAL_AXES}$loadings"),
         loadings,
         {"k": 5, "correlation": "pearson"},
         survey,
