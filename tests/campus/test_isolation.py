@@ -141,7 +141,8 @@ def test_another_teacher_sees_and_changes_nothing(campus, tour, addresses, teach
         return {name: sorted(campus.sql(query.format(name))) for name in owned}
 
     assert {f"{tour.home}/{slug}" for slug in PAGES} <= tour.telling
-    assert set(tour.requests) == {callback["output"] for callback in tour.client.callbacks}
+    # Each once, since Dash lets a callback replace another that has the same outputs.
+    assert sorted(tour.requests) == sorted(callback["output"] for callback in tour.client.callbacks)
     before, other = stored(), teacher()
     theirs, own = (
         home.rsplit("/", 1)[1] for home in (tour.home, other.add_class("own.csv", gradebook("Own")))
