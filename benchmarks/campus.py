@@ -21,7 +21,7 @@ import numpy as np
 
 import core
 from benchmarks.cases import simulated_marks
-from tests.campus.client import Client, as_text
+from tests.campus.client import Client, as_text, outputs_of
 from tests.campus.deployment import Deployment
 from tests.campus.provider import Provider
 
@@ -71,10 +71,16 @@ class Teacher:
         return time.perf_counter() - start
 
     def draw(self) -> None:
-        """The callbacks with which a browser draws a new result."""
-        for callback in self.client.callbacks:
-            if self.client.belongs(callback) and any(each["id"] == "edition" for each in callback["inputs"]):
-                self.client.call(callback, "job.data")
+        """The callbacks with which a browser draws a new result, and those that these set off."""
+        client, changed = self.client, ["edition.data"]
+        waiting = list(client.callbacks)
+        for cause in changed:
+            for callback in waiting.copy():
+                inputs = ("{id}.{property}".format(**each) for each in callback["inputs"])
+                if cause in inputs and client.belongs(callback):
+                    waiting.remove(callback)
+                    client.call(callback, cause)
+                    changed += map(".".join, outputs_of(callback))
 
     def work(self, checks: bool, every: float, until: float) -> list[float]:
         """At uneven intervals, and never waiting longer because the service is slow."""

@@ -175,7 +175,7 @@ def _only_echoes(answer, sent):
 
 def test_the_owner_gets_each_download_and_it_is_audited(campus, tour):
     downloads = [link for link in tour.links if "." in urlsplit(link).path and "/assets/" not in link]
-    assert {"analyses", "reports", "recipes"} <= {link.split("/")[2] for link in downloads}
+    assert {"csv", "xlsx", "html", "json"} <= {urlsplit(link).path.rsplit(".", 1)[1] for link in downloads}
     for link in downloads:
         assert SECRET in readable(tour.client.get(link)), link
     audited = {row[0] for row in campus.sql("SELECT detail FROM audit WHERE action = 'exported'")}
