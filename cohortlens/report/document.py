@@ -88,19 +88,16 @@ class Report:
     def _sayable(self, cautions: Sequence[str]) -> list[str]:
         return [text for text in cautions if not (self.nameless and _SMALL_COUNT.search(text))]
 
-    def _methods(self) -> str:
-        sentences = [
-            text
-            for _, finding, _ in self._findings
-            for text in (finding.method, *self._sayable(finding.small_print))
-        ]
+    def _methods(self) -> list[str]:
+        """In paragraphs."""
+        used = [" ".join([each.method, *self._sayable(each.small_print)]) for _, each, _ in self._findings]
         left_out = [
             f"Not answered: {question.words}" + ("" if self.nameless else f" {outcome}")
             for question, outcome in self.outcomes
             if isinstance(outcome, str)
         ]
         made = f"Made with Cohortlens {__version__} on {date.today():%Y-%m-%d}, from the recipes below."
-        return " ".join([*sentences, *left_out, made])
+        return [*used, *left_out, made]
 
     def _recipe(self, recipe: Recipe) -> str:
         values: dict[str, Any] = dict(vars(recipe))
@@ -118,7 +115,7 @@ class Report:
         parts = [f"<h1>{escape(self._title)}</h1>", _paragraph(self._about(), "fine"), f"<ul>{summary}</ul>"]
         for question, finding, _ in self._findings:
             parts += ["<section>", *self._section(question, finding), "</section>"]
-        parts += ["<section><h2>Methods</h2>", _paragraph(self._methods())]
+        parts += ["<section><h2>Methods</h2>", *map(_paragraph, self._methods())]
         terms = terms_in(re.sub(r"<[^>]*>", " ", "".join(parts)))
         parts += [f"<pre>{escape(self._recipe(recipe), quote=False)}</pre>" for *_, recipe in self._findings]
         entries = "".join(f"<dt>{escape(term.name)}</dt><dd>{escape(term.meaning)}</dd>" for term in terms)
@@ -146,7 +143,7 @@ class Report:
 
     def _workbook(self) -> bytes:
         findings = self._findings
-        about = {"Class": self._title, "File": self._about(), "Methods": self._methods()}
+        about = {"Class": self._title, "File": self._about(), "Methods": " ".join(self._methods())}
         about |= {f"Recipe: {question.words}": self._recipe(recipe) for question, _, recipe in findings}
         sheets: dict[str, Sequence[Column]] = {
             "Findings": [

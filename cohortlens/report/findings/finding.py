@@ -11,7 +11,7 @@ from core.gradebook.model import Gradebook
 
 SMALLEST_GROUP = 5  # students, for whom a report without names may give a figure
 SMALL_CLASS = 100  # students, below which patterns among items are rough
-_EVERYDAY_TERMS = {"Band", "Cluster", "Difficulty", "Factor", "Mastery mark"}
+_EVERYDAY_TERMS = {"Band", "Cluster", "Difficulty", "Factor", "Look-alike", "Mastery mark"}
 
 
 def is_technical(text: str) -> bool:

@@ -13,7 +13,7 @@ from core.gradebook.model import shortened
 _MOST_LINES, _LONGEST_LABEL = 3, 30
 # The full reasons may be technical, count a few students, or name a small section.
 _PLAIN_REASONS: dict[Fault, str] = {
-    "backwards": "Students who do well on the other items do worse here. Check its answer key.",
+    "backwards": "It runs against the other items. Unless it is worded in reverse, check its answer key.",
     "hard": "It is very hard.",
     "unrelated": "Its marks do not follow the other items. It may be unclear, or about something else.",
     "gap": "It differs between sections or versions.",
@@ -45,7 +45,7 @@ def find(source: Source, result: ItemAnalysis) -> Finding:
         }
 
     explanation = (
-        "Each dot is an item. The higher it stands, the better it tells apart those who do well on the rest."
+        "Each dot is an item. The higher it stands, the more closely it follows the others, as it should."
     )
     explanation += " In a class of this size, only a glaring fault shows." * (review.students < SMALL_CLASS)
     return Finding(
@@ -67,7 +67,7 @@ def _reason(flag: Flag) -> str:
 def _chart(review: Review) -> Chart:
     """That of the item analysis, with everyday words on its axes."""
     chart = item_chart(review)
-    layout, titles = chart.figure["layout"], {"xaxis": "Average mark", "yaxis": "Tells students apart →"}
+    layout, titles = chart.figure["layout"], {"xaxis": "Average mark", "yaxis": "Follows the other items →"}
     axes = {
         name: layout[name] | {"title": layout[name]["title"] | {"text": text}}
         for name, text in titles.items()

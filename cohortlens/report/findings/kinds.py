@@ -1,11 +1,13 @@
 """Kinds of learner, or no sign of any."""
 
+import re
 from dataclasses import replace
+from itertools import filterfalse
 
 import numpy as np
 
 from cohortlens.report.clusters import profile_columns, roster
-from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source
+from cohortlens.report.findings.finding import SMALLEST_GROUP, Finding, Source, is_technical
 from cohortlens.report.spreadsheets import Sheets
 from components.chart import Chart
 from components.clustering.curves import look_alike_chart
@@ -26,7 +28,9 @@ def find(source: Source, result: Clustering) -> Finding:
     names = zip(exploration.cluster_keys, exploration.default_names, strict=True)
     view = View(exploration, source.book, tuple(source.renames.get(*pair) for pair in names))
     verdict, profiles = result.verdict, exploration.profiles
-    explanation = verdict.explanation if verdict else "They may be slices of one continuous spread."
+    reasons = verdict.explanation if verdict else "They may be slices of one continuous spread."
+    first, *more = re.split(r"(?<=\.) (?=[A-Z])", reasons)
+    explanation = " ".join([first, *filterfalse(is_technical, more)])
     shown = list(range(len(view.names)))
     if source.nameless:
         shown = _large_enough(profiles.sizes)
@@ -78,7 +82,7 @@ def find(source: Source, result: Clustering) -> Finding:
             (f"{view.names[at]}, {counted(profiles.sizes[at], 'student')}", profiles.descriptions[at])
             for at in shown[:_MOST_LINES]
         ],
-        result.cautions,
+        [*result.cautions, *filter(is_technical, more)],
         figures,
         tables,
     )

@@ -22,7 +22,7 @@ _MEANINGS = {
     "chance": "Marks that are shuffled among the students show patterns as strong.",
     "general": "Students who do well on one item tend to do well on the others.",
     "one": "Students who do well on one of those tend to do well on the others. The rest go their own way.",
-    "several": "Each colour is a set of items on which the same students tend to do well.",
+    "several": "Each colour is a set of items whose marks rise and fall together.",
 }
 _ROUGH = " With so few students this is rough, and another class may sort some items differently."
 
