@@ -5,17 +5,18 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
-import dash_mantine_components as dmc
 from dash import html
 from dash.development.base_component import Component
 
-from components.controls import action, button, card, fold, line
+from components.controls import Part, action, button, card, fold, line, static
 from components.grid import grid
 from core.errors import InputError
 from core.gradebook.choices import Choices
-from core.gradebook.model import Gradebook, LongRole, Reading, Unmatched, counted
+from core.gradebook.model import Gradebook, LongRole, Reading, Unmatched, counted, shortened
+from core.gradebook.scales import SCALE_OF
 
 _MOST_LISTED = 100
+_HEADING_LENGTH = 44
 _ROLES = {
     "item": "Item (marks)",
     "attribute": "Attribute (filter)",
@@ -68,11 +69,9 @@ def settings(reading: Reading | None, choices: Choices) -> list[Component]:
             {None: "As detected", "best": "Keep the best", "separate": "Are different students"},
         ),
     ]
-    words = (
-        [_word(word, value) for word, value in list(reading.word_values.items())[:_MOST_LISTED]]
-        if reading
-        else []
-    )
+    # Not in the order of their values, or the boxes would move while they are filled in.
+    met = sorted(list(reading.word_values.items())[:_MOST_LISTED], key=_word_order) if reading else []
+    words = [_word(word, value) for word, value in met]
     parts = [html.Div(common, className="fields"), fold("More choices", html.Div(rare, className="fields"))]
     if words:
         parts += [
@@ -98,7 +97,8 @@ def columns_card(reading: Reading, book: Gradebook | None) -> Component:
         rows.append(
             {
                 "id": key,
-                "heading": heading or "(no heading)",
+                "heading": shortened(heading, _HEADING_LENGTH) or "(no heading)",
+                "whole": heading,
                 "roles": _ROLES[role],
                 "max_points": (f"{item.max_points:g}" if item.max_points else "–") if item else "",
                 "kinds": _KINDS[item.kind] if item else "",
@@ -120,15 +120,15 @@ def columns_card(reading: Reading, book: Gradebook | None) -> Component:
     }
     listed = {"cellEditor": {"function": "ListEditor"}}
     definitions = [
-        {"field": "heading", "headerName": "Column", "flex": 3, "tooltipField": "heading"},
-        {"field": "roles", "headerName": "Role", "width": 200, "editable": True, "cellClass": "changeable"}
+        {"field": "heading", "headerName": "Column", "flex": 5, "tooltipField": "whole"},
+        {"field": "roles", "headerName": "Role", "width": 170, "editable": True, "cellClass": "changeable"}
         | listed
         | {"cellEditorParams": {"function": f"({{values: {choices}}})"}},
-        {"field": "max_points", "headerName": "Out of", "width": 110} | for_items,
+        {"field": "max_points", "headerName": "Out of", "width": 90} | for_items,
         {
             "field": "kinds",
             "headerName": "Kind",
-            "width": 170,
+            "width": 140,
             "cellEditorParams": {"values": list(_KINDS.values())},
         }
         | listed
@@ -189,38 +189,44 @@ def left_out_rows(book: Gradebook) -> Component | None:
         )
         for entry in entries[:_MOST_LISTED]
     ]
-    return card("Rows left out", _capped(lines, len(entries))) if entries else None
+    return static(card("Rows left out", _capped(lines, len(entries)))) if entries else None
 
 
 def unmatched_list(students: Sequence[Unmatched]) -> Component | None:
     """Those who are not in every file."""
     lines = [line(student.name, student.reason) for student in students[:_MOST_LISTED]]
     title = f"Not in every file: {counted(len(students), 'student')}"
-    return fold(title, _capped(lines, len(students)), open=len(students) <= 10) if students else None
+    return static(fold(title, _capped(lines, len(students)), open=len(students) <= 10)) if students else None
 
 
 def _capped(lines: list[Component], count: int) -> Component:
-    rest = [line(f"{count - len(lines):,} more", "`cohortlens inspect --json` lists them all.")] * (
-        count > len(lines)
-    )
+    rest = [line(f"{count - len(lines):,} more", "Only the first are listed.")] * (count > len(lines))
     return html.Ul(lines + rest, className="lines")
 
 
 def _select(field: str, label: str, options: Mapping[Any, str], current: Any) -> Component:
-    entries = [
-        html.Option(text, value=json.dumps(value), selected=value == current)
-        for value, text in options.items()
-    ]
-    control = html.Select(entries, id=f"choice-{field}", **action("reading-change", field=field, listed=True))
-    return html.Div([html.Label(label, htmlFor=f"choice-{field}"), control], className="select")
+    return Part(
+        "ReadingChoice",
+        key=field,
+        label=label,
+        value=json.dumps(current if current in options else next(iter(options))),
+        options=[(json.dumps(value), text) for value, text in options.items()],
+        attributes=action("reading-change", field=field, listed=True),
+    )
+
+
+def _word_order(entry: tuple[str, float | None]) -> tuple[bool, float, str]:
+    """Those of a known scale first, from its top down."""
+    word = entry[0]
+    usual = SCALE_OF[word].values.get(word) if word in SCALE_OF else None
+    return usual is None, -(usual or 0), word
 
 
 def _word(word: str, value: float | None) -> Component:
-    return dmc.TextInput(
-        id={"word": word},
-        label=word.upper() if len(word) <= 3 else word,
+    return Part(
+        "ReadingChoice",
+        key=word,
+        label=word.upper() if len(word) <= 2 else word,
         value="" if value is None else f"{value:g}",
-        placeholder="blank",
-        debounce=True,
-        **action("reading-change", field="word_values", key=word, typed=True),
+        attributes=action("reading-change", field="word_values", key=word, typed=True),
     )

@@ -1,5 +1,7 @@
 from playwright.sync_api import expect
 
+from tests.browser.checks import wcag_faults
+
 
 def to_data(page):
     page.get_by_role("link", name="Was my file read correctly?").click()
@@ -21,8 +23,8 @@ def test_choices_are_saved_and_put_earlier_results_out_of_date(canvas_page, fini
     page.locator("#columns input[type=text]").fill("12,5")
     page.keyboard.press("Enter")
     expect(page.locator("#table")).to_contain_text("Homework 1 /12.5")
-    page.locator("#table").get_by_text("Ashquist, Ines").click()
-    page.get_by_role("button", name="Leave out Ashquist, Ines").click()
+    page.locator("#table").get_by_text("Ashquist, Ines").press("Space")
+    page.get_by_role("button", name="Leave out Ashquist, Ines").press("Enter")
     expect(reading).to_contain_text("23 students")
     page.get_by_label("A blank means").select_option(label="Zero, unless excused")
     expect(page.locator("#table .ag-row[row-id='8'] [col-id=c2]")).to_have_text("0")
@@ -50,10 +52,17 @@ def test_letters_can_be_given_other_values_and_the_table_turned(page, drop, samp
     page.keyboard.press("Enter")
     expect(page.locator("#alert")).to_contain_text("“many” is not a number")
     page.get_by_label("B", exact=True).fill("77")
-    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    page.keyboard.type("66")  # while the page is drawn again
     expect(page.locator("#table")).to_contain_text("77")
-    page.get_by_label("Students run").select_option(label="Down the side")
+    expect(page.get_by_label("B-", exact=True)).to_be_focused(timeout=5_000)
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("B-", exact=True)).to_have_value("66", timeout=5_000)
+    assert wcag_faults(page) == []
+    page.get_by_label("Students run").focus()
+    page.keyboard.press("ArrowUp")
     expect(reading).to_contain_text("8 students, 14 items")
+    expect(page.get_by_label("Students run")).to_be_focused(timeout=5_000)
 
 
 def test_another_sheet_can_be_chosen(page, drop, samples, finished):

@@ -1,4 +1,7 @@
 import json
+import re
+import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -107,6 +110,14 @@ def test_reading_a_plain_file_waits_for_no_needless_import(gradebook):
     assert not any(name in finished.stderr for name in ("pandas.core", "clevercsv"))
 
 
+def test_a_command_of_its_own_loads_neither_dash_nor_the_compiler(run, gradebook):
+    _, text, _ = run("run", "kmeans", gradebook)  # leaves the kernels in the cache
+    command = [sys.executable, "-X", "importtime", "-m", "cohortlens", "run", "kmeans", gradebook]
+    finished = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert finished.stdout == text
+    assert [name for name in ("dash.html", "numba.np.linalg", "pandas.core") if name in finished.stderr] == []
+
+
 def test_a_port_in_use_is_named(run):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         code, _, errors = run("--no-browser", "--port", taken.getsockname()[1])
@@ -170,3 +181,24 @@ def test_the_manual_lists_every_method():
     manual = (Path(__file__).parents[2] / "docs" / "scripting.md").read_text("utf-8")
     table = manual.partition("## Methods")[2].partition("## Options")[0]
     assert [name for name in METHODS if f"`{name}`" not in table] == []
+
+
+@pytest.mark.parametrize("page", ["scripting.md", "files.md"])
+def test_the_examples_of_the_manual_run(run, samples, tmp_path, monkeypatch, page):
+    manual = (Path(__file__).parents[2] / "docs" / page).read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(samples / "canvas_gradebook.csv", "grades.csv")
+    shutil.copy(samples / "teacher_markbook.xlsx", "markbook.xlsx")
+    Path("quiz.csv").write_text("Name,Oral /5\nInes Ashquist,4\nMilo Zelolby,3\n")
+    names, examples = {}, re.findall(r"^```(\w*)\n(.*?)^```", manual, re.DOTALL | re.MULTILINE)
+    assert examples
+    for language, example in examples:
+        if language == "python":
+            exec(example, names)
+            continue
+        for line in example.splitlines():
+            command, _, target = line.partition(" > ")
+            code, text, errors = run(*shlex.split(command)[1:])
+            assert (code, errors) == (0, ""), line
+            if target:
+                Path(target).write_text(text)

@@ -65,16 +65,22 @@ def _questions(error: InputError, unread: list[Source]) -> list[Component]:
 def _cautions(book: Gradebook) -> list[Component]:
     if names_hidden() and book.cautions:
         return [notice("The notes on the reading may name students, so they are hidden with the names.")]
-    return [notice(caution, tone="caution") for caution in book.cautions]
+    here = (
+        text.replace("on the Data page", "below").replace("On the Data page", "Below,")
+        for text in book.cautions
+    )
+    return [notice(text, tone="caution") for text in here]
 
 
 def _table(visit: Visit, book: Gradebook) -> Component:
     shown = as_shown(book, visit.revision)
-    blanks = "Blanks are left blank, and are never counted as zero unless you choose so below."
+    zeroed = any(choices.get("blanks") == "zero" for choices in book.choices)
+    blanks = "Blanks count as zero, as you chose below." if zeroed else "Blanks are not counted as zero."
     return card(
         "The table as it was read",
         html.P(
-            f"{blanks} Select a student to leave them out, or to erase them for good.", className="sentence"
+            f"{blanks} Click a student, or press Space on their row, to leave them out or erase them.",
+            className="sentence",
         ),
         student_grid("table", book_columns(shown)),
         reading.unmatched_list(shown.unmatched),
@@ -111,7 +117,7 @@ def _choices(visit: Visit, source: Source) -> dict[str, list[Any]]:
     decisions = getattr(source.outcome, "reading", None)
     undo = [button("Undo all my choices", **action("reading-change", all={}))] * (source.choices != Choices())
     return {
-        f"settings-{visit.revision.id}": [
+        f"settings-{source.upload_id}": [
             card("How the file is read", *reading.settings(decisions, source.choices), tools=undo)
         ],
         f"columns-{source.upload_id}": [reading.columns_card(decisions, book)] if decisions else [],
