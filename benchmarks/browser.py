@@ -158,7 +158,7 @@ def journey(page: Page, link: str, folder: Path, size: str, seed: int, blanks: f
         case(method, size, seed, blanks)[0].to_csv(file := folder / f"{method}-{size}.csv")
         return file
 
-    yield "File to first finding", upload(page, link, file_for("kmeans"))
+    yield "File to first finding", upload(page, link, file_for("guided"))
     yield from clusters_times(page)
     yield from other_times(page)
     upload(page, link, file_for("sia"))

@@ -24,7 +24,7 @@ def ahead(store: str) -> Component:
 
 def ahead_output(store: str) -> Output:
     """What a callback declares in order to return `sent_ahead`."""
-    return Output(f"{store}-ahead", "sent")
+    return Output(f"{store}-ahead", "sent", allow_duplicate=True)  # pages share the id
 
 
 def nearest_first(ks: Iterable[int], shown: int) -> list[int]:
