@@ -15,8 +15,8 @@ from benchmarks.cases import SIZES
 Outcome = TypeVar("Outcome")
 Clock = Callable[[], float]
 
-BUDGET = 0.2  # seconds of repeats for one figure
-LONG_RUN = 1.0  # seconds, beside which a cold start is negligible
+BUDGET = 0.15  # seconds of repeats for one figure
+LONG_RUN = 0.7  # seconds, beside which a cold start is negligible
 
 
 def median_seconds(

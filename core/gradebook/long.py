@@ -107,7 +107,8 @@ class LongReader:
 
         row_students, students = _renumbered(who, rows, len(keys))
         # Those who appear only in rows that do not count are still in the class.
-        students = np.concatenate([students, np.setdiff1d(np.flatnonzero(in_class), students)])
+        in_class[students] = False
+        students = np.concatenate([students, np.flatnonzero(in_class)])
         row_items, columns = _renumbered(what, rows, len(items))
         check_class_size(len(students), len(columns))
         marks = self._marks(rows)
