@@ -18,6 +18,7 @@ _RESAMPLES = 40
 _LARGEST_RESAMPLE = 2_000  # students
 _KEPT = 0.8  # of the class, where students are drawn without repeats
 _ABSENT = -2  # the label of a student who was not drawn and cannot be placed afterwards
+_OUT_OF_REACH = 1e15  # for the centre of an empty cluster
 _HELD_LABELS = 20_000_000
 
 
@@ -90,8 +91,11 @@ def _nearest(points: Points, sample: Floats, found: Labels) -> Labels:
         means, counts = np.zeros((most, sample.shape[1])), np.zeros((most, sample.shape[1]))
         fill_means(sample, found[place], means, counts)
         for cluster in range(most):
+            marks = 0.0
+            for count in counts[cluster]:
+                marks += count
             for item in range(sample.shape[1]):
-                centres[place, cluster, item] = means[cluster, item]
+                centres[place, cluster, item] = means[cluster, item] if marks else _OUT_OF_REACH
     nearest = np.empty((len(found), len(points.tiles) * TILE), np.int32)
     for tile in range(len(points.tiles)):
         for place in range(len(found)):

@@ -33,9 +33,9 @@ def find_states(items: Sequence[Item], before: Ints, after: Ints, wanted: str, m
     states = States(tuple(item.name for item in items), np.arange(len(items)))
     if wanted == "kinds" or (wanted == "auto" and len(items) > most):
         kinds, of_item = np.unique([_kind(item) for item in items], return_inverse=True)
-        if 1 < len(kinds) < len(items) and (wanted == "kinds" or 2 < len(kinds) <= len(items) / 2):
+        if len(kinds) > 1 and (wanted == "kinds" or 2 < len(kinds) <= len(items) / 2):
             caution = f"The {len(items):,} activities are read as {counted(len(kinds), 'kind')} of activity."
-            states = States(tuple(kinds.tolist()), of_item, (caution,))
+            states = States(tuple(kinds.tolist()), of_item, (caution,) * (len(kinds) < len(items)))
         elif wanted == "kinds":
             raise InputError(
                 "The log does not sort its activities into several kinds. Give it a column “Category”, or "

@@ -199,3 +199,11 @@ def test_the_verdict_sees_long_thin_groups_side_by_side(apart, blanks):
     assert result.distinct_groups == bool(apart)
     if apart:
         assert adjusted_rand_score(truth, result.solution().labels) > 0.95
+
+
+def test_the_verdict_counts_three_long_groups_among_many_items():
+    generator, truth = np.random.default_rng(3), np.arange(150) % 3
+    cloud = generator.normal(size=(150, 10)) * [12, *[1] * 9] + np.outer(truth, 8 * np.eye(10)[1])
+    result = core.analyse(50 + cloud @ np.linalg.qr(generator.normal(size=(10, 10)))[0], "gmm")
+    assert result.verdict.headline == "This class has 3 distinct groups."
+    assert adjusted_rand_score(truth, result.solution().labels) > 0.95

@@ -134,3 +134,10 @@ def test_what_has_no_order_is_refused():
         clustered(as_log([[0, 1, 0, 1]] * 3), items=["Activity 0"])
     with pytest.raises(core.InputError, match="several kinds"):
         clustered(as_log([[0, 1, 0, 1]] * 3), states="kinds")
+
+
+def test_a_log_with_one_activity_of_each_kind_can_be_read_as_kinds(samples):
+    result = core.analyse(
+        core.read_gradebook(samples / "moodle_logs.csv"), "sequences", states="kinds", checks=False
+    )
+    assert result.to_dict()["states"] == ["Assignment", "File", "Forum", "Page", "Quiz", "URL"]
