@@ -8,6 +8,7 @@ from dash import Output
 from dash.development.base_component import Component
 
 from components.controls import Part
+from components.encoding import encoded
 from components.theme import Figure
 
 
@@ -21,9 +22,9 @@ class Chart:
     body: Sequence[Sequence[Any]]
     height: int = 280
 
-    def to_plotly_json(self) -> dict[str, Any]:
+    def to_plotly_json(self) -> Any:
         """How Dash sends it."""
-        return vars(self) | {"head": list(self.head), "body": [list(row) for row in self.body]}
+        return encoded(vars(self))
 
 
 def chart_card(name: str, title: str, *controls: Any, chart: Chart | None = None) -> Component:

@@ -7,6 +7,8 @@ from typing import Any, Literal
 from dash import html
 from dash.development.base_component import Component
 
+from components.encoding import encoded
+
 
 class ScriptedComponent(Component):
     """A React component of our own: a subclass's `_namespace` and `_type` name it in a script of assets/."""
@@ -14,7 +16,12 @@ class ScriptedComponent(Component):
     def __init__(self, **properties: Any) -> None:
         self._prop_names = self.available_properties = list(properties)
         self._valid_wildcard_attributes = self.available_wildcard_properties = []
-        super().__init__(**properties)
+        super().__init__()
+        vars(self).update(properties)  # for each one that it is given, Dash would try to import the namespace
+
+    def to_plotly_json(self) -> dict[str, Any]:
+        whole: dict[str, Any] = super().to_plotly_json()
+        return whole | {"props": encoded(whole["props"])}
 
 
 class Part(ScriptedComponent):
@@ -29,9 +36,7 @@ class Part(ScriptedComponent):
 
 def static(content: Component | Sequence[Any] | None) -> Component | None:
     """HTML and scripted components that no callback names, as one component: it is drawn much sooner."""
-    if content is None:
-        return None
-    return Part("Static", content=content.to_plotly_json() if isinstance(content, Component) else content)
+    return None if content is None else Part("Static", content=content)
 
 
 def later(content: Any, height: int = 0, **properties: Any) -> Component:

@@ -9,9 +9,9 @@ from typing import Any
 
 from dash import Output
 from dash.development.base_component import Component
-from plotly.io.json import to_json_plotly
 
 from components.controls import Part
+from components.encoding import as_json
 
 _MOST_CHARACTERS = 950_000  # so that two fit in one response
 _MOST_SECONDS = 0.6
@@ -45,7 +45,7 @@ def sent_ahead(
         for output, value in zip(outputs, draw(detail), strict=True):
             _, properties = changes.setdefault(output.component_id_str(), (output.component_id, {}))
             properties[output.component_property] = value
-        text = to_json_plotly(list(changes.values()))  # parsed only if it is picked
+        text = as_json(list(changes.values())).decode()  # parsed only if it is picked
         if (room := room - len(text) - text.count('"') - text.count("\\")) < 0:
             break
         choices.append([detail, text])
