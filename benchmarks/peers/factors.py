@@ -34,13 +34,18 @@ def psych(code: str, target: float | None = None) -> tuple[Peer]:
 
 
 def loadings(answers: Answers) -> Quality:
-    """Each factor is set against its nearest, as their order is arbitrary.
-
-    psych stops iterating early, which shows most in a class: with `min.err = 1e-9` a gap of 0.03 vanishes.
-    """
+    """Each factor is set against its nearest, as their order is arbitrary."""
     ours, theirs = answers.ours.solution().loadings, answers.theirs
-    gaps = np.abs(ours[:, :, None] - theirs[:, None, :]).max(axis=0).min(axis=1)
-    return alike("loadings", gaps, 0, 0.02 if len(answers.table) > 100 else 0.05)
+    return alike("loadings", np.abs(ours[:, :, None] - theirs[:, None, :]).max(axis=0).min(axis=1), 0, 0.02)
+
+
+def residuals(answers: Answers) -> Quality:
+    """In a small class psych stops short of the answer, so the loadings differ and the fit is compared."""
+    solution, correlations = answers.ours.solution(), answers.table.corr().to_numpy()
+    left = correlations - solution.loadings @ solution.factor_correlations @ solution.loadings.T
+    return lower_is_better(
+        "residuals", np.sqrt(np.mean(left[np.triu_indices_from(left, 1)] ** 2)), answers.theirs
+    )
 
 
 def parallel_count(table: pd.DataFrame) -> int:
