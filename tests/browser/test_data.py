@@ -48,6 +48,12 @@ def test_letters_can_be_given_other_values_and_the_table_turned(page, drop, samp
     drop(page, "art.csv", (samples / "teacher_students_in_columns.csv").read_bytes(), "clusters")
     finished(page)
     reading = to_data(page)
+    page.get_by_label("Find a student").focus()
+    for key in ("Tab", "ArrowDown", "Space"):
+        page.keyboard.press(key)
+    expect(page.get_by_role("button", name="Leave out René Asharrel")).to_be_visible(timeout=20_000)
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Choose a file")).to_be_focused(timeout=5_000)
     page.get_by_label("B", exact=True).fill("many")
     page.keyboard.press("Enter")
     expect(page.locator("#alert")).to_contain_text("“many” is not a number")
