@@ -52,12 +52,8 @@
     return h("div", { ref: area, className: "plot", style: { height } }, h("div"));
   }
 
-  function Numbers({ head, body }) {
-    const [open, setOpen] = React.useState(false);
-    const table = open && h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensParts.Table, { data: { head, body } }));
-    const onToggle = ({ target }) => setOpen(target.open);
-    return h("details", { className: "fold", onToggle }, h("summary", null, "Show the numbers"), table);
-  }
+  const Numbers = (data) =>
+    h(cohortlensParts.Fold, { title: "Show the numbers" }, h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensParts.Table, { data })));
 
   function ChartCard({ name, title, chart, children, setProps }) {
     const card = React.useRef();

@@ -40,14 +40,20 @@
     watcher.observe(element);
   }
 
-  function Later({ children, height, className }) {
+  function Later({ children, height }) {
     const [ready, setReady] = React.useState(false);
     const place = React.useRef();
     React.useLayoutEffect(() => whenSeen(place.current, () => setReady(true)), []);
-    return React.createElement("div", { ref: place, className, style: { minHeight: height } }, ready && children);
+    return React.createElement("div", { ref: place, style: { minHeight: height } }, ready && children);
+  }
+
+  function Fold({ title, children }) {
+    const [opened, setOpened] = React.useState(false);
+    const summary = React.createElement("summary", null, title);
+    return React.createElement("details", { className: "fold", onToggle: () => setOpened(true) }, summary, opened && children);
   }
 
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, postpone, true);
   addEventListener("beforeprint", () => [...waiting.keys()].forEach(finish));
-  Object.assign((window.cohortlensParts ??= {}), { Later, whenSeen });
+  Object.assign((window.cohortlensParts ??= {}), { Fold, Later, whenSeen });
 })();

@@ -1,4 +1,4 @@
-// Content that Dash need not watch. See `static`, `small_table` and `editable_name` in components/controls.py.
+// Content that Dash need not watch. See components/controls.py.
 (() => {
   const h = React.createElement;
 
@@ -20,6 +20,21 @@
     return h("div", { className: "editable" }, h("input", { ref: field, defaultValue: value, onKeyDown, ...attributes }), pencil);
   }
 
+  // `options` makes it a list. The server's value is taken only when that changes, so typing is not undone.
+  function Choice({ label, value, options, attributes }) {
+    const control = React.useRef(), id = React.useId();
+    React.useEffect(() => void (control.current.value = value), [value]);
+    const shared = { ...attributes, id, ref: control, defaultValue: value };
+    return h(
+      "div",
+      { className: "select" },
+      h("label", { htmlFor: id }, label),
+      options
+        ? h("select", shared, options.map(([key, text]) => h("option", { key, value: key }, text)))
+        : h("input", { ...shared, placeholder: "blank", autoComplete: "off" }),
+    );
+  }
+
   function element(node) {
     if (Array.isArray(node)) return h(React.Fragment, null, ...node.map(element));
     if (!node?.type) return node;
@@ -28,5 +43,5 @@
     return h(kind, { key: properties.id, ...properties }, ...[children ?? []].flat().map(element));
   }
 
-  Object.assign((window.cohortlensParts ??= {}), { Table, EditableName, Static: ({ content }) => element(content) });
+  Object.assign((window.cohortlensParts ??= {}), { Table, Choice, EditableName, Static: ({ content }) => element(content) });
 })();

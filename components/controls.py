@@ -39,9 +39,9 @@ def static(content: Component | Sequence[Any] | None) -> Component | None:
     return None if content is None else Part("Static", content=content)
 
 
-def later(content: Any, height: int = 0, **properties: Any) -> Component:
+def later(content: Any, height: int = 0) -> Component:
     """Drawn once it is in sight or the page is quiet. What a callback sets in it sooner does not show."""
-    return Part("Later", children=content, height=height, **properties)
+    return Part("Later", children=content, height=height)
 
 
 def action(store: str, **detail: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, html
 from dash.development.base_component import Component
 
-from components.controls import Part, fold, later, named
+from components.controls import Part, named
 from core.errors import InputError
 from core.gradebook.model import Item
 from core.limits import MAX_K
@@ -47,9 +47,8 @@ def method_form(
         if control not in _ELSEWHERE:
             field = _field(name, schema, getattr(options, name), items, attributes)
             (prominent if control in _PROMINENT else folded).append(field)
-    more = fold(
-        "More settings", html.P(method.summary, className="sentence"), later(folded, className="fields")
-    )
+    rest = [html.P(method.summary, className="sentence"), html.Div(folded, className="fields")]
+    more = Part("Fold", title="More settings", children=rest)  # drawn only once it is opened
     return html.Div([html.Div(prominent, className="fields"), more])
 
 

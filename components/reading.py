@@ -208,7 +208,7 @@ def _capped(lines: list[Component], count: int) -> Component:
 
 def _select(field: str, label: str, options: Mapping[Any, str], current: Any) -> Component:
     return Part(
-        "ReadingChoice",
+        "Choice",
         key=field,
         label=label,
         value=json.dumps(current if current in options else next(iter(options))),
@@ -226,7 +226,7 @@ def _word_order(entry: tuple[str, float | None]) -> tuple[bool, float, str]:
 
 def _word(word: str, value: float | None) -> Component:
     return Part(
-        "ReadingChoice",
+        "Choice",
         key=word,
         label=word.upper() if len(word) <= 2 else word,
         value="" if value is None else f"{value:g}",

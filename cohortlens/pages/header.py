@@ -8,7 +8,7 @@ from dash import Dash, Input, State, dcc, html
 from dash.development.base_component import Component
 
 from cohortlens.pages.visit import Visit, Where, class_path, go_to, names_hidden, on_action, workspace
-from components.controls import button, named
+from components.controls import button, named, static
 from components.glossary import TERMS
 from components.names import without_naming_attributes
 from components.tables import attribute_label
@@ -34,9 +34,11 @@ def header(visit: Visit, slug: str, where: Where, *tools: Any) -> Component:
     controls = [*(_filter(book, where) if isinstance(book, Gradebook) else []), *tools]
     return html.Div(
         [
-            html.Div(title, className="row"),
+            static(html.Div(title, className="row")),
             html.Div(controls, className="row page-tools"),
-            html.Div([html.P(line), button("Explain the terms", "subtle", **_TERMS)], className="reading"),
+            static(
+                html.Div([html.P(line), button("Explain the terms", "subtle", **_TERMS)], className="reading")
+            ),
             *stores,
         ],
         className="page-head",

@@ -96,7 +96,9 @@ def _frame() -> Component:
             html.Div(
                 [
                     html.A("Skip to the page", href="#top", className="skip link-button"),
-                    html.Header([brand, html.Nav(id="links"), _sign_out(), tools], className="sidebar"),
+                    html.Header(
+                        [static(brand), html.Nav(id="links"), static(_sign_out()), tools], className="sidebar"
+                    ),
                     html.Main(
                         [
                             html.Div(id="top", tabIndex=-1),

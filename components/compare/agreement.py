@@ -1,15 +1,18 @@
 """Two groupings side by side: the measures, the flows, and who moved."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from dash.development.base_component import Component
 
 from components.chart import Chart
+from components.controls import Part, action
 from components.tables import Column, percent
 from components.theme import colour, figure, literal
 from core.arrays import Floats, Ints
 from core.classroom.comparison import SHUFFLES, Comparison
-from core.gradebook.model import Gradebook, counted
+from core.gradebook.model import Gradebook, counted, shortened
 
 _GAPS = 0.15  # of the diagram's height
 _BAR = 0.025  # of its width
@@ -71,6 +74,26 @@ def student_columns(book: Gradebook, comparison: Comparison | None) -> list[Colu
     ]
 
 
+def flow_picker(comparison: Comparison, flow: Mapping[str, Any]) -> Component:
+    """Does what a click on the chart does, for the largest flows."""
+    table, first, second = comparison.table, comparison.first.names, comparison.second.names
+    flows = sorted(np.argwhere(table).tolist(), key=lambda cell: -table[*cell])[:_MOST_FLOWS]
+    options = [
+        [
+            f"{row} {column}",
+            f"{shortened(first[row], 30)} → {shortened(second[column], 30)} ({table[row, column]:,})",
+        ]
+        for row, column in sorted(flows)
+    ]
+    return Part(
+        "Choice",
+        label="List one flow",
+        options=[["", "Any"], *options],
+        value=flow.get("value", ""),
+        attributes=action("flow"),
+    )
+
+
 def flow_chart(comparison: Comparison) -> Chart:
     """Bands from each group of the first to each of the second. A click on one goes to the store `flow`."""
     first, second, partners = comparison.first, comparison.second, comparison.partners
@@ -98,7 +121,7 @@ def flow_chart(comparison: Comparison) -> Chart:
                 _ALONG[place],
                 round(edge[place] + heights[row, column] / 2, 4),
                 f"{words}: {counted(table[row, column], 'student')}",
-                ["flow", {"first": row, "second": int(order[column])}],
+                ["flow", {"value": f"{row} {order[column]}"}],
             )
             for place in (1, 4, 12, 15)
         ]

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
@@ -51,6 +52,9 @@ def test_canvas_groupings_a_later_upload_and_a_saved_recipe(page, drop, samples)
     box = page.locator("#flows-card .point").first.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
     expect(page.locator("#moved-sentence")).to_contain_text("From ")
+    clicked = page.locator("#moved-sentence p").inner_text()
+    page.get_by_label("List one flow").press("ArrowDown")
+    expect(page.locator("#moved-sentence p")).to_have_text(re.compile(f"^(?!{re.escape(clicked)})From "))
 
     choose(page, "The analysis whose recipe to save", "k-means, k = 9")
     page.get_by_label("Name of the recipe").fill("Nine ways")

@@ -208,7 +208,7 @@ def _caution(both: list[sides.Side]) -> str:
 def _listed(comparison: Comparison, flow: Data) -> tuple[Ints, str]:
     """The rows of the grid, and what they are."""
     first, second = comparison.first, comparison.second
-    source, target = flow.get("first", -1), flow.get("second", -1)
+    source, target = map(int, flow["value"].split()) if flow.get("value") else (-1, -1)
     if source in range(len(first.names)) and target in range(len(second.names)):
         rows = np.flatnonzero((first.labels == source) & (second.labels == target))
         return rows, f"From {first.names[source]} to {second.names[target]}: {counted(len(rows), 'student')}."
@@ -219,7 +219,7 @@ def _listed(comparison: Comparison, flow: Data) -> tuple[Ints, str]:
     rows = np.flatnonzero(comparison.moved)
     return (
         rows,
-        f"Outside their group's match: {counted(len(rows), 'student')}. Click a flow to list its students.",
+        f"Outside their group's match: {counted(len(rows), 'student')}.",
     )
 
 
@@ -235,12 +235,13 @@ def _ready(place: Data, picks: Any) -> tuple[Visit, Comparison | None]:
 def _say_who(flow: Data | None, place: Data, *picks: Any) -> Component | None:
     if (comparison := _ready(place, picks)[1]) is None:
         return None
-    narrowed = bool(flow and ("first" in flow or flow.get("everyone")))
+    narrowed = bool(flow and (flow.get("value") or flow.get("everyone")))
     switch = button(
         "Show who moved" if narrowed else "Show everyone", "subtle", **action("flow", everyone=not narrowed)
     )
     sentence = html.P(_listed(comparison, flow or {})[1], className="sentence")
-    return static([sentence, switch] if narrowed or comparison.moved.any() else sentence)
+    parts = [sentence, *[switch] * bool(narrowed or comparison.moved.any())]
+    return static([*parts, agreement.flow_picker(comparison, flow or {})])
 
 
 def _fill_grid(wanted: Data | None, search: str | None, flow: Data | None, place: Data, *picks: Any) -> Data:
