@@ -19,7 +19,9 @@ _ROW_HEIGHT, _HEAD_HEIGHT, _VISIBLE_ROWS = 36, 56, 12
 
 def grid(name: str, rows: int, options: dict[str, Any], **properties: Any) -> Component:
     """An AG Grid in the product's style, as tall as its rows need up to a screenful."""
-    common = {"rowHeight": _ROW_HEIGHT, "headerHeight": _HEAD_HEIGHT, "animateRows": False}
+    common: dict[str, Any] = {"rowHeight": _ROW_HEIGHT, "headerHeight": _HEAD_HEIGHT, "animateRows": False}
+    # Arrows move within a grid. Left to itself, Tab would visit every cell before it leaves.
+    common |= dict.fromkeys(("tabToNextCell", "tabToNextHeader"), {"function": "false"})
     return dag.AgGrid(
         id=name,
         getRowId="params.data.id",

@@ -17,8 +17,6 @@ from core.gradebook.scales import SCALE_OF
 
 _MOST_LISTED = 100
 _HEADING_LENGTH = 44
-# Arrows move within a grid. Left to itself, Tab would visit every cell before it leaves.
-TAB_LEAVES_GRID = {"tabToNextCell": {"function": "false"}, "tabToNextHeader": {"function": "false"}}
 _ROLES = {
     "item": "Item (marks)",
     "attribute": "Attribute (filter)",
@@ -137,7 +135,7 @@ def columns_card(reading: Reading, book: Gradebook | None) -> Component:
         | for_items,
         {"field": "reason", "headerName": "Why", "flex": 3, "tooltipField": "reason"},
     ]
-    options = {"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True} | TAB_LEAVES_GRID
+    options = {"singleClickEdit": True, "stopEditingWhenCellsLoseFocus": True}
     sentence = (
         "Only items are analysed. Click a role, a maximum or a kind to change it, or press Enter on it."
     )

@@ -75,7 +75,6 @@ def _cautions(book: Gradebook) -> list[Component]:
 def _table(visit: Visit, book: Gradebook) -> Component:
     shown = as_shown(book, visit.revision)
     students: Any = student_grid("table", book_columns(shown))
-    students.dashGridOptions |= reading.TAB_LEAVES_GRID
     zeroed = any(choices.get("blanks") == "zero" for choices in book.choices)
     blanks = "Blanks count as zero, as you chose below." if zeroed else "Blanks are not counted as zero."
     return card(
