@@ -21,7 +21,7 @@ def grid(name: str, rows: int, options: dict[str, Any], **properties: Any) -> Co
     """An AG Grid in the product's style, as tall as its rows need up to a screenful."""
     common: dict[str, Any] = {"rowHeight": _ROW_HEIGHT, "headerHeight": _HEAD_HEIGHT, "animateRows": False}
     # Arrows move within a grid. Left to itself, Tab would visit every cell before it leaves.
-    common |= dict.fromkeys(("tabToNextCell", "tabToNextHeader"), {"function": "false"})
+    common |= {"tabToNextCell": {"function": "false"}, "tabToNextHeader": {"function": "false"}}
     return dag.AgGrid(
         id=name,
         getRowId="params.data.id",

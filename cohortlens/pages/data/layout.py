@@ -74,7 +74,6 @@ def _cautions(book: Gradebook) -> list[Component]:
 
 def _table(visit: Visit, book: Gradebook) -> Component:
     shown = as_shown(book, visit.revision)
-    students: Any = student_grid("table", book_columns(shown))
     zeroed = any(choices.get("blanks") == "zero" for choices in book.choices)
     blanks = "Blanks count as zero, as you chose below." if zeroed else "Blanks are not counted as zero."
     return card(
@@ -83,7 +82,7 @@ def _table(visit: Visit, book: Gradebook) -> Component:
             f"{blanks} Click a student, or press Space on their row, to leave them out or erase them.",
             className="sentence",
         ),
-        students,
+        student_grid("table", book_columns(shown)),
         reading.unmatched_list(shown.unmatched),
         tools=[html.Div(id="selected-student", className="row"), search_box("table-search")],
     )
