@@ -55,27 +55,35 @@
   const Numbers = (data) =>
     h(cohortlensParts.Fold, { title: "Show the numbers" }, h("div", { className: "small-table", tabIndex: 0 }, h(cohortlensParts.Table, { data })));
 
-  function ChartCard({ name, title, chart, children, setProps }) {
-    const card = React.useRef();
-    const save = (format) => {
-      function onClick() {
-        const plot = card.current.querySelector(".js-plotly-plot");
-        const size = { width: Math.max(plot.clientWidth, 800), height: Math.max(plot.clientHeight, 420) };
-        Plotly.downloadImage(plot, { format, filename: title, scale: format === "png" ? 2 : 1, ...size });
-      }
+  function card(properties, title, tools, ...content) {
+    const head = h("div", { className: "card-head" }, h("h2", null, title), h("div", { className: "row" }, ...tools));
+    return h("section", { className: "card", ...properties }, head, ...content);
+  }
+
+  const saveButtons = (title, save) =>
+    ["png", "svg"].map((format) => {
       const kind = format.toUpperCase();
-      const label = `Download “${title}” as ${kind}`;
-      return h("button", { className: "button button-subtle", "data-export": format, "aria-label": label, onClick }, kind);
-    };
+      const properties = { key: format, "data-export": format, "aria-label": `Download “${title}” as ${kind}` };
+      return h("button", { ...properties, className: "button button-subtle", onClick: () => save(format) }, kind);
+    });
+
+  function ChartCard({ name, title, chart, children, setProps }) {
+    const whole = React.useRef();
+    function save(format) {
+      const area = whole.current.querySelector(".plot");
+      cohortlensParts.finish(area); // it may still be waiting to be drawn
+      const size = { width: Math.max(area.clientWidth, 800), height: Math.max(area.clientHeight, 420) };
+      Plotly.downloadImage(area.firstChild, { format, filename: title, scale: format === "png" ? 2 : 1, ...size });
+    }
     function onClick(points) {
       const pick = points.find((point) => point.customdata)?.customdata;
       if (pick) cohortlensParts.put(...pick);
       else setProps?.({ clickData: { points: points.map(({ x, y }) => ({ x, y })), at: Date.now() } });
     }
-    return h(
-      "section",
-      { id: `${name}-card`, className: "card", hidden: !chart, ref: card },
-      h("div", { className: "card-head" }, h("h2", null, title), h("div", { className: "row" }, save("png"), save("svg"))),
+    return card(
+      { id: `${name}-card`, hidden: !chart, ref: whole },
+      title,
+      saveButtons(title, save),
       h("p", { id: `${name}-sentence`, className: "sentence" }, chart?.sentence),
       chart && h(Plot, { figure: chart.figure, height: chart.height, onClick }),
       children,
@@ -83,5 +91,5 @@
     );
   }
 
-  Object.assign((window.cohortlensParts ??= {}), { ChartCard, Numbers, markK });
+  Object.assign((window.cohortlensParts ??= {}), { ChartCard, card, saveButtons, Numbers, markK });
 })();

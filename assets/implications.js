@@ -8,10 +8,7 @@
   const pick = (detail) => cohortlensParts.put(PICK, detail);
   const button = (label, onClick, more) => h("button", { key: label, className: "button button-default", onClick, ...more }, label);
 
-  function card(id, title, tools, ...content) {
-    const head = h("div", { className: "card-head" }, h("h2", null, title), h("div", { className: "row" }, ...tools));
-    return h("section", { id, className: "card" }, head, ...content);
-  }
+  const card = (id, ...rest) => cohortlensParts.card({ id }, ...rest);
 
   function save(svg, title, format) {
     const copy = svg.cloneNode(true);
@@ -33,10 +30,7 @@
     };
   }
 
-  const saveButtons = (svg, title) =>
-    ["PNG", "SVG"].map((name) =>
-      button(name, () => save(svg.current, title, name.toLowerCase()), { "aria-label": `Download “${title}” as ${name}` }),
-    );
+  const saveButtons = (svg, title) => cohortlensParts.saveButtons(title, (format) => save(svg.current, title, format));
 
   // See components/implications/table.py.
   function Rules({ id, shown: { sentence, head, rows, range, pages, listing } }) {
@@ -71,8 +65,8 @@
   }
 
   // See components/implications/parts.py.
-  const Part = ({ kind, ...properties }) => properties.shown && h(own[kind], properties);
-  Object.assign(own, { Part, Rules, put, pick, button, card, saveButtons });
+  cohortlensParts.Implications = ({ kind, ...properties }) => properties.shown && h(own[kind], properties);
+  Object.assign(own, { Rules, put, pick, button, card, saveButtons });
 
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape" && document.querySelector(".behind")) pick({});

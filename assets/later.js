@@ -40,20 +40,30 @@
     watcher.observe(element);
   }
 
-  function Later({ children, height }) {
-    const [ready, setReady] = React.useState(false);
+  // Setting a property makes Dash hand over the children again, with what callbacks have set in them meanwhile.
+  function useShown(setProps) {
+    const [shown, setShown] = React.useState(false);
+    function show() {
+      if (!shown) setProps?.({ shownAt: Date.now() });
+      setShown(true);
+    }
+    return [shown, show];
+  }
+
+  function Later({ children, height, setProps }) {
+    const [ready, show] = useShown(setProps);
     const place = React.useRef();
-    React.useLayoutEffect(() => whenSeen(place.current, () => setReady(true)), []);
+    React.useLayoutEffect(() => whenSeen(place.current, show), []);
     return React.createElement("div", { ref: place, style: { minHeight: height } }, ready && children);
   }
 
-  function Fold({ title, children }) {
-    const [opened, setOpened] = React.useState(false);
+  function Fold({ title, children, setProps }) {
+    const [opened, show] = useShown(setProps);
     const summary = React.createElement("summary", null, title);
-    return React.createElement("details", { className: "fold", onToggle: () => setOpened(true) }, summary, opened && children);
+    return React.createElement("details", { className: "fold", onToggle: show }, summary, opened && children);
   }
 
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, postpone, true);
   addEventListener("beforeprint", () => [...waiting.keys()].forEach(finish));
-  Object.assign((window.cohortlensParts ??= {}), { Fold, Later, whenSeen });
+  Object.assign((window.cohortlensParts ??= {}), { Fold, Later, whenSeen, finish });
 })();

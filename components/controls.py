@@ -29,7 +29,7 @@ class Part(ScriptedComponent):
 
     _namespace = "cohortlensParts"
 
-    def __init__(self, kind: str, **properties: Any) -> None:
+    def __init__(self, kind: str, /, **properties: Any) -> None:
         self._type = kind
         super().__init__(**properties)
 
@@ -40,7 +40,7 @@ def static(content: Component | Sequence[Any] | None) -> Component | None:
 
 
 def later(content: Any, height: int = 0) -> Component:
-    """Drawn once it is in sight or the page is quiet. What a callback sets in it sooner does not show."""
+    """Drawn once it is in sight or the page is quiet."""
     return Part("Later", children=content, height=height)
 
 

@@ -1,6 +1,7 @@
 """The one thread pool over which kernels are spread."""
 
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from typing import TypeVar
@@ -27,15 +28,21 @@ def stop_flag() -> Mask:
 
 
 def spread(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], report: Callable[[float], None] | None = None
+    work: Callable[[Task], Outcome],
+    tasks: Sequence[Task],
+    report: Callable[[float], None] | None = None,
+    small: bool = False,
 ) -> list[Outcome]:
     """Do `work` on every task, on as many threads as `NUMBA_NUM_THREADS` allows, and keep the tasks' order.
 
     `report` gets the share that is done ten times a second, and cancels the rest by raising.
-    A call from within a task runs on that task's thread.
+    A call from within a task runs on that task's thread. So does `small` work, on the caller's: it is mostly
+    Python's own, for which threads would only queue.
     """
     if hasattr(_local, "stop"):
         return [work(task) for task in tasks]
+    if small:
+        return _in_turn(work, tasks, report)
 
     stop = np.zeros(1, np.bool_)
     waiting = iter(range(len(tasks)))
@@ -59,6 +66,18 @@ def spread(
     finally:
         stop[0] = True
     return [outcomes[index] for index in range(len(tasks))]
+
+
+def _in_turn(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], report: Callable[[float], None] | None
+) -> list[Outcome]:
+    outcomes, reported = list[Outcome](), time.monotonic()
+    for task in tasks:
+        if report and time.monotonic() > reported + _REPORT_SECONDS:
+            report(len(outcomes) / len(tasks))
+            reported = time.monotonic()
+        outcomes.append(work(task))
+    return outcomes
 
 
 def over_rows(work: Callable[[int, int], Outcome], rows: int, columns: int) -> list[Outcome]:

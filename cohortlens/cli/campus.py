@@ -10,7 +10,7 @@ from pathlib import Path
 
 from sqlalchemy import delete, select
 
-from cohortlens.service.audit import entries, teachers_called
+from cohortlens.service.audit import ADMINISTRATOR, entries, teachers_called
 from cohortlens.service.classes import delete_class
 from cohortlens.service.logs import log_as_json, log_event
 from cohortlens.service.memory import Cache, Memory
@@ -79,7 +79,7 @@ def remove_teacher(arguments: list[str]) -> None:
     flags, settings = parser.parse_args(arguments), _campus_settings()
     store = open_store(settings)
     owner = _owner(store, flags.teacher)
-    scope = Scope(store, settings, Memory(Cache(store), owner), owner, "administrator")
+    scope = Scope(store, settings, Memory(Cache(store), owner), owner, ADMINISTRATOR)
     with scope.session() as session:
         classes = session.scalars(select(Class.id)).all()
         if not flags.yes:

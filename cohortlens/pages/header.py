@@ -72,15 +72,16 @@ def _set_filter(place: dict[str, Any], where: Where) -> None:
 def _filter(book: Gradebook, where: Where) -> list[Component]:
     choices, shown = [], without_naming_attributes(book) if names_hidden() else book
     for heading, column in book.attributes.items():
-        if heading not in shown.attributes and heading not in where:
+        naming = heading not in shown.attributes
+        if naming and heading not in where:
             continue
-        values = set(column) - {""}
+        values = set(where[heading]) if naming else set(column) - {""}
         # A column with a value for each student is a note or a name, not a way to divide the class.
         if heading in where or (len(set(column)) > 1 and len(values) <= min(_MOST_VALUES, len(column) / 2)):
             items = [
                 {
                     "value": json.dumps([heading, value]),
-                    "label": attribute_label(heading, value),
+                    "label": attribute_label(heading, "hidden" if naming else value),
                 }
                 for value in sorted(values, key=lambda value: (len(value) if value.isdigit() else 0, value))
             ]

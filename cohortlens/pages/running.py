@@ -85,7 +85,7 @@ def register(app: Dash) -> None:
         if job_of(analysis) not in (job, drawn):
             # Not an Output, or every view would wait for each poll.
             set_props("edition", {"data": job_of(analysis)})
-        idle = analysis.state not in ("queued", "running")
+        idle = not analysis.is_busy
         stage = (
             f"{analysis.message or ('Starting' if analysis.state == 'running' else 'Waiting for its turn')}…"
             + ("" if space.warm else f" {WARMING}")

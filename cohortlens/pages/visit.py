@@ -12,7 +12,7 @@ from flask import g, has_request_context, request
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.classes import Contents
-from cohortlens.service.schema import Class, Revision
+from cohortlens.service.schema import Class, Recipe, Revision
 from cohortlens.service.workspace import Workspace
 from components.tables import without_names
 from core.gradebook.model import Gradebook
@@ -85,6 +85,13 @@ def as_shown(book: Gradebook, revision: Revision) -> Gradebook:
     if not names_hidden():
         return book
     return workspace().memory.get(("nameless", revision.id), lambda: without_names(book))
+
+
+def options_in_sight(recipe: Recipe) -> dict[str, Any]:
+    """A filter may name a student, as one by lab partner does."""
+    if names_hidden() and recipe.options.get("where"):
+        return recipe.options | {"where": {"Filter": ["hidden"]}}
+    return recipe.options
 
 
 def go_to(address: str | None = None) -> None:

@@ -102,7 +102,9 @@ class Report:
     def _recipe(self, recipe: Recipe) -> str:
         values: dict[str, Any] = dict(vars(recipe))
         if self.nameless:
-            values["options"] = {name: value for name, value in recipe.options.items() if name != "put_back"}
+            # These hold keys, which are spelt in lower case, where a nickname cannot be told from a word.
+            keyed = ("put_back", "items", "topics")
+            values["options"] = {name: value for name, value in recipe.options.items() if name not in keyed}
             del values["reading"]  # it lists students and sheets, and is of no use without the file
         text = json.dumps(values, ensure_ascii=False)
         return self._redact.in_any_spelling(text) if self.nameless else text

@@ -13,8 +13,9 @@ from sqlalchemy.orm import Session
 
 from cohortlens.service import limits
 from cohortlens.service.classes import LONGEST_NAME, Classes, Contents, lock_class
-from cohortlens.service.following import BUSY, Follower
-from cohortlens.service.schema import AFRESH, Analysis, Class, Recipe, Revision, StoredResult, now
+from cohortlens.service.cluster_names import keep_names
+from cohortlens.service.following import Follower
+from cohortlens.service.schema import AFRESH, BUSY, Analysis, Class, Recipe, Revision, StoredResult, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.store import found
 from core.errors import InputError
@@ -166,7 +167,7 @@ class Analyses:
 
     def abandon(self, analysis_id: str) -> None:
         """Stop a job that another has replaced. It starts again if it is ever asked for."""
-        if self._jobs.row(analysis_id).state in BUSY:  # mostly it has ended, and nothing need be written
+        if self._jobs.row(analysis_id).is_busy:  # mostly it has ended, and nothing need be written
             self._jobs.change(analysis_id, Analysis.state.in_(BUSY), AFRESH)
 
     def retry(self, analysis_id: str) -> None:
@@ -179,6 +180,7 @@ class Analyses:
         with self._scope.session() as session:
             stale = update(Analysis).filter_by(id=analysis.id, basis=analysis.basis)
             if session.scalar(stale.values(values).returning(Analysis.id)):
+                keep_names(session, analysis.class_id, Analysis.id == analysis.id)
                 session.execute(delete(StoredResult).filter_by(analysis_id=analysis.id))
         return self._jobs.row(analysis.id)
 

@@ -16,6 +16,7 @@ Action = Literal[
     "signed-in", "signed-out", "uploaded", "opened", "exported", "erased-student", "deleted", "expired"
 ]
 
+ADMINISTRATOR = "administrator"
 _SITTING_SECONDS = 600
 
 
@@ -39,7 +40,8 @@ def record_opening(scope: Scope, class_id: str) -> None:
 
 def teachers_called(name: str) -> Select[str]:
     """A query for the ids of those who have had this name or id. Several may, as addresses change hands."""
-    called = (func.lower(AuditEntry.name) == name.lower()) | (AuditEntry.owner == name)
+    own_name = AuditEntry.name.not_in(["", ADMINISTRATOR])  # others act on a teacher's classes too
+    called = (own_name & (func.lower(AuditEntry.name) == name.lower())) | (AuditEntry.owner == name)
     return select(AuditEntry.owner).where(called).distinct().correlate(None)
 
 

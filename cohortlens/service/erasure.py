@@ -1,15 +1,14 @@
 """Erasing one student from a class: from its uploads, revisions, recipes, edits and results."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session, undefer
 
 from cohortlens.service import audit
-from cohortlens.service.analyses import basis_of, fingerprint_of
+from cohortlens.service.analyses import fingerprint_of
 from cohortlens.service.classes import Classes, lock_if_current
-from cohortlens.service.cluster_names import NAMES, WAITING, named_clusters
+from cohortlens.service.cluster_names import WAITING, keep_names
 from cohortlens.service.kept_teams import keep_teams
 from cohortlens.service.memory import lock_account
 from cohortlens.service.mentions import without
@@ -29,7 +28,6 @@ from cohortlens.service.scope import Scope
 from core.gradebook.matching import People, match
 from core.gradebook.model import Gradebook
 from core.gradebook.workbook import Workbook
-from core.registry import METHODS
 
 
 @dataclass(frozen=True)
@@ -87,40 +85,19 @@ class Erasure:
                 )
                 workbooks = {upload.id: Workbook.load(upload.cells) for upload in uploads}
             rewriting = Rewriting(history, workbooks, key, upload_id)
-            names = self._named_clusters(class_id, revisions)
             with self._scope.session() as session:
                 if lock_if_current(session, revisions[0]):
                     lock_account(session, erasing=True)
                     keep_teams(session, class_id)
+                    keep_names(session, class_id)
                     _drop_results(session, class_id)
                     _rewrite_files(session, revisions, rewriting)
                     _rewrite_recipes(session, class_id, rewriting)
-                    session.add_all(
-                        Edit(class_id=class_id, kind=WAITING, target=new_id(), value=name) for name in names
-                    )
                     _rewrite_edits(session, class_id, rewriting)
                     audit.record(self._scope, session, "erased-student", class_id)
                     break
         self._scope.memory.forget_erased()
         self._scope.store.wipe_deleted()
-
-    def _named_clusters(self, class_id: str, revisions: list[Revision]) -> list[dict[str, Any]]:
-        names, named = self._classes.edits(class_id, NAMES), []
-        by_id = {revision.id: revision for revision in revisions}
-        query = select(Analysis, Recipe, StoredResult).where(
-            Analysis.revision_id.in_(by_id),
-            Recipe.id == Analysis.recipe_id,
-            StoredResult.analysis_id == Analysis.id,
-        )
-        with self._scope.session() as session:
-            stored = session.execute(query).all() if names else []
-        for analysis, recipe, packed in stored:
-            contents = self._classes.contents(by_id[analysis.revision_id])
-            readable = recipe.method in METHODS and isinstance(contents.outcome, Gradebook)
-            if readable and analysis.basis == basis_of(recipe.method, contents):
-                result = METHODS[recipe.method].result.unpack(packed.summary, packed.arrays)
-                named += named_clusters(recipe, contents.book, result, names)
-        return named
 
 
 def _not_in(current: object, book: Gradebook) -> list[tuple[str, str]]:

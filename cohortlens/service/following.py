@@ -13,7 +13,6 @@ from cohortlens.service.schema import AFRESH, Analysis, now
 from cohortlens.service.scope import Scope
 from cohortlens.service.store import found
 
-BUSY = ("queued", "running")
 _MOMENT_SECONDS = 0.45
 _ATTEMPTS = 3
 _PATIENCE = 8  # how many silences a job waits for a worker to come back
@@ -39,7 +38,7 @@ class Follower:
     def wait(self, analysis: Analysis, heard: threading.Event, seen: float) -> Analysis:
         """For a moment at most, until the job has ended or has an edition beyond the one `seen`."""
         deadline = time.monotonic() + _MOMENT_SECONDS
-        while analysis.state in BUSY and analysis.edition <= seen and time.monotonic() < deadline:
+        while analysis.is_busy and analysis.edition <= seen and time.monotonic() < deadline:
             if not heard.wait(deadline - time.monotonic()) and analysis.message == _NO_ROOM:
                 break  # which its row does not say
             heard.clear()

@@ -19,7 +19,6 @@ from cohortlens.service.scope import Scope
 from cohortlens.service.store import FULL, NotFoundError, UnavailableError
 from core.analysis import analyse
 from core.errors import InputError
-from core.gradebook.model import Gradebook
 from core.progress import Progress
 from core.results import Result
 
@@ -64,6 +63,7 @@ class Job:
         self.id, self.owner, self.lengthy = analysis.id, scope.owner, analysis.lengthy
         self._scope, self._claim, self._revision, self._recipe = scope, analysis.claim, revision, recipe
         self._tell = tell
+        self._names_may_wait = analysis.redone or revision.erasures > 0
         self._latest = Progress(0.0, "Starting")
         self._partial: Result | None = None
         self._wanted = True
@@ -90,7 +90,7 @@ class Job:
                 book = self._insist(lambda: Classes(self._scope).contents(self._revision).book)
                 result = analyse(book, self._recipe.method, progress=self._listen, **self._recipe.options)
                 self._partial = None
-                self._insist(lambda: self._finish(book, result))
+                self._insist(lambda: self._finish(result))
             finally:
                 self._over.set()
                 self._beat_now.set()
@@ -144,8 +144,8 @@ class Job:
                 if not self._write(fresh, progress=latest.fraction, message=latest.stage):
                     self._wanted = False
 
-    def _finish(self, book: Gradebook, result: Result) -> None:
-        if self._write(result, book, state="done", progress=1.0, message=""):
+    def _finish(self, result: Result) -> None:
+        if self._write(result, state="done", progress=1.0, message=""):
             self._log("done")
             with going_on():
                 trim_results(self._scope)
@@ -169,12 +169,12 @@ class Job:
                 time.sleep(1)
         raise _UnwantedError
 
-    def _write(self, result: Result | None = None, final: Gradebook | None = None, **values: Any) -> bool:
-        """Update the row and store the result, if the job is still this one's. A `final` one has its book."""
+    def _write(self, result: Result | None = None, **values: Any) -> bool:
+        """Update the row and store the result, if the job is still this one's."""
         packed = result.pack() if result else None
         mine = update(Analysis).filter_by(id=self.id, claim=self._claim, state="running")
         values |= {"heartbeat_at": now(), "edition": Analysis.edition + (1 if packed else 0)}
-        naming = final if self._revision.erasures else None
+        naming = self._names_may_wait and values.get("state") == "done"
         with self._scope.session() as session:
             if naming:
                 lock_class(session, self._revision.class_id)
@@ -187,7 +187,7 @@ class Job:
                     session.execute(delete(StoredResult).filter_by(analysis_id=self.id))
                 session.add(StoredResult(analysis_id=self.id, summary=summary, arrays=arrays, size=size))
             if naming and result:
-                restore_names(session, self._recipe, naming, result)
+                restore_names(session, self._recipe, result)
         if packed:
             self._tell(self.id)
         return True

@@ -20,6 +20,7 @@ from sqlalchemy import (
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
+BUSY = ("queued", "running")
 # The values that put an analysis back to where nobody has asked for it.
 AFRESH: dict[str, Any] = {
     "state": "queued",
@@ -169,6 +170,10 @@ class Analysis(InClass):
     opened_at: Mapped[datetime] = mapped_column(default=now)
     asked_at: Mapped[datetime | None] = mapped_column(index=True)
     lengthy: Mapped[bool] = mapped_column(default=False, server_default=false())
+
+    @property
+    def is_busy(self) -> bool:
+        return self.state in BUSY
 
 
 class StoredResult(Owned, Base):

@@ -23,7 +23,7 @@ class View:
     def firmness(self) -> NDArray[Any] | None:
         """Resamples of a handful of students are nearly the same class, so any split would pass for firm."""
         solution, verdict = self.exploration.solution, self.exploration.result.verdict
-        return solution.firmness if verdict and verdict.kind != "too_few" and solution.k > 1 else None
+        return solution.firmness if verdict and verdict.comparison and solution.k > 1 else None
 
     def name_of(self, student: int) -> str:
         """The name of a student's cluster."""

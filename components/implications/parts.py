@@ -4,17 +4,12 @@ from typing import Any
 
 from dash.development.base_component import Component
 
-from components.controls import ScriptedComponent
+from components.controls import Part
 from components.theme import FONT, INK, MUTED, NEUTRAL
 
 _THEME = {"font": FONT, "ink": INK, "muted": MUTED, "neutral": NEUTRAL}
 
 
-class _Part(ScriptedComponent):
-    _namespace = "cohortlensImplications"
-    _type = "Part"
-
-
 def part(kind: str, name: str, **properties: Any) -> Component:
     """`kind` names a function of assets/implications*.js: Graph, Rules or Tree."""
-    return _Part(id=name, kind=kind, shown=None, theme=_THEME, **properties)
+    return Part("Implications", id=name, kind=kind, shown=None, theme=_THEME, **properties)

@@ -85,7 +85,9 @@ def choose(book: Gradebook, options: ClusteringOptions) -> tuple[ClusteringMetho
     if len(columns) > 2 and (two_valued or (categories | (kinds == "binary")).all()):
         what = "holds categories" if categories.any() else "has two outcomes, such as right and wrong"
         return LCA, f"Every item {what}, which is what latent classes are made for."
-    if not categories.any() and _codes_in_no_order(marks):
+    # A maximum, or words on a scale, state that the numbers are in order.
+    bare = (kinds == "marks").all() and not any(book.items[column].max_points for column in columns)
+    if bare and _codes_in_no_order(marks):
         return LCA, "The items' numbers behave like codes in no order, which latent classes can compare."
     if categories.any():
         return KPROTOTYPES, "Some items hold categories, which k-prototypes can set beside marks."
@@ -119,5 +121,5 @@ AUTO = AutomaticMethod(
     summary="Picks the clustering method that fits the kinds of column, and says why.",
     options=AutoOptions,
     result=Clustering,
-    version=sum(method.version for method in (KMEANS, KPROTOTYPES, LCA, SEQUENCES)),
+    version=1 + sum(method.version for method in (KMEANS, KPROTOTYPES, LCA, SEQUENCES)),
 )

@@ -1,6 +1,5 @@
 """One solution of a clustering, with all that is cheap to work out again and so is not stored."""
 
-import hashlib
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pkgutil import resolve_name
@@ -12,7 +11,7 @@ from core.clustering.auto import options_used
 from core.clustering.method import ClusteringMethod
 from core.clustering.plane import Picture, Plane, centre_plane, centres_of, draw, item_plane, project
 from core.clustering.profiles import Profiles, cluster_profiles
-from core.clustering.result import Clustering
+from core.clustering.result import Clustering, cluster_key
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared, filter_rows
 from core.registry import find_method
@@ -53,12 +52,7 @@ class Exploration:
 
     @cached_property
     def cluster_keys(self) -> tuple[str, ...]:
-        """A key for each cluster that depends only on who is in it, so that its name can follow it."""
-        keys = np.array(self.book.student_keys, dtype=object)
-        members = (
-            "\n".join(sorted(keys[self.solution.labels == cluster])) for cluster in range(self.solution.k)
-        )
-        return tuple(hashlib.sha256(text.encode()).hexdigest()[:24] for text in members)
+        return tuple(map(cluster_key, self.result.members(self.solution)))
 
     @property
     def noun(self) -> str:

@@ -1,6 +1,5 @@
 """Running a method again: for each k, or on a resampled or a simulated class."""
 
-import time
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import TypeVar
@@ -16,22 +15,13 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _TINY_TABLE = 1_500  # cells
-_REPORT_SECONDS = 0.1
 
 
 def for_each(
     work: Callable[[Task], Outcome], tasks: Sequence[Task], table: Floats, report: Report
 ) -> list[Outcome]:
-    """Spread work on a `table` over the cores, unless it is so tiny that they would only queue for Python."""
-    if table.size > _TINY_TABLE:
-        return spread(work, tasks, report)
-    outcomes, reported = list[Outcome](), time.monotonic()
-    for task in tasks:
-        if time.monotonic() > reported + _REPORT_SECONDS:
-            report(len(outcomes) / len(tasks))
-            reported = time.monotonic()
-        outcomes.append(work(task))
-    return outcomes
+    """Spread work on a `table` over the cores, unless it is tiny."""
+    return spread(work, tasks, report, small=table.size <= _TINY_TABLE)
 
 
 def for_each_k(fit: Callable[[int], Fit], ks: Sequence[int], table: Floats, report: Report) -> list[Fit]:

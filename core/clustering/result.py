@@ -1,9 +1,12 @@
 """The result of any clustering of students."""
 
+import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
+
+import numpy as np
 
 from core.results import Array, Keys, Result, SetAside, plain
 
@@ -107,6 +110,11 @@ class Clustering(Result):
     reason: str | None = None
     shared: dict[str, Array] = field(default_factory=dict)
 
+    def members(self, solution: Solution) -> list[list[str]]:
+        """The keys of each cluster's students."""
+        keys = np.array(self.student_keys, dtype=object)
+        return [keys[solution.labels == cluster].tolist() for cluster in range(solution.k)]
+
     def solution(self, k: int | None = None) -> Solution:
         """The solution for this k if it was tried, and otherwise the suggested one."""
         by_k = {solution.k: solution for solution in self.solutions}
@@ -137,6 +145,11 @@ class Clustering(Result):
             "set_aside": [dict(vars(entry)) for entry in self.set_aside],
             "split_by": self.split_by,
         }
+
+
+def cluster_key(members: list[str]) -> str:
+    """It depends only on who is in a cluster, so that its name can follow it."""
+    return hashlib.sha256("\n".join(sorted(members)).encode()).hexdigest()[:24]
 
 
 def best_k(solutions: Sequence[Solution], criterion: str) -> int | None:

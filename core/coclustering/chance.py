@@ -3,7 +3,7 @@
 import numpy as np
 
 from core.coclustering.look_alikes import by_level, look_alike
-from core.coclustering.result import Chance
+from core.coclustering.result import LEAST_CROSSING, Chance
 from core.coclustering.search import Fit, Shape, from_random_starts
 from core.coclustering.table import Table, over_sets
 from core.progress import Report
@@ -15,7 +15,6 @@ _SAMPLE_CELLS = 40_000
 _FEWEST_ROWS, _MOST_ROWS = 100, 1_000
 _MOST_SETS = 20
 _MARGIN = 1.15  # over the strongest look-alike
-_LEAST_CROSSING = 2.5  # standard errors, each way
 _LEAST_GAP = 0.04  # of full marks
 
 
@@ -33,7 +32,7 @@ def against_chance(table: Table, shape: Shape, seed: int, report: Report) -> Cha
         return min(fit.kept / each.information, 1.0) if each.information > 1e-9 else 0.0
 
     evidence, *others = spread(measure, range(_DRAWS + 1), report)
-    patterned = evidence > max(_MARGIN * max(others), _LEAST_CROSSING if table.scores else 0)
+    patterned = evidence > max(_MARGIN * max(others), LEAST_CROSSING if table.scores else 0)
     return Chance(patterned, real.shape[0], evidence, tuple(others))
 
 

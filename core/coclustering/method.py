@@ -47,5 +47,5 @@ COCLUSTER = PipelineMethod(
     options=CoclusterOptions,
     result=Coclustering,
     pipeline="core.coclustering.pipeline:cocluster",
-    version=3,
+    version=4,
 )

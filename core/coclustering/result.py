@@ -7,6 +7,7 @@ from core.gradebook.model import counted
 from core.results import Array, Result, SetAside, plain
 
 _FEW_STUDENTS = 60  # below this, even plain differences in strengths often go unconfirmed
+LEAST_CROSSING = 2.5  # standard errors, each way
 _FAR_AHEAD = 1.4
 
 
@@ -42,7 +43,9 @@ class Chance:
     @property
     def narrowly_missed(self) -> bool:
         """Whether a single look-alike stands in the way, and the class is far ahead of all the others."""
-        return not self.patterned and self.evidence > _FAR_AHEAD * sorted(self.look_alikes)[-2] > 0
+        return not self.patterned and self.evidence > max(
+            _FAR_AHEAD * sorted(self.look_alikes)[-2], LEAST_CROSSING
+        )
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -83,5 +83,5 @@ RETEACH = _Reteach(
     summary="Lists the students who are below a mastery mark in each topic, and suggests topics.",
     options=ReteachOptions,
     result=Reteach,
-    version=2,
+    version=3,
 )

@@ -151,5 +151,5 @@ def _best(
         return improve(table, shape, *task)
 
     tasks = list(zip(starts, generator.integers(0, 2**32, len(starts)).tolist(), strict=True))
-    fits = spread(run, tasks, report) if table.large else map(run, tasks)
+    fits = spread(run, tasks, report, small=not table.large)
     return max((*rivals, *fits), key=lambda fit: fit.kept)

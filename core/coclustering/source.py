@@ -12,6 +12,7 @@ from core.coclustering.table import Table
 from core.errors import InputError
 from core.gradebook.model import Gradebook, Item, counted
 from core.gradebook.preparation import chosen_columns, filter_rows, guarded
+from core.gradebook.scales import scale_ends
 from core.options import Options
 from core.results import SetAside
 from core.sampling import sample_rows
@@ -73,9 +74,10 @@ def full_marks(book: Gradebook, columns: Ints) -> tuple[Floats, list[str]]:
     if not len(unknown):
         return full, []
     full[unknown] = np.fmax.reduce(book.scores, axis=0, initial=0)[columns[unknown]]
-    # Letters and ratings share a scale, though nobody may have reached its top on some item.
-    rated = [place for place in unknown.tolist() if items[place].kind == "ordinal"]
-    full[rated] = full[rated].max(initial=0)
+    ends = scale_ends(book)
+    for place, item in enumerate(items):
+        if item.key in ends:
+            full[place] = ends[item.key][1]
     return full, [
         f"The file gives no maximum for {counted(len(unknown), 'item')}, so the highest mark in the class "
         "stands for full marks. Maxima can be set on the Data page."

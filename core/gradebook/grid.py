@@ -8,7 +8,7 @@ import numpy as np
 from core.gradebook.choices import NoMarksError
 from core.gradebook.dates import looks_like_date
 from core.gradebook.model import LeftOut
-from core.gradebook.numbers import parse_number, parse_numbers
+from core.gradebook.numbers import looks_like_mark, parse_number, parse_numbers
 from core.gradebook.scales import SCALE_OF, blank_reason
 from core.gradebook.sheet import Sheet
 from core.gradebook.table import Table
@@ -161,9 +161,7 @@ def _has_gaps(row: list[str]) -> bool:
 def has_marks(row: list[str]) -> bool:
     """Whether at least half of the filled cells could be marks."""
     words = [as_word(cell) for cell in row[:60] if cell]
-    return (
-        share([w in SCALE_OF or bool(blank_reason(w)) or parse_number(w) is not None for w in words]) >= 0.5
-    )
+    return share([w in SCALE_OF or bool(blank_reason(w)) or looks_like_mark(w) for w in words]) >= 0.5
 
 
 def _holds_ids(row: list[str]) -> bool:

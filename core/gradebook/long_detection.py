@@ -7,7 +7,7 @@ import numpy as np
 from core.gradebook.columns import reason_for
 from core.gradebook.declaration import Plan
 from core.gradebook.model import IDENTITY_ROLES, Role
-from core.gradebook.numbers import parse_number
+from core.gradebook.numbers import looks_like_mark
 from core.gradebook.sheet import Encoded
 from core.gradebook.table import Table
 from core.gradebook.text import fold
@@ -114,7 +114,7 @@ def is_long(table: Table, plans: list[Plan]) -> bool:
 def holds_numbers(table: Table, plan: Plan) -> bool:
     """Whether most of a column's first cells are numbers."""
     sample = table.sample(plan.index)[:12]
-    return 2 * sum(parse_number(cell.rstrip("% ")) is not None for cell in sample) > len(sample)
+    return 2 * sum(map(looks_like_mark, sample)) > len(sample)
 
 
 def row_groups(table: Table, plans: list[Plan]) -> Encoded:

@@ -39,6 +39,11 @@ def parse_number(text: str, decimal_mark: DecimalMark = ".") -> float | None:
     return None
 
 
+def looks_like_mark(text: str) -> bool:
+    """Whether a tidy text is a number or a percentage."""
+    return parse_number(text.rstrip("% ")) is not None
+
+
 def parse_numbers(texts: list[str]) -> list[float]:
     """The numbers among a few tidy texts."""
     return [number for text in texts if (number := parse_number(text)) is not None]

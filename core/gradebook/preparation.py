@@ -13,6 +13,7 @@ from core.gradebook.guards_sections import different_assignments
 from core.gradebook.guards_zeros import missing_work
 from core.gradebook.model import Gradebook, Item, counted
 from core.gradebook.passes import scaled, summarise
+from core.gradebook.text import quoted
 from core.options import Options
 from core.results import SetAside
 
@@ -215,10 +216,8 @@ def filter_rows(book: Gradebook, where: Mapping[str, Sequence[str]]) -> Ints:
             raise InputError(f"There is no attribute “{heading}” to filter by. {remedy}")
         values, wanted = book.attributes[heading], {allowed} if isinstance(allowed, str) else set(allowed)
         if unknown := wanted.difference(values):
-            known = sorted(set(values))
-            shown = ", ".join(f"“{value}”" for value in known[:_VALUES_SHOWN])
-            more = " and others" if len(known) > _VALUES_SHOWN else ""
-            raise InputError(f"No student has “{min(unknown)}” as “{heading}”. Choose from: {shown}{more}.")
+            known = quoted(sorted(set(values)), _VALUES_SHOWN)
+            raise InputError(f"No student has “{min(unknown)}” as “{heading}”. Choose from: {known}.")
         if wanted:
             rows = rows[np.fromiter(map(wanted.__contains__, values), np.bool_, len(values))[rows]]
     return rows

@@ -4,7 +4,9 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from core.gradebook.model import Blank, ItemKind
+import numpy as np
+
+from core.gradebook.model import Blank, Gradebook, ItemKind
 
 _BLANK_WORDS = {
     Blank.EMPTY: "|-|--|---|?|.|null|nan|missing|not attempted|no submission|not submitted|prefer not to say",
@@ -97,3 +99,20 @@ TWO_STATES = Scale(
 )
 SCALES = (LETTERS, TWO_STATES, AGREEMENT, FREQUENCY)
 SCALE_OF = {word: scale for scale in SCALES for word in (*scale.values, *scale.unvalued)}
+
+
+def scale_ends(book: Gradebook) -> dict[str, tuple[float, float]]:
+    """By key, the ends of the scale of each ordinal item without a maximum.
+
+    Nobody may have reached an end on some item, so all the items on one scale count, and no others.
+    """
+    by_scale: dict[Scale | None, list[int]] = {}
+    for column, item in enumerate(book.items):
+        if item.kind == "ordinal" and not item.max_points:
+            by_scale.setdefault(SCALE_OF.get(item.levels[0][0]) if item.levels else None, []).append(column)
+    ends: dict[str, tuple[float, float]] = {}
+    for columns in by_scale.values():
+        marks = book.scores[:, columns]
+        both = float(np.fmin.reduce(marks, axis=None)), float(np.fmax.reduce(marks, axis=None))
+        ends |= {book.items[column].key: both for column in columns}
+    return ends

@@ -66,5 +66,5 @@ SIA = PipelineMethod(
     options=ImplicationOptions,
     result=Implications,
     pipeline="core.implication.pipeline:find_implications",
-    version=1,
+    version=2,
 )

@@ -9,6 +9,7 @@ from core.arrays import Floats, Ints, Mask
 from core.errors import InputError
 from core.gradebook.model import Gradebook, Item, shortened, unique_keys
 from core.gradebook.preparation import guarded
+from core.gradebook.scales import scale_ends
 from core.implication.method import ImplicationOptions
 from core.implication.result import Kind, Variable
 from core.results import SetAside
@@ -61,7 +62,12 @@ def encode(book: Gradebook, options: ImplicationOptions) -> Encoded:
 
     own = {at: marks[:, at].copy() for at, item in enumerate(items) if item.kind != "binary"}
     uses = _uses(items, own, ends, options.marks)
-    shares = {at: _shares(items[at], own[at], *ends[at]) for at in own if uses[at] in ("pass", "graded")}
+    rated = scale_ends(book)
+    shares = {
+        at: _shares(items[at], own[at], *rated.get(items[at].key, ends[at]))
+        for at in own
+        if uses[at] in ("pass", "graded")
+    }
     pass_mark = _pass_mark([shares[at] for at in shares if uses[at] == "pass"], options.pass_mark)
 
     parts: list[_Part] = []
@@ -142,12 +148,9 @@ def _uses(
 
 def _shares(item: Item, marks: Floats, low: float, high: float) -> Floats:
     """Of full marks, which extra credit may exceed. A rating runs from its lowest level."""
-    if item.kind == "ordinal" and not item.max_points:
-        steps = [value for _, value in item.levels]
-        low, high = min([low, *steps]), max([high, *steps])
-    elif item.max_points:
+    if item.max_points:
         low, high = 0.0, item.max_points
-    elif low >= 0:
+    elif low >= 0 and item.kind != "ordinal":
         low, high = 0.0, max(high, 1.0)
     return (marks - low) / (high - low)
 

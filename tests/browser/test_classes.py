@@ -15,7 +15,7 @@ from tests.browser.checks import wcag_faults
 )
 def test_bad_input_names_its_cause(page, drop, data, cause):
     drop(page, "bad.csv", data)
-    expect(page.get_by_role("alert").filter(has_text=cause)).to_be_visible()
+    expect(page.locator("[role=alert], .notice").filter(has_text=cause).first).to_be_visible()
 
 
 def test_a_file_over_the_limit_is_refused_before_it_is_sent(page, tmp_path):

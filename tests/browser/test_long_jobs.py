@@ -18,7 +18,12 @@ def test_a_first_start_is_usable_and_its_job_outlives_a_kill(
         page.locator("nav a[href$='/clusters']").click()
         expect(page.locator("#job-stage")).to_contain_text("getting ready")
         page.get_by_role("button", name="Cancel").click()
-        page.get_by_role("button", name="Run it again").click()
+        expect(page.locator("#job-outcome")).to_contain_text("You cancelled")
+        page.locator("nav a[href$='/overview']").click()
+        page.get_by_role("button", name="Try again").click()
+        expect(page.get_by_role("button", name="Try again")).to_have_count(0)
+        page.locator("nav a[href$='/clusters']").click()
+        expect(page.locator("#job-stage")).to_contain_text("…")
         expect(page.locator("#job-stage")).not_to_contain_text("Waiting")
         address = page.url
         page.goto("about:blank")
@@ -55,6 +60,10 @@ def test_a_large_class_is_paged_and_its_long_job_can_be_cancelled(page, tmp_path
     expect(page.get_by_role("progressbar", name="Progress of the analysis")).to_be_visible()
     page.wait_for_timeout(1500)  # both settings have been taken by then
     assert wcag_faults(page) == []
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.locator("#job-outcome")).to_contain_text("You cancelled")
+    assert wcag_faults(page) == []
+    page.get_by_role("button", name="Run it again").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#job-outcome")).to_contain_text("You cancelled")
 

@@ -78,8 +78,9 @@ def test_from_a_moodle_export_to_alike_teams_in_the_dark(open_page, served, drop
 
     page.get_by_role("button", name="Other teams").press("Enter")
     other = core.analyse(book, "teams", size=3, mode="alike", seed=1)
-    expect(page.get_by_label("Seed")).to_have_value("1")
     expect(page.locator("#team-balance-sentence")).to_have_text(other.balance.sentence("alike"))
+    page.get_by_text("More settings").click()
+    expect(page.get_by_label("Seed")).to_have_value("1")
     answers = []
     page.on("response", lambda response: "_dash-update" in response.url and answers.append(response))
     add_rule(page, "apart", "Thea Brinovane", "Pavo Caldolby")

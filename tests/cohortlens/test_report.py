@@ -138,8 +138,10 @@ def test_nicknames_and_initials_go_and_the_courses_own_words_stay(tmp_path, kind
     others = [f"Pupil Family{letter}" for letter in "abcdefgh"]
     table.insert(0, "Student", ["Benjamin Roe", "Elizabeth Quist", "Hugo West", "Robert Kim", *others])
     table.to_csv(file := tmp_path / "for Peggy.csv", index=False)
-    text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names"))
-    assert re.findall(r"Benny|E\.Q|QE|Beth|Peggy|bob|The second|handed in", text) == []
+    topics = ["--topics", "Homework=HW 1,HW 2,HW 3", "Speaking=Talk by Benny,Poster (E.Q.)"]
+    for flags in (topics, []):
+        text = all_text(report(file, tmp_path / f"r.{kind}", "--hide-names", *flags))
+        assert re.findall(r"[Bb]enny|E\.Q|\(e\.q|QE|Beth|Peggy|bob|The second|handed in", text) == []
     assert {"HW 2", "Talk by …"} <= set(re.findall("HW 2|Talk by …", text))
 
 

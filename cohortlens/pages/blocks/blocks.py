@@ -93,15 +93,10 @@ def _draw(
     result, blocks = exploration.result, exploration.blocks
     pair = {"k": blocks.k, "sets": blocks.column_k}
     show_address(place, job, **(pair if k else {}))
-    for_any_pair: list[Any] = [no_update] * 5
-    if list(ctx.triggered_prop_ids.values()) != ["k"] or not k:
-        for_any_pair = [
-            *[False] * 3,
-            static(caution_notices(result.cautions, result.set_aside)),
-            static(set_aside_card(book, result.set_aside, result.recipe.options["put_back"])),
-        ]
     return [
-        *for_any_pair,
+        *[False] * 3,
+        static(caution_notices(result.cautions, result.set_aside)),
+        static(set_aside_card(book, result.set_aside, result.recipe.options["put_back"])),
         static(download_links("blocks", job["id"], **pair)),
         *_in_sight(exploration, book),
         summary_chart(exploration),

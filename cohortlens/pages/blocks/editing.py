@@ -9,6 +9,7 @@ import dash_mantine_components as dmc
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
+from cohortlens.pages.analysis import Data
 from cohortlens.pages.blocks.views import suggestion_for
 from cohortlens.pages.topics import can_undo_topics, change_topics, class_topics, undo_topics
 from cohortlens.pages.visit import on_action, workspace
@@ -30,8 +31,6 @@ from core.coclustering.topics import (
 )
 from core.errors import InputError
 from core.gradebook.model import shortened
-
-Data = dict[str, Any]
 
 _READY_MADE = {
     "categories": ("The file's categories", from_categories),

@@ -10,7 +10,7 @@ from flask import Response, request
 
 from cohortlens.pages.blocks.views import MASTERY_EDIT, mastery_of, named_book, open_lists
 from cohortlens.pages.downloads import attachment
-from cohortlens.pages.visit import address, workspace
+from cohortlens.pages.visit import address, options_in_sight, workspace
 from cohortlens.report.reteach import sheets
 from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
@@ -92,7 +92,7 @@ def _parts(opened: Opened, percent: float) -> list[Any]:
         return [False, "Mastery mark", html.P(str(error)), None]
     if result is None:
         return [True, None, None, None]
-    book, within = named_book(opened), filter_label(opened.recipe.options["where"])
+    book, within = named_book(opened), filter_label(options_in_sight(opened.recipe)["where"])
     onward = html.A("Put items into topics" if result.origin == "items" else "Edit topics", href="#topics")
     words = f"Only {within}. " * bool(within) + f"{result.explanation} {ORIGINS[result.origin]} "
     links = (

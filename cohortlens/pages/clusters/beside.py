@@ -75,7 +75,7 @@ def _draw(ids: Sequence[str] | None, _polls: int, wanted: Data) -> tuple[list[An
         return [], True
     job = wanted["job"]
     view = open_view(job["id"], wanted["k"])
-    if view is None or any(each.analysis.state in ("queued", "running") for each in others):
+    if view is None or any(each.analysis.is_busy for each in others):
         return [notice("Working out the other methods…")], False
     notes = [
         notice(

@@ -5,14 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from cohortlens.pages.visit import Visit, names_hidden, workspace
-from cohortlens.service.schema import Recipe
 from components.names import without_naming_attributes
 from core.classroom.groupings import dividing_attributes, from_column
 from core.gradebook.joining import join
 from core.gradebook.model import Gradebook, shortened
 
 # For a `dmc.Select`, which would otherwise draw all its choices while it is closed.
-LONG_LIST: dict[str, Any] = {"maxDropdownHeight": 420, "comboboxProps": {"keepMounted": False}}
+LONG_LIST: dict[str, Any] = {"maxDropdownHeight": 420}
 _MOST_ITEMS = 300
 _SECTION = re.compile("section|class|period|cohort|status|availab", re.IGNORECASE)
 
@@ -68,13 +67,6 @@ def usual_column(visit: Visit, to_guide: bool = False) -> str | None:
     totals = (name for name in reversed(dividing_attributes(whole)) if name not in book.attributes)
     fitting = (name for name in totals if not to_guide or from_column(whole, name).banded)
     return next((f"column/{heading}" for heading in own or fitting), None)
-
-
-def options_in_sight(recipe: Recipe) -> dict[str, Any]:
-    """A filter may name a student, as one by lab partner does."""
-    if names_hidden() and recipe.options.get("where"):
-        return recipe.options | {"where": {"Filter": ["hidden"]}}
-    return recipe.options
 
 
 def _in_sight(book: Gradebook) -> Gradebook:

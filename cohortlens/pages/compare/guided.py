@@ -4,7 +4,7 @@ from typing import Any
 
 from dash import Dash, Output, State, ctx, html, no_update
 
-from cohortlens.pages.analysis import analysis_page, download_links, show_address
+from cohortlens.pages.analysis import Data, analysis_page, download_links, show_address
 from cohortlens.pages.compare.labels import (
     BY_HAND,
     are_too_few,
@@ -25,8 +25,6 @@ from components.set_aside import set_aside_card
 from core.classroom.guided import GUIDED
 from core.classroom.guided.pictures import pictures
 from core.classroom.guided.result import Guided
-
-Data = dict[str, Any]
 
 _CHARTS = {
     "guide-before": "Before the stretch",

@@ -8,6 +8,7 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, dcc, html, set_props
 from dash.development.base_component import Component
 
+from cohortlens.pages.analysis import Data
 from cohortlens.pages.compare.columns import (
     LONG_LIST,
     choice_groups,
@@ -28,8 +29,6 @@ from core.classroom.groupings import from_column
 from core.classroom.guided.result import Guided
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import filter_rows
-
-Data = dict[str, Any]
 
 BY_HAND = "hand"
 _SOURCE = "guide-source"  # "" -> BY_HAND, or a column's choice

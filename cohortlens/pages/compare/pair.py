@@ -8,7 +8,7 @@ import numpy as np
 from dash import ClientsideFunction, Dash, Input, Output, State, ctx, dcc, html, no_update, set_props
 from dash.development.base_component import Component
 
-from cohortlens.pages.analysis import asked_k, download_links
+from cohortlens.pages.analysis import Data, asked_k, download_links
 from cohortlens.pages.compare import sides
 from cohortlens.pages.compare.columns import LONG_LIST, offered, visit_of
 from cohortlens.pages.compare.recipes import recipes_card
@@ -31,8 +31,6 @@ from core.errors import InputError
 from core.gradebook.model import counted
 from core.gradebook.preparation import filter_rows
 from core.limits import MAX_K
-
-Data = dict[str, Any]
 
 _SIDES = ("first", "second")
 _FIELDS = [name for side in _SIDES for name in (side, f"{side}-k")]  # of the address, and of the form

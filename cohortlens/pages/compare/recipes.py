@@ -1,20 +1,26 @@
 """Saving a recipe under a name, running it on another class, and downloading it."""
 
-from typing import Any
-
 import dash_mantine_components as dmc
 from dash import Dash, State, html, set_props
 from dash.development.base_component import Component
 
-from cohortlens.pages.compare.columns import LONG_LIST, options_in_sight, visit_of
-from cohortlens.pages.visit import Visit, address, class_path, go_to, names_hidden, on_action, workspace
+from cohortlens.pages.analysis import Data
+from cohortlens.pages.compare.columns import LONG_LIST, visit_of
+from cohortlens.pages.visit import (
+    Visit,
+    address,
+    class_path,
+    go_to,
+    names_hidden,
+    on_action,
+    options_in_sight,
+    workspace,
+)
 from cohortlens.service.schema import Recipe
 from cohortlens.service.store import found
 from components.controls import action, button, card, line, link_button, named, notice, static
 from core.classroom.recipes import described, fitted
 from core.registry import find_method
-
-Data = dict[str, Any]
 
 _MOST_OFFERED = 40
 # The page of each method that is not on Clusters.

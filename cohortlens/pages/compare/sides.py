@@ -13,11 +13,10 @@ from cohortlens.pages.clusters.views import open_view
 from cohortlens.pages.compare.columns import (
     choice_groups,
     column_choices,
-    options_in_sight,
     usual_column,
     with_totals,
 )
-from cohortlens.pages.visit import Visit, workspace
+from cohortlens.pages.visit import Visit, options_in_sight, workspace
 from cohortlens.service.analyses import Opened
 from cohortlens.service.schema import Revision
 from cohortlens.service.store import NotFoundError

@@ -1,11 +1,11 @@
 """Every change on the Data page makes a new revision, and draws the page again."""
 
 import json
-from typing import Any
 
 from dash import ClientsideFunction, Dash, Input, Output, State
 from dash.development.base_component import Component
 
+from cohortlens.pages.analysis import Data
 from cohortlens.pages.data import erasing
 from cohortlens.pages.visit import as_shown, go_to, names_hidden, on_action, workspace
 from cohortlens.service.classes import Source
@@ -17,8 +17,6 @@ from core.gradebook.choices import Choices
 from core.gradebook.matching import People, match
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import filter_rows
-
-Data = dict[str, Any]
 
 _PLACE, _FILE = State("place", "data"), State("file", "data")
 

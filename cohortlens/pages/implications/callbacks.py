@@ -76,13 +76,11 @@ def _draw_rules(
         return [no_update] * len(ctx.outputs_list)
     sorting = dict(listing or {})
     page = sorting.pop("page", 0)
-    if list(ctx.triggered_prop_ids.values()) == ["implications-listing"]:
-        return [no_update, no_update, no_update, rule_table(view, page, **sorting)]
     return [
         static(answer(view)),
         static(download_links("implications", job["id"], **settings)),
         graph(view),
-        rule_table(view, 0, **sorting),
+        rule_table(view, page if ctx.triggered_id == "implications-listing" else 0, **sorting),
     ]
 
 

@@ -66,7 +66,7 @@ def _draw(
         moved["cut"] if moved and moved["job"] == job["id"] else opened.result.trees["cohesion"].suggested_cut
     )
     chart: Chart | None = None
-    status, idle = None, factors.analysis.state not in ("queued", "running")
+    status, idle = None, not factors.analysis.is_busy
     if not idle:
         status = notice("Looking for factors…")
     elif not isinstance(factors.result, Factoring):

@@ -41,7 +41,7 @@ def asked(analyses: dict[str, str]) -> list[tuple[Question, str]]:
 
 
 def is_pending(opened: Opened) -> bool:
-    return opened.analysis.state in ("queued", "running")
+    return opened.analysis.is_busy
 
 
 def why_not(opened: Opened) -> str:

@@ -8,7 +8,7 @@ from dash import Dash, Input, Output, State, ctx, html, no_update, set_props
 from dash.development.base_component import Component
 from dash.exceptions import PreventUpdate
 
-from cohortlens.pages.analysis import show_address
+from cohortlens.pages.analysis import Data, show_address
 from cohortlens.pages.running import JOB_INPUTS, job_of
 from cohortlens.pages.teams import files
 from cohortlens.pages.teams.edits import arranged, class_rules, move, other_moved_analysis, set_rule
@@ -26,8 +26,6 @@ from components.teams.board import board
 from core.classroom.teams import TEAMS
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import counted
-
-Data = dict[str, Any]
 
 _SEED = {"option": "seed", "part": "whole"}  # the form's field
 
@@ -71,8 +69,6 @@ def _draw(
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
     shown, causes = as_shown(opened.book, opened.revision), set(ctx.triggered_prop_ids.values())
     drawn = board(teams, shown, search or "", page["page"] if page and "team-search" not in causes else 1)
-    if causes and causes <= {"team-search", "team-page"}:
-        return [*[no_update] * (len(ctx.outputs_list) - 1), drawn]
     moves, undo = moves_sentence(teams), button("Undo all moves", "subtle", **action("team-move", undo=True))
     parts = (
         answer_text(teams.finding(), explanation(teams)),

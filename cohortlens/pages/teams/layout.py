@@ -63,7 +63,6 @@ def _results(opened: Opened) -> list[Any]:
             placeholder=label,
             size="xs",
             w=220,
-            comboboxProps={"keepMounted": False},
             **named(label),
         )
         for name, label in PICKERS.items()

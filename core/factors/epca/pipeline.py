@@ -64,7 +64,7 @@ def find_components(book: Gradebook, options: EPCAOptions, recipe: Recipe, progr
 
     report = stage(progress, "Fitting the components", 0.5, 1)
     report(0)
-    solutions = spread(solve, ks[::-1], report)[::-1] if marks.size > _SMALL_CELLS else map(solve, ks)
+    solutions = spread(solve, ks[::-1], report, small=marks.size <= _SMALL_CELLS)[::-1]
 
     if trials:
         top = max(trials.values(), key=lambda trial: trial.explained)

@@ -2,6 +2,7 @@ import threading
 from dataclasses import replace
 from datetime import timedelta
 
+import numpy as np
 import pytest
 from sqlalchemy import select, update
 
@@ -11,6 +12,7 @@ from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, StoredResult, now
 from cohortlens.service.store import BUSY, UnavailableError
 from core.clustering.kmeans import KMEANS, KMeansOptions
+from core.clustering.result import cluster_key
 from core.progress import Progress
 from core.registry import METHODS
 
@@ -155,6 +157,29 @@ def test_a_job_waits_for_a_database_that_is_away_when_it_begins(space, canvas, u
     monkeypatch.setattr(jobs, "Classes", AwayOnce)
     assert until(space, submit(space, canvas, checks=False)).analysis.attempts == 1
     assert troubles == []
+
+
+def test_names_follow_clusters_that_a_changed_method_makes_a_little_otherwise(
+    space, canvas, until, monkeypatch
+):
+    class Shifted(type(KMEANS)):
+        def run(self, *arguments):
+            result = super().run(*arguments)
+            labels = result.solution(2).labels
+            labels[np.flatnonzero(labels == 0)[0]] = 1
+            return result
+
+    def keys(opened):
+        return [cluster_key(members) for members in opened.result.members(opened.result.solution(2))]
+
+    before = until(space, submit(space, canvas, k=2, checks=False))
+    for key, name in zip(keys(before), ("Ahead", "Catching up"), strict=True):
+        space.classes.edit(before.analysis.class_id, "cluster-name", key, name)
+    monkeypatch.setitem(METHODS, "kmeans", Shifted(**vars(KMEANS) | {"version": KMEANS.version + 1}))
+    after = until(space, before.analysis.id)
+    names = space.classes.edits(before.analysis.class_id, "cluster-name")
+    assert not set(keys(before)) & set(keys(after))
+    assert [names[key] for key in keys(after)] == ["Ahead", "Catching up"]
 
 
 def test_a_changed_method_redoes_the_result_with_a_notice(space, canvas, until, monkeypatch):

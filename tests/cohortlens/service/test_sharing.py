@@ -16,6 +16,7 @@ from sqlalchemy import select, update
 import core
 from cohortlens.service import jobs, warming, workspace
 from cohortlens.service.analyses import may_retry
+from cohortlens.service.audit import teachers_called
 from cohortlens.service.classes import File
 from cohortlens.service.schema import Analysis, Class, StoredResult, now
 from cohortlens.web.factory import create_server
@@ -203,3 +204,5 @@ def test_a_class_expires_only_after_the_day_that_its_teacher_was_shown(campus, c
         service.close()
         service = campus(retention_days=setting)
         assert len(pass_days(days)) == left
+    with service.store.across_owners() as connection:  # an expiry is logged under no name
+        assert [connection.scalars(teachers_called(name)).all() for name in ("", "ann")] == [[], ["ann"]]

@@ -56,3 +56,11 @@ def test_codes_in_no_order_go_to_latent_classes_and_ratings_do_not(blanks):
     tables = (np.where(blank, np.nan, table) for table in (codes, ratings, noise))
     picks = [core.analyse(table, "auto", k=4, checks=False).method for table in tables]
     assert picks == ["lca", "kmeans", "kmeans"]
+
+
+def test_marks_out_of_a_maximum_are_never_codes(tmp_path):
+    marks = np.array([(2, 4, 6), (6, 2, 4), (4, 6, 2)] * 40) + np.random.default_rng(0).integers(
+        0, 2, (120, 3)
+    )
+    pd.DataFrame(marks, columns=["A /7", "B /7", "C /7"]).to_csv(file := tmp_path / "marks.csv", index=False)
+    assert core.analyse(core.read_gradebook(file), "auto", k=3, checks=False).method == "kmeans"

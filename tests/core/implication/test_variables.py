@@ -1,7 +1,10 @@
+import io
+
 import numpy as np
 import pytest
 
 import core
+from core.coclustering.source import full_marks
 from core.implication.method import ImplicationOptions
 from core.implication.variables import band_centres, encode
 
@@ -78,3 +81,19 @@ def test_bands_that_end_up_empty_are_dropped(marks, centres):
 def test_too_many_variables_are_refused():
     with pytest.raises(core.InputError, match="at most 1,000 variables"):
         core.analyse(np.random.default_rng(0).random((9, 400)), "sia", marks="bands")
+
+
+TWO_SCALES = b"""Name,Essay,Exam,Effort
+Ann Lee,A,A,Always
+Bo Ray,B,B,Never
+Cy Fox,A,C,Often
+Di Orr,B,D,Always
+Ed Poe,B,F,Rarely
+"""
+
+
+def test_a_letter_is_the_same_share_on_every_item_whatever_other_scale_is_beside_it():
+    book = core.read_gradebook(io.BytesIO(TWO_SCALES))
+    essay, exam, effort = encode(book, ImplicationOptions(marks="graded", guards=False)).values[1]
+    assert (essay, exam, effort) == (0.75, 0.75, 0)
+    assert full_marks(book, np.arange(3))[0].tolist() == [4, 4, 5]
