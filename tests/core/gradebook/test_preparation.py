@@ -86,7 +86,7 @@ def test_students_outside_the_filter_are_neither_placed_nor_listed(book, table):
 
 @pytest.mark.parametrize(
     ("where", "message"),
-    [({"Room": "1"}, "no attribute “Room”.*Section, Year"), ({"Year": "9"}, "“9” as “Year”.*“7”, “8”")],
+    [({"Room": "1"}, "no attribute “Room”.*Section, Year"), ({"Year": "9"}, "“9” as “Year”.*“7” and “8”")],
 )
 def test_a_filter_that_cannot_be_met_names_the_choices(book, where, message):
     with pytest.raises(InputError, match=message):
