@@ -87,6 +87,7 @@ def choose_method(page: Page, name: str, *more: str) -> list[float]:
 
 def another(page: Page, picker: Locator, shown: str) -> float:
     """The median over a picker's buttons. `shown` is what the page then shows k of."""
+    picker.wait_for()
     ks = picker.locator("button[aria-pressed=false]").all_inner_texts()[:5]
     buttons = {k: picker.get_by_role("button", name=k, exact=True) for k in ks}
     return statistics.median(painted(page, each.click, f"{shown} == {k}")[0] for k, each in buttons.items())
@@ -144,9 +145,10 @@ def quiz_times(page: Page) -> Times:
     yield "Implications", open_page(page, "Implications", "#implications-graph .sentence")
     times = []
     for box in page.locator("[aria-label^='Use threshold']:checked").all()[:0:-1]:
-        keys = page.locator("#implications-graph .key").count()
-        times += painted(page, box.click, f"all('#implications-graph .key').length != {keys}")
-    yield "Another threshold", statistics.median(times)
+        if (keys := page.locator("#implications-graph .key").count()) > 1:
+            times += painted(page, box.click, f"all('#implications-graph .key').length != {keys}")
+    if times:  # a small class may have no rule to draw
+        yield "Another threshold", statistics.median(times)
     cut = "$('#implications-cohesion .cut')?.getAttribute('d')"
     yield "Another cut: implications", moved(page, "#implications-cohesion .cutter input", cut)
     open_page(page, "Factors", PAGES["Factors"])
@@ -203,8 +205,9 @@ def main() -> None:
     print_head("From the click to", *(size.replace("x", " x ") for size in flags.sizes))
     missed = ["the size of an answer"] * (max(weights) > LARGEST_RESPONSE)
     for step, own in times.items():
+        whole = {size: duration(seconds) for (size, blanks), seconds in own.items() if not blanks}
         blanked = {size: f" ({duration(seconds)})" for (size, blanks), seconds in own.items() if blanks}
-        print_row(step, *(duration(own[size, 0]) + blanked.get(size, "") for size in flags.sizes))
+        print_row(step, *(whole.get(size, "") + blanked.get(size, "") for size in flags.sizes))
         most = next((most for start, most in TARGETS.items() if step.startswith(start)), None)
         if most and (ratio := own.get(("300x30", 0), 0) / minimal) > most:
             missed.append(f"{step} ({ratio:.1f} times the minimal page)")
