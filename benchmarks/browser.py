@@ -22,7 +22,7 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page, sync_playwright
 
-from benchmarks.cases import SIZES, case
+from benchmarks.cases import SIZES, case, spelt
 from benchmarks.stopwatch import minimal_redraw, painted
 from benchmarks.timing import duration, print_head, print_row
 from core.registry import CLUSTERINGS, METHODS
@@ -202,7 +202,7 @@ def main() -> None:
                     times.setdefault(step, {})[size, blanks] = seconds
                     print(size, "with blanks" * bool(blanks), step, duration(seconds), file=sys.stderr)
     print(f"The largest answer to a callback has {max(weights) / 1e6:.1f} MB.")
-    print_head("From the click to", *(size.replace("x", " x ") for size in flags.sizes))
+    print_head("From the click to", *map(spelt, flags.sizes))
     missed = ["the size of an answer"] * (max(weights) > LARGEST_RESPONSE)
     for step, own in times.items():
         whole = {size: duration(seconds) for (size, blanks), seconds in own.items() if not blanks}

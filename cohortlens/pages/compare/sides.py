@@ -31,6 +31,7 @@ from core.registry import CLUSTERINGS, find_method
 
 _CLUSTERINGS = {method.name: method for method in CLUSTERINGS}
 _MOST_EARLIER = 30
+_QUICK_TREE = 10_000  # students; the time of a dendrogram grows with their square
 _CLASSES_LOOKED_AT = 3  # for the same students: each has to be read
 
 
@@ -91,9 +92,8 @@ def usual_second(visit: Visit, first: str) -> str:
             and (_places(visit, revision, book) >= 0).mean() > 0.5
         ):
             return f"class/{group.id}"
-    return usual_column(visit) or (
-        "method/kmeans" if first == "method/hierarchical" else "method/hierarchical"
-    )
+    other = "method/hierarchical" if len(visit.contents.book.students) <= _QUICK_TREE else "method/gmm"
+    return usual_column(visit) or ("method/kmeans" if first == other else other)
 
 
 def both_sides(visit: Visit, picks: list[tuple[str, int | None]]) -> list[Side]:
