@@ -40,27 +40,17 @@
     watcher.observe(element);
   }
 
-  // Setting a property makes Dash hand over the children again, with what callbacks have set in them meanwhile.
-  function useShown(setProps) {
-    const [shown, setShown] = React.useState(false);
-    function show() {
-      if (!shown) setProps?.({ shownAt: Date.now() });
-      setShown(true);
-    }
-    return [shown, show];
-  }
-
-  function Later({ children, height, setProps }) {
-    const [ready, show] = useShown(setProps);
+  function Later({ children, height }) {
+    const [ready, setReady] = React.useState(false);
     const place = React.useRef();
-    React.useLayoutEffect(() => whenSeen(place.current, show), []);
+    React.useLayoutEffect(() => whenSeen(place.current, () => setReady(true)), []);
     return React.createElement("div", { ref: place, style: { minHeight: height } }, ready && children);
   }
 
-  function Fold({ title, children, setProps }) {
-    const [opened, show] = useShown(setProps);
+  function Fold({ title, children }) {
+    const [opened, setOpened] = React.useState(false);
     const summary = React.createElement("summary", null, title);
-    return React.createElement("details", { className: "fold", onToggle: show }, summary, opened && children);
+    return React.createElement("details", { className: "fold", onToggle: () => setOpened(true) }, summary, opened && children);
   }
 
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, postpone, true);

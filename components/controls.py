@@ -40,7 +40,7 @@ def static(content: Component | Sequence[Any] | None) -> Component | None:
 
 
 def later(content: Any, height: int = 0) -> Component:
-    """Drawn once it is in sight or the page is quiet."""
+    """Drawn once it is in sight or the page is quiet. What a callback sets in it sooner does not show."""
     return Part("Later", children=content, height=height)
 
 

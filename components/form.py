@@ -7,7 +7,7 @@ import dash_mantine_components as dmc
 from dash import ALL, Input, html
 from dash.development.base_component import Component
 
-from components.controls import Part, named
+from components.controls import Part, fold, named
 from core.errors import InputError
 from core.gradebook.model import Item
 from core.limits import MAX_K
@@ -16,6 +16,7 @@ from core.options import Options
 
 FORM_INPUTS = [Input({"option": ALL, "part": ALL}, "value"), Input({"switch": ALL}, "checked")]
 ITEM_PICKER = {"option": "items", "part": "items"}
+_MORE = "More settings"
 _TYPING_MS = 300
 _PROMINENT = ("items", "range", "prominent")
 _ELSEWHERE = ("hidden", "pairs", "filter")
@@ -48,7 +49,9 @@ def method_form(
             field = _field(name, schema, getattr(options, name), items, attributes)
             (prominent if control in _PROMINENT else folded).append(field)
     rest = [html.P(method.summary, className="sentence"), html.Div(folded, className="fields")]
-    more = Part("Fold", title="More settings", children=rest)  # drawn only once it is opened
+    # Drawn only once it is opened, so that another method comes sooner. A lone method's page may set a field
+    # before then, which would not show.
+    more = Part("Fold", title=_MORE, children=rest) if len(methods) > 1 else fold(_MORE, *rest)
     return html.Div([html.Div(prominent, className="fields"), more])
 
 

@@ -211,6 +211,12 @@ def test_the_filter_holds_on_every_page(canvas_page):
     expect(roster_rows(page)).to_have_count(12)
     page.get_by_role("link", name="Was my file read correctly?").click()
     expect(page.locator("#table .ag-row[row-id] [col-id=c0]")).to_have_count(12)
+    page.get_by_role("switch", name="Hide names").click()
+    answers = {"overview": "#overview-downloads", "blocks": "#blocks-answer h2", "compare": "#pair-answer h2"}
+    for slug in ("overview", "factors", "blocks", "implications", "compare", "teams"):
+        page.locator(f"nav a[href$='/{slug}']").click()
+        expect(page.locator(answers.get(slug, f"#{slug}-answer h2"))).to_be_attached()
+        expect(page.locator(".notice-error:visible")).to_have_count(0)
 
 
 def test_what_a_guard_sets_aside_goes_back_with_one_click(page, drop, finished):

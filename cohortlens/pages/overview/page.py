@@ -116,7 +116,9 @@ def _answer(question: Question, opened: Opened) -> Component:
     link = class_path(analysis.class_id, question.page, **({} if own_page else {"analysis": analysis.id}))
     if opened.result is None or analysis.state != "done":
         return _unanswered(question, opened, link)
-    source = Source(with_names_apart(as_shown(opened.book, opened.revision)), renames_of(analysis.class_id))
+    # A finding lists no attributes, but needs them to apply the filter.
+    book = replace(as_shown(opened.book, opened.revision), attributes=opened.book.attributes)
+    source = Source(with_names_apart(book), renames_of(analysis.class_id))
     onward = html.A(f"{question.onward} →", href=link, className="onward") if question.onward else None
     return _framed(question.words, _card(question, question.find(source, opened.result), onward))
 

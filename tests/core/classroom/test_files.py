@@ -39,7 +39,7 @@ def test_the_command_line_guides_by_a_column(samples, capsys, tmp_path):
     arguments = ["--labels", "Midterm", "--k", "2", "-o", str(tmp_path / "guided.xlsx")]
     assert main(["run", "guided", str(samples / "canvas_gradebook.csv"), *arguments]) == 0
     assert "on held-out students" in capsys.readouterr().out
-    items = pd.read_excel(tmp_path / "guided.xlsx", sheet_name="Items")["Item"].tolist()
+    items = pd.read_excel(tmp_path / "guided.xlsx", sheet_name="Items", engine="calamine")["Item"].tolist()
     assert (len(items), "Midterm" in items) == (7, False)
 
 
