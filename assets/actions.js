@@ -55,7 +55,6 @@
   Object.assign((window.cohortlensParts ??= {}), { Ahead, put, stored });
   window.dash_clientside ??= {};
   Object.assign((dash_clientside.cohortlens ??= {}), {
-    put,
     linkStudent(rows, student) {
       const selected = rows?.length ? Number(rows[0].id) : undefined;
       if (selected === student?.row) return;

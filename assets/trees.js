@@ -7,7 +7,7 @@
     if (!stop || String(stop[0]) === track.ariaValueNow) return;
     track.ariaValueNow = stop[0];
     track.style.setProperty("--at", stop[1]);
-    dash_clientside.cohortlens.put(track.dataset.cut, { ...JSON.parse(track.dataset.detail), k: stop[0] });
+    cohortlensParts.put(track.dataset.cut, { ...JSON.parse(track.dataset.detail), k: stop[0] });
   }
 
   function follow(track, { clientX }) {

@@ -17,6 +17,7 @@ from core.gradebook.model import Gradebook
 from core.method import Method
 from core.progress import Listener, Progress
 from core.sampling import sample_rows
+from core.two_marks import two_marks
 
 _USUAL_RESTARTS = 20
 _FEW_STUDENTS = 8
@@ -77,11 +78,8 @@ def choose(book: Gradebook, options: ClusteringOptions) -> tuple[ClusteringMetho
         )
     categories = kinds == "categories"
     marks = book.scores[np.ix_(sample_rows(len(book.students), 500), columns[~categories])]
-    lowest, highest = np.fmin.reduce(marks), np.fmax.reduce(marks)
     # With a handful of students, any marks have only two values.
-    two_valued = (
-        len(marks) >= _FEW_STUDENTS and ((marks == lowest) | (marks == highest) | np.isnan(marks)).all()
-    )
+    two_valued = len(marks) >= _FEW_STUDENTS and two_marks(marks).all()
     if len(columns) > 2 and (two_valued or (categories | (kinds == "binary")).all()):
         what = "holds categories" if categories.any() else "has two outcomes, such as right and wrong"
         return LCA, f"Every item {what}, which is what latent classes are made for."

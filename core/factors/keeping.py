@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats
 from core.gradebook.model import Gradebook, Item
 from core.gradebook.preparation import Prepared, prepare
 from core.options import Options
@@ -32,8 +32,3 @@ def prepare_keeping(
 def short_scale(marks: Floats) -> bool:
     """Whether marks lie within a few steps, as answers do and as work that is not yet due does not."""
     return bool(np.nanmax(marks) - np.nanmin(marks) < MOST_STEPS)
-
-
-def two_marks(marks: Floats) -> Mask:
-    """The items on which nobody is between the lowest mark and the highest."""
-    return np.asarray(~((marks > np.fmin.reduce(marks)) & (marks < np.fmax.reduce(marks))).any(axis=0))

@@ -40,10 +40,6 @@ def asked(analyses: dict[str, str]) -> list[tuple[Question, str]]:
     return [(question, analyses[question.method]) for question in QUESTIONS if question.method in analyses]
 
 
-def is_pending(opened: Opened) -> bool:
-    return opened.analysis.is_busy
-
-
 def why_not(opened: Opened) -> str:
     """For an analysis that ended without an answer."""
     return "You cancelled this analysis." if opened.analysis.state == "cancelled" else opened.analysis.message
@@ -61,7 +57,7 @@ def download(class_id: str, kind: str) -> Response:
     group, revision = space.classes.get(class_id)
     visit = Visit(group, revision, space.classes.contents(revision), {})
     answers = [(question, space.analyses.open(each, wait=True)) for question, each in asked(inquire(visit))]
-    if any(is_pending(opened) for _, opened in answers):
+    if any(opened.analysis.is_busy for _, opened in answers):
         raise InputError("The findings are not all there yet. Open the Overview, and download again.")
     outcomes = [
         (question, opened.result if opened.result and opened.analysis.state == "done" else why_not(opened))

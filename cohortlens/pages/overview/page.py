@@ -9,7 +9,7 @@ from dash.development.base_component import Component
 from cohortlens.pages.analysis import Data, unreadable
 from cohortlens.pages.classes import WARMING
 from cohortlens.pages.header import header
-from cohortlens.pages.overview.inquiry import asked, download, inquire, is_pending, renames_of, why_not
+from cohortlens.pages.overview.inquiry import asked, download, inquire, renames_of, why_not
 from cohortlens.pages.visit import Visit, address, as_shown, class_path, go_to, on_action, workspace
 from cohortlens.report.document import why_not_nameless
 from cohortlens.report.findings import Question
@@ -91,8 +91,8 @@ def _slots(
         if shown.get(question.method) != "done" and not held:
             opened = space.analyses.open(analysis_id, wait=wait and place == 0)
             # On a first start, the others' kernels would all be compiled ahead of the first finding's.
-            held = place == 0 and not space.warm and is_pending(opened)
-            now[question.method] = _stage(opened) if is_pending(opened) else "done"
+            held = place == 0 and not space.warm and opened.analysis.is_busy
+            now[question.method] = _stage(opened) if opened.analysis.is_busy else "done"
         stage = now.setdefault(question.method, "Waiting for its turn…")
         if stage == shown.get(question.method):
             slots.append(no_update)

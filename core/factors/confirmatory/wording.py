@@ -8,10 +8,10 @@ from core.arrays import Floats, Mask
 from core.factors.confirmatory.result import Fit, Judgement, Rival
 from core.factors.confirmatory.search import Optimum
 from core.factors.confirmatory.structure import Structure
-from core.factors.keeping import two_marks
 from core.gradebook.model import counted
 from core.gradebook.text import quoted
 from core.sampling import sample_rows
+from core.two_marks import two_marks
 
 _LEVEL = 0.05
 _ENOUGH_TO_TELL = 2_000  # students, of whether an item has only two marks

@@ -9,9 +9,9 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.errors import InputError
 from core.factors.epca.newton import BERNOULLI, GAUSSIAN, POISSON, losses
-from core.factors.keeping import two_marks
 from core.gradebook.model import Item
 from core.gradebook.preparation import Prepared
+from core.two_marks import two_marks
 
 FAMILIES = ("gaussian", "bernoulli", "poisson")
 
