@@ -1,4 +1,4 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.14-slim-bookworm AS build
 
 ENV PATH=/opt/venv/bin:$PATH \
     PIP_CONSTRAINT=/source/requirements.lock \
@@ -13,7 +13,7 @@ RUN python -m venv /opt/venv \
     && pip install --no-cache-dir ".[campus]" \
     && cohortlens compile
 
-FROM python:3.11-slim-bookworm
+FROM python:3.14-slim-bookworm
 
 ENV PATH=/opt/venv/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/cohortlens \

@@ -27,7 +27,7 @@ from benchmarks.stopwatch import minimal_redraw, painted
 from benchmarks.timing import duration, print_head, print_row
 from core.registry import CLUSTERINGS, METHODS
 
-Times = Iterator[tuple[str, float]]
+type Times = Iterator[tuple[str, float]]
 
 LARGEST_RESPONSE = 2_000_000  # bytes
 # At 300 x 30, as multiples of the minimal page's time, by the start of a row's name.

@@ -15,7 +15,7 @@ from core.arrays import Floats
 SIZES = (25, 60, 250)
 ITEMS = 12
 MOST_FALSE_ALARMS = 0.12
-Simulation = Callable[[np.random.Generator, int], bool]
+type Simulation = Callable[[np.random.Generator, int], bool]
 
 
 def marks(generator: np.random.Generator, students: int, loading: float, blanks: float = 0) -> Floats:

@@ -13,7 +13,7 @@ from benchmarks import defaults
 from benchmarks.cases import spelt
 from benchmarks.timing import Clock, bold_if, finish, in_new_process, is_wanted, parser_of, print_table
 
-Table = tuple[list[str], list[list[str]]]
+type Table = tuple[list[str], list[list[str]]]
 
 
 def with_defaults(

@@ -38,7 +38,7 @@ TIME_LIMIT, MEMORY_LIMIT = 2, 3
 WORKBOOK, MOST_WORKBOOK_CELLS = "XLSX", 1_000_000  # writing a larger one takes a minute
 _BUDGET = 0.05
 
-Reader = Callable[[Path], Any]
+type Reader = Callable[[Path], Any]
 
 
 def write(name: str, size: str, seed: int, folder: Path) -> Path:

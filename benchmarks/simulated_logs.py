@@ -10,7 +10,7 @@ from core.arrays import Floats, Ints
 from core.gradebook.frames import from_frame
 from core.gradebook.model import Events, Gradebook, Item
 
-Chains = tuple[Floats, Ints]  # a transition matrix for each student, and their groups
+type Chains = tuple[Floats, Ints]  # a transition matrix for each student, and their groups
 
 
 def as_log(paths: Sequence[Sequence[int]], names: Sequence[str] | None = None) -> Gradebook:

@@ -8,18 +8,17 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from typing import Any, TypeVar
+from typing import Any
 
 from benchmarks.cases import SIZES
 
-Outcome = TypeVar("Outcome")
-Clock = Callable[[], float]
+type Clock = Callable[[], float]
 
 BUDGET = 0.15  # seconds of repeats for one figure
 LONG_RUN = 0.7  # seconds, beside which a cold start is negligible
 
 
-def median_seconds(
+def median_seconds[Outcome](
     work: Callable[[], Outcome], budget: float = BUDGET, clock: Clock = time.perf_counter
 ) -> tuple[float, Outcome]:
     """The median of the runs that fit in `budget`, and the last outcome. A short first run only warms up."""
@@ -37,7 +36,7 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def in_new_process(function: Callable[..., Outcome], *arguments: Any, how: str = "spawn") -> Outcome:
+def in_new_process[Outcome](function: Callable[..., Outcome], *arguments: Any, how: str = "spawn") -> Outcome:
     with ProcessPoolExecutor(1, get_context(how)) as process:
         return process.submit(function, *arguments).result()
 

@@ -15,7 +15,7 @@ from plotly.colors import find_intermediate_color, hex_to_rgb
 
 from components.theme import ACCENT, INK, MUTED, RULE, Figure
 
-Trace = dict[str, Any]
+type Trace = dict[str, Any]
 
 _LETTER = 6.6  # the width of an average letter, in pixels
 _DASHES = {"dash": "7 4", "dot": "2 3", "dashdot": "7 3 2 3"}

@@ -32,7 +32,7 @@ class Column:
     def is_numeric(self) -> bool:
         return isinstance(self.values, np.ndarray) and self.values.dtype != object
 
-    def at(self, rows: Ints) -> "Column":
+    def at(self, rows: Ints) -> Column:
         """The values in some rows."""
         return Column(self.heading, np.asarray(self.values, dtype=None if self.is_numeric else object)[rows])
 

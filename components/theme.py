@@ -9,7 +9,7 @@ from typing import Any
 from core.arrays import Floats
 from core.gradebook.model import shortened
 
-Figure = dict[str, Any]
+type Figure = dict[str, Any]
 
 FONT = 'Inter, "Segoe UI", Roboto, system-ui, "Helvetica Neue", Arial, sans-serif'
 INK, MUTED, RULE = "#1b2733", "#566474", "#e4e9ef"

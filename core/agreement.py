@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from core.arrays import Ints
 
-Grouping = NDArray[np.integer[Any]]
+type Grouping = NDArray[np.integer[Any]]
 
 
 def crosstab(first: Grouping, second: Grouping) -> Ints:

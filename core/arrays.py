@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Floats32 = NDArray[np.float32]
-Ints = NDArray[np.int64]
-Labels = NDArray[np.int32]
-Mask = NDArray[np.bool_]
+type Floats = NDArray[np.float64]
+type Floats32 = NDArray[np.float32]
+type Ints = NDArray[np.int64]
+type Labels = NDArray[np.int32]
+type Mask = NDArray[np.bool_]

@@ -6,12 +6,10 @@ import threading
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from platformdirs import user_cache_path
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Leaves out the flags that assume no NaN or infinity: a blank is a NaN.
 _FAST_MATH = {"reassoc", "contract", "nsz"}
@@ -20,7 +18,7 @@ _FOLDER_LOCK = threading.Lock()
 _IMPORT = re.compile(r"^from (core[\w.]*) import", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     with _FOLDER_LOCK:
         shared_folder = numba.config.CACHE_DIR
@@ -32,12 +30,12 @@ def kernel(function: Function) -> Function:
             numba.config.CACHE_DIR = shared_folder
 
 
-def inner(function: Function) -> Function:
+def inner[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile a function that only kernels call. It cannot allocate, and so pays for no reference counts."""
     return _compile(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, **options: bool) -> Function:
     compiler = numba.njit(
         nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True, **options
     )

@@ -15,8 +15,8 @@ class Progress:
     partial: Result | None = None
 
 
-Listener = Callable[[Progress], None]
-Report = Callable[[float], None]
+type Listener = Callable[[Progress], None]
+type Report = Callable[[float], None]
 
 
 def ignore(_: object) -> None:

@@ -4,15 +4,11 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
-from typing import TypeVar
 
 import numba
 import numpy as np
 
 from core.arrays import Mask
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
 
 _REPORT_SECONDS = 0.1
 _BLOCK_CELLS = 250_000
@@ -27,7 +23,7 @@ def stop_flag() -> Mask:
     return np.zeros(1, np.bool_) if flag is None else flag
 
 
-def spread(
+def spread[Task, Outcome](
     work: Callable[[Task], Outcome],
     tasks: Sequence[Task],
     report: Callable[[float], None] | None = None,
@@ -68,7 +64,7 @@ def spread(
     return [outcomes[index] for index in range(len(tasks))]
 
 
-def _in_turn(
+def _in_turn[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Sequence[Task], report: Callable[[float], None] | None
 ) -> list[Outcome]:
     outcomes, reported = list[Outcome](), time.monotonic()
@@ -80,7 +76,7 @@ def _in_turn(
     return outcomes
 
 
-def over_rows(work: Callable[[int, int], Outcome], rows: int, columns: int) -> list[Outcome]:
+def over_rows[Outcome](work: Callable[[int, int], Outcome], rows: int, columns: int) -> list[Outcome]:
     """Call `work(start, end)` on blocks of a table's rows. The blocks do not depend on the thread count."""
     block = max(_BLOCK_CELLS // columns // 64, 1) * 64
     if rows <= block:

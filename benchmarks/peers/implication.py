@@ -8,7 +8,7 @@ from benchmarks.cases import right_or_wrong, simulated_marks
 from benchmarks.peers.contest import Answers, Contest, Peer, Quality
 from core.arrays import Floats
 
-Levels = list[tuple[list[int], float]]
+type Levels = list[tuple[list[int], float]]
 
 
 def numpy_analysis(answers: pd.DataFrame) -> tuple[Floats, Levels, Levels]:

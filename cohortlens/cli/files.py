@@ -64,7 +64,7 @@ def read_recipe(path: Path) -> Recipe:
         )
     except OSError as error:
         raise InputError(f"“{path}” cannot be read: {error.strerror}.") from None
-    except (ValueError, TypeError, AttributeError, RecursionError):
+    except ValueError, TypeError, AttributeError, RecursionError:
         raise InputError(
             f"“{path}” is not a recipe. Give one that a page downloaded, or what `run --json` printed."
         ) from None

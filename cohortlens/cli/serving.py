@@ -49,7 +49,7 @@ def serve(port: int | None, open_browser: bool) -> None:
 def _listen(port: int | None) -> socket.socket:
     try:
         return socket.create_server(("127.0.0.1", _USUAL_PORT if port is None else port))
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         if port is None:
             return _listen(0)
         raise InputError(f"Port {port} is in use or not allowed. Choose another with --port.") from None

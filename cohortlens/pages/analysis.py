@@ -20,7 +20,7 @@ from core.errors import InputError
 from core.method import SHARED_OPTIONS, Method
 from core.registry import METHODS, find_method
 
-Data = dict[str, Any]
+type Data = dict[str, Any]
 
 
 def analysis_page(

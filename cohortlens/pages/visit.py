@@ -17,7 +17,7 @@ from cohortlens.service.workspace import Workspace
 from components.tables import without_names
 from core.gradebook.model import Gradebook
 
-Where = dict[str, list[str]]
+type Where = dict[str, list[str]]
 
 FIRST_PAGE = "overview"  # where an upload, an example and "Open" lead
 

@@ -22,7 +22,7 @@ def present(book: Gradebook, result: Confirmation) -> Presentation:
 def sheets(book: Gradebook, result: Confirmation) -> Sheets:
     """The estimates first."""
     fit, verdict = vars(result.fit), result.verdict
-    residuals = map(Column, result.items, result.residuals.round(4))
+    residuals = map(Column, result.items, result.residuals.round(4), strict=True)
     return {
         "Estimates": parameter_columns(result),
         "Fit": [Column("Measure", list(fit)), Column("Value", np.array(list(fit.values()), dtype=float))],
@@ -35,7 +35,9 @@ def sheets(book: Gradebook, result: Confirmation) -> Sheets:
 
 def as_text(book: Gradebook, result: Confirmation) -> str:
     """For the terminal."""
-    fit = map(Column, ("Measure", "Value", "How to read it"), zip(*fit_rows(result), strict=True))
+    fit = map(
+        Column, ("Measure", "Value", "How to read it"), zip(*fit_rows(result), strict=True), strict=True
+    )
     return framed(
         book,
         result,

@@ -14,6 +14,6 @@ def present(book: Gradebook, result: Components, k: int | None = None) -> Presen
         Column("Item", result.items),
         Column("Weight", result.weights),
         Column("Intercept", solution.intercepts),
-        *map(Column, numbered("Component", solution.k), solution.coefficients.T),
+        *map(Column, numbered("Component", solution.k), solution.coefficients.T, strict=True),
     ]
     return present_scored(book, result, solution.k, "Component", {"Coefficients": coefficients})

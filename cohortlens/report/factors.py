@@ -33,11 +33,11 @@ def sheets(book: Gradebook, shown: Shown) -> Sheets:
         "Loadings": loadings(shown),
         "Factor correlations": [
             Column("Factor", shown.names),
-            *map(figure_column, shown.names, solution.factor_correlations),
+            *map(figure_column, shown.names, solution.factor_correlations, strict=True),
         ],
         "Scoring equations": [
             Column("Multiply the mark on", [*result.item_names, "And add"]),
-            *map(Column, shown.names, np.vstack([slopes, constants]).T),
+            *map(Column, shown.names, np.vstack([slopes, constants]).T, strict=True),
         ],
         "Scales": _scales(shown),
         "Scale items": _scale_items(shown),
@@ -83,7 +83,7 @@ def _scores(book: Gradebook, shown: Shown) -> list[Column]:
     columns = [
         Column("Student", book.students),
         *(Column(heading, values) for heading, values in book.identifiers.items()),
-        *map(Column, shown.names, scores.T),
+        *map(Column, shown.names, scores.T, strict=True),
         *(Column(heading, values) for heading, values in book.attributes.items()),
     ]
     rows = filter_rows(book, shown.result.recipe.options["where"])

@@ -165,5 +165,5 @@ def _matrix(result: Implications, values: Floats, corner: str, diagonal: float =
     return [Column(corner, names), *(Column(name, values[:, at]) for at, name in enumerate(names))]
 
 
-def _flags(heading: str, flags: "np.ndarray | list[bool]") -> Column:
+def _flags(heading: str, flags: np.ndarray | list[bool]) -> Column:
     return Column(heading, ["Yes" if flag else "No" for flag in flags])

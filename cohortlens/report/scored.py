@@ -54,8 +54,8 @@ def present_scored(
         rows = filter_rows(book, result.recipe.options["where"])
         scores = [
             Column("Student", book.students),
-            *map(Column, book.identifiers, book.identifiers.values()),
-            *map(Column, names, solution.scores.T.round(4)),
+            *map(Column, book.identifiers, book.identifiers.values(), strict=True),
+            *map(Column, names, solution.scores.T.round(4), strict=True),
         ]
         found = {"Finding": f"{result.finding} {result.explanation}", f"{noun}s shown": str(k)}
         return {

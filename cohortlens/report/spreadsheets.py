@@ -7,7 +7,7 @@ from typing import Any
 
 from components.tables import Column
 
-Sheets = Mapping[str, Sequence[Column]]
+type Sheets = Mapping[str, Sequence[Column]]
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

@@ -54,7 +54,7 @@ class Broker:
             return
         try:
             send()
-        except (OperationalError, RedisError):
+        except OperationalError, RedisError:
             self._resting_until = time.monotonic() + _REST_SECONDS
             logging.getLogger("cohortlens").warning(
                 "The broker is not answering, so analyses are a little late"

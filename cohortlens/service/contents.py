@@ -32,7 +32,7 @@ class Source:
         return stored | ({"survivors": survivors} if survivors else {})
 
     @classmethod
-    def read(cls, stored: Mapping[str, Any], filename: str, workbook: Workbook) -> "Source":
+    def read(cls, stored: Mapping[str, Any], filename: str, workbook: Workbook) -> Source:
         """The source of which a revision kept this."""
         choices = Choices.model_validate(stored["choices"])
         survivors = Survivors.model_validate(stored.get("survivors", {}))

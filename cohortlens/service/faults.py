@@ -28,7 +28,7 @@ def going_on() -> Iterator[None]:
     """For a step of a thread that must not end. A store that is away, or a deleted class, is no fault."""
     try:
         yield
-    except (UnavailableError, NotFoundError):
+    except UnavailableError, NotFoundError:
         pass
     except Exception as error:
         log_fault(error)

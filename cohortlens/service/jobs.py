@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from sqlalchemy import bindparam, delete, select, update
 
@@ -21,8 +21,6 @@ from core.analysis import analyse
 from core.errors import InputError
 from core.progress import Progress
 from core.results import Result
-
-Outcome = TypeVar("Outcome")
 
 _BEAT_SECONDS = 0.4
 _QUICK_SECONDS = 0.1  # a job that ends within this stores no partial result, and so is drawn only once
@@ -95,7 +93,7 @@ class Job:
                 self._over.set()
                 self._beat_now.set()
                 heart.join()
-        except (_UnwantedError, NotFoundError):
+        except _UnwantedError, NotFoundError:
             pass
         except (UnavailableError, _OverdueError) as error:
             self._fail(str(error))
@@ -156,7 +154,7 @@ class Job:
             self._tell(self.id)
         self._log("failed")
 
-    def _insist(self, attempt: Callable[[], Outcome]) -> Outcome:
+    def _insist[Outcome](self, attempt: Callable[[], Outcome]) -> Outcome:
         """Wait for a database that is away. A full disk seldom clears by itself, so that is reported."""
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while self._wanted:

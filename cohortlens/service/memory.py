@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
@@ -11,8 +11,6 @@ from sqlalchemy.orm import Session
 
 from cohortlens.service.schema import Account
 from cohortlens.service.store import Store
-
-Value = TypeVar("Value")
 
 _BUDGET = 1_000_000_000  # bytes
 _COUNTS = select(Account).where(Account.owner.in_(bindparam("owners")))
@@ -36,7 +34,7 @@ class Cache:
     def __len__(self) -> int:
         return len(self._values)
 
-    def get(self, key: tuple[str, int, Hashable], make: Callable[[], Value]) -> Value:
+    def get[Value](self, key: tuple[str, int, Hashable], make: Callable[[], Value]) -> Value:
         """The remembered value, or else a new one. Callbacks that ask at the same moment share one."""
         with self._lock:
             turn = self._turns.setdefault(key, threading.Lock())
@@ -77,7 +75,7 @@ class Memory:
         self._cache, self._owner = cache, owner
         self._erasures: int | None = None
 
-    def get(self, key: Hashable, make: Callable[[], Value]) -> Value:
+    def get[Value](self, key: Hashable, make: Callable[[], Value]) -> Value:
         """The remembered value, or else a new one."""
         if self._erasures is None:
             self._erasures = self._cache.erasures(self._owner)[self._owner]

@@ -12,7 +12,7 @@ from core.gradebook.sheet import Sheet
 from core.gradebook.survivors import Survivors, settle
 from core.gradebook.workbook import Workbook
 
-Place = tuple[str, str]  # an upload's id and the name of a sheet
+type Place = tuple[str, str]  # an upload's id and the name of a sheet
 
 
 class Rewriting:

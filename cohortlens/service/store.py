@@ -4,7 +4,7 @@ import logging
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from alembic import command
@@ -17,8 +17,6 @@ from sqlalchemy.orm import ORMExecuteState, Session, sessionmaker, with_loader_c
 
 from cohortlens.service.schema import Account, Owned
 from core.errors import InputError
-
-Row = TypeVar("Row")
 
 BUSY = "Cohortlens cannot reach its database just now. Your classes are safe. Try again in a minute."
 FULL = (
@@ -127,7 +125,7 @@ def migrations() -> Config:
     return config
 
 
-def found(row: Row | None) -> Row:
+def found[Row](row: Row | None) -> Row:
     """The row, which must exist."""
     if row is None:
         raise NotFoundError

@@ -32,7 +32,7 @@ class Teacher:
 
 
 # Says whose the current request is, or else answers it.
-WayIn = Callable[[], Teacher | Response]
+type WayIn = Callable[[], Teacher | Response]
 
 
 def guard(server: Flask, service: Service, way_in: WayIn, open_paths: tuple[str, ...] = ()) -> None:

@@ -70,7 +70,7 @@ def list_columns(book: Gradebook, result: Reteach, topic: int, places: Ints) -> 
         return ", ".join(text for text, applies in notes.items() if applies)
 
     facts = result.needs_one[places], result.marked[places, topic], result.doubtful[places]
-    notes = list(map(note, *(each.tolist() for each in facts)))
+    notes = list(map(note, *(each.tolist() for each in facts), strict=True))
     points, shares = score_texts(result, topic, places)
     return [
         Column("Student", [book.students[row] for row in result.rows[places].tolist()]),

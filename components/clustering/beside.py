@@ -16,7 +16,7 @@ from core.clustering.result import Clustering
 from core.sampling import sample_rows
 
 # A method's title -> its result. The first is the page's own.
-Results = Mapping[str, Clustering]
+type Results = Mapping[str, Clustering]
 
 _MOST_STUDENTS = 300
 _DASHES = ("solid", "dash", "dot", "dashdot")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:  # the command line need not wait for Dash
     from dash.development.base_component import Component
 
 
-def method_cards(view: View) -> list["Component"]:
+def method_cards(view: View) -> list[Component]:
     """The method's own charts for the k that is shown."""
     return _own(view, "cards") or []
 

@@ -58,7 +58,7 @@ def counts_columns(comparison: Comparison) -> list[Column]:
     """A row for each group of the first, and a column for each of the second."""
     return [
         Column("Students", comparison.first.names),
-        *map(Column, comparison.second.names, comparison.table.T),
+        *map(Column, comparison.second.names, comparison.table.T, strict=True),
     ]
 
 

@@ -174,7 +174,7 @@ def roster_columns(book: Gradebook, result: Guided | None) -> list[Column]:
             _words([f"Like “{name}”" for name in labels], result.held_out_labels),
         ]
     headings = ("Your label", "Cluster", "Agrees", "With label hidden")
-    return [Column("Student", book.students), *map(Column, headings, words)]
+    return [Column("Student", book.students), *map(Column, headings, words, strict=True)]
 
 
 def disagreement_sentence(result: Guided) -> str:

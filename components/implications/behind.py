@@ -33,7 +33,7 @@ class Picked:
     level: int = 0
 
     @classmethod
-    def parse(cls, view: View, values: Mapping[str, Any] | None) -> "Picked | None":
+    def parse(cls, view: View, values: Mapping[str, Any] | None) -> Picked | None:
         """From a store, or from `query`. None unless the result has such a thing."""
         values = values or {}
         path, tree = values.get("chain", ()), view.result.trees.get(values.get("tree", ""))

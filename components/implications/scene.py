@@ -22,7 +22,7 @@ _TANGLED = 1_150  # a graph wider than this is mostly passing lines
 _WIDTH, _MARGIN, _GAP, _ROW_GAP = 940, 12, 30, 50
 _LETTERS, _LETTER, _LINE = 21, 7.0, 15
 
-Drawn = dict[str, Any]
+type Drawn = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -32,18 +32,18 @@ class Grouping:
     banded: bool = False
     item: str | None = None
 
-    def among(self, rows: Ints) -> "Grouping":
+    def among(self, rows: Ints) -> Grouping:
         """Of these students only, without the groups that none of them is in."""
         labels, kept = np.full(len(self.labels), -1), self.labels[rows]
         used = np.unique(kept[kept >= 0])
         labels[rows] = np.where(kept >= 0, used.searchsorted(kept), -1)
         return replace(self, labels=labels, names=tuple(self.names[group] for group in used.tolist()))
 
-    def carried(self, places: Ints) -> "Grouping":
+    def carried(self, places: Ints) -> Grouping:
         """For another gradebook, whose students are at these `places` in this one."""
         return replace(self, labels=np.where(places >= 0, self.labels[places], -1))
 
-    def name_of_each(self, missing: str = "") -> "np.ndarray[tuple[int], np.dtype[np.object_]]":
+    def name_of_each(self, missing: str = "") -> np.ndarray[tuple[int], np.dtype[np.object_]]:
         return np.array([*self.names, missing], dtype=object)[self.labels]
 
 

@@ -131,7 +131,7 @@ class ClusteringMethod(Method):
     replay: str | None = None
     result: type[Result] = Clustering
 
-    def prepare(self, book: Gradebook, options: Any) -> "Prepared":
+    def prepare(self, book: Gradebook, options: Any) -> Prepared:
         """The students and the matrix that the plan, the profiles and the map start from."""
         from core.gradebook.preparation import prepare
 

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,13 +10,10 @@ from core.clustering.method import ClusteringOptions, Fit, Quick, Sweep
 from core.progress import Report, ignore
 from core.threads import spread
 
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-
 _TINY_TABLE = 1_500  # cells
 
 
-def for_each(
+def for_each[Task, Outcome](
     work: Callable[[Task], Outcome], tasks: Sequence[Task], table: Floats, report: Report
 ) -> list[Outcome]:
     """Spread work on a `table` over the cores, unless it is tiny."""

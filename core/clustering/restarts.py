@@ -1,7 +1,7 @@
 """The best of several runs from k-means++ starts, for methods that move centres."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from core.clustering.points import Points, as_points, subset
 from core.sampling import sample_rows
 
 # A run's objective, its centres, and whatever else it gives.
-Run = TypeVar("Run", bound=tuple[float, Floats32, Any])
 
 _SAMPLE = 3_000  # students on whom the restarts compete
 
@@ -48,7 +47,9 @@ class Restarts:
         found = quick_runs(self._sample, ks, options.for_checks(options.seed)).centres
         self._leads = {k: centres[:k] for k, centres in zip(ks, found, strict=True)}
 
-    def best(self, k: int, run: Callable[[Points, Floats32, bool], Run]) -> tuple[Run, tuple[float, ...]]:
+    def best[Run: tuple[float, Floats32, Any]](
+        self, k: int, run: Callable[[Points, Floats32, bool], Run]
+    ) -> tuple[Run, tuple[float, ...]]:
         """The winner, finished on everyone, and how far each restart ended above it.
 
         `run` takes the points, a start, and whether it is the final run, which deserves more care.

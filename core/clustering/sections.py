@@ -44,7 +44,9 @@ def matched_by_level(plan: Plan) -> Plan:
 
 def quick_by_level(quick: Quick) -> Quick:
     """The same for the checks' repeat runs."""
-    return lambda matrix, ks, options: np.array(list(map(_ranker(matrix), quick(matrix, ks, options), ks)))
+    return lambda matrix, ks, options: np.array(
+        list(map(_ranker(matrix), quick(matrix, ks, options), ks, strict=True))
+    )
 
 
 def _ranker(matrix: Floats) -> Callable[[Labels, int], Labels]:

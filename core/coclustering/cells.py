@@ -7,7 +7,7 @@ from core.arrays import Floats, Ints, Labels
 from core.kernels import kernel
 
 # Where each row's (or column's) cells start, the column (or row) of each cell, and its value.
-Lines = tuple[Ints, NDArray[np.uint32], Floats]
+type Lines = tuple[Ints, NDArray[np.uint32], Floats]
 
 
 @kernel

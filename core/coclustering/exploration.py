@@ -34,7 +34,7 @@ class Exploration:
     @classmethod
     def of(
         cls, book: Gradebook, result: Coclustering, topics: Mapping[str, Sequence[str]] | None = None
-    ) -> "Exploration":
+    ) -> Exploration:
         """The suggested blocks."""
         source = source_of(book, CoclusterOptions.parse(result.recipe.options), result.table)
         return cls(book, result, result.suggested, source, topics or {})

@@ -53,7 +53,7 @@ class Reteach(Result):
     set_aside: tuple[SetAside, ...]
     suggestion: Suggestion | None = None
 
-    def at(self, mastery: float) -> "Reteach":
+    def at(self, mastery: float) -> Reteach:
         """The same marks against another mastery mark."""
         recipe = replace(self.recipe, options=self.recipe.options | {"mastery": mastery})
         return replace(self, mastery=mastery, recipe=recipe)

@@ -13,7 +13,7 @@ from core.progress import Report, ignore
 from core.sampling import sample_rows
 from core.threads import spread, stop_flag
 
-Shape = tuple[int, int]  # the numbers of row clusters and of column clusters
+type Shape = tuple[int, int]  # the numbers of row clusters and of column clusters
 
 _ROUNDS = 100
 _SAMPLE = 4_000  # rows on which a longer table is searched
@@ -31,7 +31,7 @@ class Fit:
     kept: float = 0.0
 
 
-Fits = dict[Shape, Fit]
+type Fits = dict[Shape, Fit]
 
 
 def search(table: Table, shapes: Sequence[Shape], restarts: int, seed: int, report: Report = ignore) -> Fits:
@@ -75,7 +75,7 @@ def from_random_starts(table: Table, shape: Shape, restarts: int, seed: int, rep
         generator.integers(0, clusters, (restarts, points), np.int32)
         for clusters, points in zip(coarse, table.shape, strict=True)
     )
-    best = _best(table, coarse, list(map(Fit, rows, columns)), generator, report)
+    best = _best(table, coarse, list(map(Fit, rows, columns, strict=True)), generator, report)
     while coarse != shape:
         coarse = shape[0], min(4 * coarse[1], shape[1])
         best = _best(table, coarse, [best], generator, lambda _: report(1))

@@ -25,7 +25,7 @@ class Table:
     scores: bool
 
     @classmethod
-    def of(cls, matrix: Floats, scores: bool) -> "Table":
+    def of(cls, matrix: Floats, scores: bool) -> Table:
         """From counts, or from shares between 0 and 1, where NaN is a blank."""
         parts = over_rows(
             lambda start, end: cells_of(np.require(matrix[start:end], np.float64, ["C", "W"]), scores),
@@ -97,7 +97,7 @@ class Table:
         """By how much each row's cells exceed, in all, what is `usual` for its cluster in their columns."""
         return self.row_sums - usual_sums(self.by_row, row_labels, np.ascontiguousarray(usual))
 
-    def take(self, rows: Ints) -> "Table":
+    def take(self, rows: Ints) -> Table:
         """These rows, in this order."""
         starts = self.by_row[0]
         lengths = starts[rows + 1] - starts[rows]
@@ -126,7 +126,7 @@ class Table:
             cells = np.outer(np.bincount(row_labels), np.bincount(column_labels))
         return np.asarray(sums / np.where(cells, cells, np.nan))
 
-    def turned(self) -> "Table":
+    def turned(self) -> Table:
         """With its columns as rows."""
         return Table(self.by_column, (self.shape[1], self.shape[0]), self.scores)
 

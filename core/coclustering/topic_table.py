@@ -17,8 +17,8 @@ from core.gradebook.workbook import Workbook
 
 LARGEST_TOPIC_FILE = 2_000_000  # bytes
 
-Rows = Sequence[Sequence[str]]
-Pair = tuple[str, str]  # a topic, and what the file calls an item
+type Rows = Sequence[Sequence[str]]
+type Pair = tuple[str, str]  # a topic, and what the file calls an item
 
 _MOST_CELLS = 500_000
 _TICKS = {"x": 1.0, "×": 1.0, "*": 1.0, "•": 1.0, "☑": 1.0, "☐": 0.0, **TWO_STATES.values}

@@ -8,7 +8,7 @@ from typing import Literal
 from core.gradebook.model import Item, shortened, unique_keys
 from core.gradebook.text import tidy
 
-Topics = dict[str, list[str]]  # a topic's name -> the keys of its items
+type Topics = dict[str, list[str]]  # a topic's name -> the keys of its items
 
 LONGEST_TOPIC = 120
 MOST_TOPICS = 200

@@ -44,7 +44,7 @@ class Marks:
         """Each item's lowest mark and its highest."""
         return np.fmin.reduce(self.values), np.fmax.reduce(self.values)
 
-    def for_model(self) -> "Marks":
+    def for_model(self) -> Marks:
         """Only the modelled items."""
         if self.modelled.all():
             return self

@@ -45,7 +45,9 @@ def consistency(covariances: Floats, students: int) -> Consistency:
             own.max() > 4 * own.min() and alpha is not None and (standardised or -np.inf) > alpha + 0.05
         ),
         omega=_omega(correlations, np.sqrt(own)) if 3 <= items <= _MOST_FOR_OMEGA and students > 3 else None,
-        alpha_if_dropped=tuple(map(partial(_alpha, items - 1), (own.sum() - own).tolist(), rests.tolist())),
+        alpha_if_dropped=tuple(
+            map(partial(_alpha, items - 1), (own.sum() - own).tolist(), rests.tolist(), strict=True)
+        ),
         item_rest=tuple(
             None if r != r else r for r in np.clip((with_total - own) / np.sqrt(own * rests), -1, 1).tolist()
         ),

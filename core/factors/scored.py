@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,11 +30,8 @@ class Scored:
         """This k on the curve."""
 
 
-Solution = TypeVar("Solution", bound=Scored)
-
-
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ScoredResult(Result, Generic[Solution]):
+class ScoredResult[Solution: Scored](Result):
     """`k` is the suggested solution. `beyond_chance` is None without the checks."""
 
     k: int
@@ -76,14 +73,14 @@ class ScoredResult(Result, Generic[Solution]):
         }
 
 
-def own_units(book: Gradebook, prepared: "Prepared") -> Floats:
+def own_units(book: Gradebook, prepared: Prepared) -> Floats:
     """The prepared marks exactly as the file has them."""
     marks = book.scores.take(prepared.rows, 0).take(prepared.columns, 1)
     marks[np.isnan(prepared.matrix)] = np.nan
     return marks
 
 
-def in_book_order(scores: Floats, book: Gradebook, prepared: "Prepared") -> Floats:
+def in_book_order(scores: Floats, book: Gradebook, prepared: Prepared) -> Floats:
     """With NaN for the students who took no part."""
     every = np.full((len(book.students), scores.shape[1]), np.nan)
     every[prepared.rows] = scores

@@ -13,7 +13,7 @@ from core import limits
 from core.errors import InputError
 from core.gradebook.sizes import check_limit, check_sheet_size
 
-Places = Iterable[tuple[int, int]]  # rows and columns, from 0
+type Places = Iterable[tuple[int, int]]  # rows and columns, from 0
 
 _XLSX_CELL = re.compile(rb'<(?:\w+:)?c (?:[^>]*? )?r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>')
 _MOST_PART_BYTES = 50_000_000  # of a part that is parsed whole

@@ -50,7 +50,7 @@ class Choices(BaseModel):
         """What differs from "as detected", as plain JSON values."""
         return self.model_dump(mode="json", exclude_defaults=True)
 
-    def changed(self, **changes: Any) -> "Choices":
+    def changed(self, **changes: Any) -> Choices:
         """A validated copy with these fields replaced."""
         try:
             return Choices.model_validate(self.model_dump() | changes)

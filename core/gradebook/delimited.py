@@ -42,7 +42,7 @@ def read_delimited(data: bytes) -> Sheet:
         usual_width = max(widths, key=lambda width: (width * widths[width], width)) or 1
         check_sheet_size(_count(data, b"\n") or _count(data, b"\r"), usual_width)
         return _parse(data, separator, usual_width)
-    except (pa.ArrowException, csv.Error):
+    except pa.ArrowException, csv.Error:
         raise InputError(_NOT_TEXT) from None
 
 
@@ -65,7 +65,7 @@ def _as_utf8(data: bytes) -> bytes:
         ends = pa.py_buffer(np.array([0, len(data)], dtype=np.int64))
         pa.LargeStringArray.from_buffers(1, ends, pa.py_buffer(data)).validate(full=True)
         return data
-    except (UnicodeError, pa.ArrowInvalid):
+    except UnicodeError, pa.ArrowInvalid:
         raise InputError(_NOT_TEXT) from None
 
 

@@ -46,7 +46,7 @@ class View:
         survivors: Survivors,
         in_class: Iterable[str] | None = None,
         also: str | None = None,
-    ) -> "View | None":
+    ) -> View | None:
         """None if it cannot be read. `also` is a key to bring in, whatever the format takes it for."""
         students = {key: True for key, kept in choices.students.items() if kept}
         for tried in (students, dict.fromkeys(choices.students, True)):  # a cut-off row needs its answer
@@ -96,7 +96,7 @@ class Person:
     ids: frozenset[str]
 
     @classmethod
-    def of(cls, found: Mapping[View, set[str]]) -> "Person":
+    def of(cls, found: Mapping[View, set[str]]) -> Person:
         names, ids = set(), set()
         for view, keys in found.items():
             for row, key in enumerate(view.book.student_keys):

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NUMERIC_KINDS = "biuf"
 
 
-def from_frame(table: "pd.DataFrame | NDArray[Any]") -> Gradebook:
+def from_frame(table: pd.DataFrame | NDArray[Any]) -> Gradebook:
     """A row a student, NaN for a blank. Numeric and boolean columns are items, the rest attributes.
     A table with nothing but words holds items of categories.
 
@@ -66,7 +66,7 @@ def _numbered(start: int, stop: int, step: int) -> tuple[str, ...]:
     return tuple(map(str, range(start, stop, step)))
 
 
-def _without_text(table: "pd.DataFrame") -> tuple["pd.DataFrame", dict[str, tuple[str, ...]]]:
+def _without_text(table: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, tuple[str, ...]]]:
     # Numbers or booleans with None among them arrive as objects.
     table = table.convert_dtypes() if (table.dtypes == "object").any() else table
     numeric = np.array([dtype.kind in _NUMERIC_KINDS for dtype in table.dtypes])
@@ -115,7 +115,7 @@ def _gradebook(
             f"Column “{names[column]}” is infinite in row {row + 1}. Replace it with a mark, or NaN for a "
             "blank."
         )
-    items = tuple(map(_item, unique_keys(names), names, binary.tolist()))
+    items = tuple(map(_item, unique_keys(names), names, binary.tolist(), strict=True))
     return Gradebook(keys, students, items, scores, blanks, attributes=attributes)
 
 

@@ -106,7 +106,7 @@ class Events:
     marks: Floats | None = None
     seconds: Floats | None = None
 
-    def renumbered(self, students: Ints, items: Ints) -> "Events":
+    def renumbered(self, students: Ints, items: Ints) -> Events:
         """The events under new indexes, without those whose student or item maps to -1."""
         who, what = students.astype(np.int32)[self.students], items.astype(np.int32)[self.items]
         kept = (who >= 0) & (what >= 0)
@@ -205,7 +205,7 @@ class Gradebook:
             line += f" Not in every file: {counted(len(self.unmatched), 'student')}."
         return line
 
-    def select(self, rows: Sequence[int] | NDArray[np.integer]) -> "Gradebook":
+    def select(self, rows: Sequence[int] | NDArray[np.integer]) -> Gradebook:
         """The students at these row indexes, in that order."""
         indexes = np.asarray(rows, dtype=np.int64)
         wanted = indexes.tolist()

@@ -2,13 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 import pyarrow as pa
-
-Task = TypeVar("Task")
-Outcome = TypeVar("Outcome")
-Other = TypeVar("Other")
 
 _WORTH_THREADS = 200_000
 
@@ -18,7 +13,7 @@ def thread_count(cells: int) -> int:
     return min(int(pa.cpu_count()), 8) if cells >= _WORTH_THREADS else 1
 
 
-def each(work: Callable[[Task], Outcome], tasks: Sequence[Task], cells: int) -> list[Outcome]:
+def each[Task, Outcome](work: Callable[[Task], Outcome], tasks: Sequence[Task], cells: int) -> list[Outcome]:
     """`work` on every task, in order. The kernels' pool would make reading wait for Numba to load."""
     if thread_count(cells) == 1:
         return [work(task) for task in tasks]
@@ -26,7 +21,9 @@ def each(work: Callable[[Task], Outcome], tasks: Sequence[Task], cells: int) -> 
         return list(pool.map(work, tasks))
 
 
-def both(first: Callable[[], Outcome], second: Callable[[], Other], cells: int) -> tuple[Outcome, Other]:
+def both[Outcome, Other](
+    first: Callable[[], Outcome], second: Callable[[], Other], cells: int
+) -> tuple[Outcome, Other]:
     """The outcomes of two jobs that need nothing from each other."""
     if thread_count(cells) == 1:
         return first(), second()

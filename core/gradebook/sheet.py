@@ -49,7 +49,7 @@ class Sheet:
                 empty = empty[_are_blank(pick(column, empty))]
         return np.delete(np.arange(self.height), empty) if len(empty) else np.arange(self.height)
 
-    def transposed(self, rows: Ints) -> "Sheet":
+    def transposed(self, rows: Ints) -> Sheet:
         """These rows as the columns of a new sheet."""
         cells = pa.concat_arrays([pick(column, rows).combine_chunks() for column in self.columns])
         cells = cells.take(np.arange(len(cells)).reshape(len(self.columns), len(rows)).T.ravel())
@@ -119,7 +119,7 @@ class Encoded:
     distinct: pa.Array
 
     @classmethod
-    def of(cls, values: pa.ChunkedArray | Ints | Labels) -> "Encoded":
+    def of(cls, values: pa.ChunkedArray | Ints | Labels) -> Encoded:
         chunks = values if isinstance(values, pa.ChunkedArray) else pa.chunked_array([values])
         if not len(chunks):
             return cls(np.empty(0, np.int32), pa.array([], chunks.type))

@@ -20,7 +20,7 @@ def read_spreadsheet(data: bytes) -> tuple[Sheet, ...]:
         ]
         tabs.sort(key=lambda entry: entry[1].visible != SheetVisibleEnum.Visible)
         return tuple(_read_sheet(book, tab.name, percentages.get(at, [])) for at, tab in tabs)
-    except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
+    except InputError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except BaseException as error:  # A panic in calamine's Rust is not an Exception.
         raise InputError(

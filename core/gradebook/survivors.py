@@ -42,7 +42,7 @@ class Survivors(BaseModel):
         return replace(
             book,
             student_keys=tuple(map(known, book.student_keys)),
-            students=tuple(map(self._name, book.student_keys, book.students)),
+            students=tuple(map(self._name, book.student_keys, book.students, strict=True)),
             left_out=tuple(
                 replace(entry, key=known(entry.key), name=self._name(entry.key, entry.name))
                 for entry in book.left_out

@@ -103,7 +103,7 @@ class Table:
         row = int(self.rows[position])
         return f"column {column_letters(row)}" if self.swapped else f"row {row + 1}"
 
-    def with_column(self, heading: str, distinct: pa.Array, codes: Labels) -> "Table":
+    def with_column(self, heading: str, distinct: pa.Array, codes: Labels) -> Table:
         """The table with one more column, given as a code for each position."""
         every_row = np.full(self.sheet.height, len(distinct), dtype=np.int32)
         every_row[as_run(self.rows)] = codes
@@ -119,7 +119,7 @@ class Table:
         wider._encoded.update(self._encoded | {len(self.headings): Encoded(codes, distinct)})
         return wider
 
-    def without_first(self, count: int, reason: str) -> "Table":
+    def without_first(self, count: int, reason: str) -> Table:
         """The table without the first rows of its body."""
         gone = tuple(LeftOut("row", self.place(at).capitalize(), reason) for at in range(count))
         return replace(self, rows=self.rows[count:], top=self.top[count:], above=self.above + gone)

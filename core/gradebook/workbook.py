@@ -41,7 +41,7 @@ class Workbook:
     sheets: tuple[Sheet, ...]
 
     @classmethod
-    def open(cls, data: bytes) -> "Workbook":
+    def open(cls, data: bytes) -> Workbook:
         """The cells of a CSV, TSV, XLSX, XLS or ODS file, told apart by their bytes."""
         check_file_size(len(data))
         if not data:
@@ -71,7 +71,7 @@ class Workbook:
         return stored.getvalue()
 
     @classmethod
-    def load(cls, stored: bytes) -> "Workbook":
+    def load(cls, stored: bytes) -> Workbook:
         """What `dump` stored."""
         try:
             with zipfile.ZipFile(io.BytesIO(stored)) as archive:

@@ -68,7 +68,7 @@ class Rules:
         return np.flatnonzero(reached[:, variable]), np.flatnonzero(reached[variable])
 
 
-def sift(result: "Implications", sieve: Sieve) -> Rules:
+def sift(result: Implications, sieve: Sieve) -> Rules:
     """The rules that pass, in the order in which a teacher should read them."""
     pairs, size = result.pairs, len(result.variables)
     kept = sieve.passes(result.strength, pairs.confidence)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _FEW_STUDENTS = 100  # below this, the check seldom finds a link that is there
 
 
-def rule_sentence(result: "Implications", premise: int, conclusion: int) -> str:
+def rule_sentence(result: Implications, premise: int, conclusion: int) -> str:
     """As in: 19 of the 20 who solved “Q7” also solved “Q3”."""
     first, second = result.variables[premise], result.variables[conclusion]
     also = f"also {second.phrase}".replace("also were", "were also", second.phrase.startswith("were"))
@@ -26,7 +26,7 @@ def rule_sentence(result: "Implications", premise: int, conclusion: int) -> str:
     return f"{who} who {first.phrase} {also}"
 
 
-def standing(result: "Implications", premise: int, conclusion: int) -> str:
+def standing(result: Implications, premise: int, conclusion: int) -> str:
     """Whether a rule goes beyond ability, in a word or two."""
     if not result.checks or np.isnan(result.checks.excess[premise, conclusion]):
         return "Not tested"
@@ -35,7 +35,7 @@ def standing(result: "Implications", premise: int, conclusion: int) -> str:
     return "Yes" if result.checks.linked[premise, conclusion] else "No sign"
 
 
-def headline(result: "Implications", sieve: Sieve, rules: Rules) -> str:
+def headline(result: Implications, sieve: Sieve, rules: Rules) -> str:
     """Of all the rules at some thresholds."""
     if not len(rules):
         return "No rule stands out"
@@ -53,14 +53,14 @@ def headline(result: "Implications", sieve: Sieve, rules: Rules) -> str:
     return f"{beyond:,} of {found} {'goes' if beyond == 1 else 'go'} beyond general ability"
 
 
-def finding(result: "Implications") -> str:
+def finding(result: Implications) -> str:
     """The headline, with the first rule if it says more than ability does."""
     rules = result.rules()
     example = f": {_first(result, rules)}" if rules.beyond.any() else ""
     return f"{headline(result, result.sieve, rules)}{example}."
 
 
-def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
+def explanation(result: Implications, sieve: Sieve, rules: Rules) -> str:
     """What follows the headline."""
     if not len(rules):
         return why_empty(result, sieve)
@@ -93,7 +93,7 @@ def explanation(result: "Implications", sieve: Sieve, rules: Rules) -> str:
     return " ".join(lines)
 
 
-def why_empty(result: "Implications", sieve: Sieve) -> str:
+def why_empty(result: Implications, sieve: Sieve) -> str:
     """Why no rule passes, and what would change that."""
     if sieve.only != "all" and len(result.rules(replace(sieve, only="all"))):
         test = "goes beyond ability" if sieve.only == "beyond" else "stands once their number is allowed for"
@@ -124,11 +124,11 @@ def why_empty(result: "Implications", sieve: Sieve) -> str:
     return " ".join(lines)
 
 
-def _tested(result: "Implications", rules: Rules) -> bool:
+def _tested(result: Implications, rules: Rules) -> bool:
     return bool(result.checks and np.isfinite(result.checks.excess[rules.premises, rules.conclusions]).any())
 
 
-def _first(result: "Implications", rules: Rules) -> str:
+def _first(result: Implications, rules: Rules) -> str:
     sentence = rule_sentence(result, rules.premises[0], rules.conclusions[0])
     return sentence[0].lower() + sentence[1:]
 

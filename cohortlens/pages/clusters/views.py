@@ -54,7 +54,9 @@ def view_maker(opened: Opened, for_page: bool = True) -> Callable[[int | None], 
     def view_at(k: int | None) -> View:
         exploration = explore(result.solution(k).k)
         return View(
-            exploration, book, tuple(map(renames.get, exploration.cluster_keys, exploration.default_names))
+            exploration,
+            book,
+            tuple(map(renames.get, exploration.cluster_keys, exploration.default_names, strict=True)),
         )
 
     return view_at

@@ -13,7 +13,7 @@ from core.gradebook.preparation import Prepared, filter_rows, prepare
 from core.options import Options
 from core.progress import Listener, Progress
 
-Reasons = dict[int, str]  # by row of the gradebook, the most pressing first
+type Reasons = dict[int, str]  # by row of the gradebook, the most pressing first
 
 _DUE = 0.6  # the share of a section who have done an item that is due
 _MUCH_MISSING = 0.25

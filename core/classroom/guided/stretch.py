@@ -39,7 +39,7 @@ class Guidance:
     def vi(self) -> float:
         return self.trace[-1]
 
-    def beats(self, other: "Guidance") -> bool:
+    def beats(self, other: Guidance) -> bool:
         """VI also falls when one cluster swallows the others, which the adjusted Rand index sees through."""
         return self.vi < other.vi - 1e-9 and self.rand > other.rand
 

@@ -30,7 +30,7 @@ _CLASS = 1_000  # students; with more, each step is dearer and the tolerance gro
 _LOOSER = 1.05  # times the distortion of k-means
 _SHARPER = (1.5, 1.25, 1.125, 1.0625, 1.03125)
 
-Run = tuple[float, Floats32, Floats32]
+type Run = tuple[float, Floats32, Floats32]
 
 
 def plan(book: Gradebook, prepared: Prepared, options: FuzzyOptions) -> Plan:

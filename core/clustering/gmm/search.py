@@ -77,7 +77,7 @@ class _Sweep:
             )
         return [replace(fit, cautions=tuple(cautions)) for fit in found]
 
-    def _fit(self, search: "_Search", k: int) -> Fit:
+    def _fit(self, search: _Search, k: int) -> Fit:
         matrix, outliers = search.matrix, search.options.outliers
         winners = search.winners(k)
         labels = {shape: likeliest(winner.memberships, k) for shape, winner in winners.items()}

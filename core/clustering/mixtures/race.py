@@ -42,7 +42,7 @@ class Runs(NamedTuple):
 
 
 # Runs EM from partitions, a row each, or else from sums.
-Climb = Callable[[Labels, Floats32 | None, Effort], Runs]
+type Climb = Callable[[Labels, Floats32 | None, Effort], Runs]
 
 
 @dataclass(frozen=True, eq=False)

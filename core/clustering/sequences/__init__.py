@@ -35,7 +35,7 @@ class SequencesOptions(ClusteringOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class _SequencesMethod(ClusteringMethod):
-    def prepare(self, book: Gradebook, options: Any) -> "Prepared":
+    def prepare(self, book: Gradebook, options: Any) -> Prepared:
         from core.clustering.sequences.steps import prepare_steps
 
         return prepare_steps(book, options)

@@ -65,7 +65,7 @@ class LinksTrial:
     def measures(self, table: Floats, generator: np.random.Generator, wanted: Mask) -> Floats:
         return _costs_and_gaps(table, len(wanted) + 1)
 
-    def weigh(self, real: Floats, alike: Sequence[Floats]) -> "LinkEvidence":
+    def weigh(self, real: Floats, alike: Sequence[Floats]) -> LinkEvidence:
         return LinkEvidence(self, real, alike)
 
     def groups(self, k: int) -> Labels:

@@ -23,7 +23,7 @@ _OVERLAPPING = 2.0  # any less separation would only widen the look-alikes' rang
 _REAL_RUNS, _FEWER_RUNS = 9, 5
 
 
-def kmeans_tester(matrix: Floats, seed: int, trial: "type[SpreadTrial] | None" = None) -> Tester:
+def kmeans_tester(matrix: Floats, seed: int, trial: type[SpreadTrial] | None = None) -> Tester:
     """The quickest probe for compact clusters."""
     quick = quick_by_level(search.quick) if len(islands(matrix)) > 1 else search.quick
     return partial(trial or SpreadTrial, quick, KMeansOptions(seed=seed))

@@ -57,7 +57,7 @@ class Trial(Protocol):
 
 
 # Sets up a trial of a sample of the class.
-Tester = Callable[[Floats], Trial]
+type Tester = Callable[[Floats], Trial]
 
 
 def generator_for(seed: int, *purpose: int) -> np.random.Generator:

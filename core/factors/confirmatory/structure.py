@@ -37,7 +37,9 @@ class Structure:
             [(item, loadings.stop) for item in range(items)],
         ]
         ends = list(accumulate(map(len, groups[:-1])))
-        self.loadings, self.correlations, self.variances, self.links = map(slice, [0, *ends], ends)
+        self.loadings, self.correlations, self.variances, self.links = map(
+            slice, [0, *ends], ends, strict=True
+        )
         self.size: int = ends[-1]
         self.with_means: Ints = np.array([pair for group in groups for pair in group]).T.copy()
         self.pairs: Ints = self.with_means[:, : self.size].copy()

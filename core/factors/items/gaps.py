@@ -16,7 +16,7 @@ from core.gradebook.guards_sections import SECTION_HEADING
 from core.gradebook.model import Gradebook
 from core.results import plain
 
-Groups = dict[str, Mask]  # a value -> its students
+type Groups = dict[str, Mask]  # a value -> its students
 
 _VERSION_HEADING = re.compile(r"\b(exam|variant|paper|booklet|sitting)s?\b", re.IGNORECASE)
 _FEWEST_STUDENTS = 5

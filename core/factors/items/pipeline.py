@@ -73,7 +73,7 @@ def review_items(
         keys = [item.key for item in compress(marks.items, in_test)]
         loadings = set_loadings(keys, pearson, len(values))
     report(0.6)
-    intervals = map(_interval, whole.item_rest, pairs.tolist())
+    intervals = map(_interval, whole.item_rest, pairs.tolist(), strict=True)
     links = zip(whole.item_rest, intervals, whole.alpha_if_dropped, strict=True)
     own = zip(
         marks.items, (values == values).sum(axis=0).tolist(), means.tolist(), maxima, in_test, strict=True
