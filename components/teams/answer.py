@@ -31,7 +31,7 @@ def moves_sentence(teams: Arrangement) -> str:
     text = f"You moved {counted(int(teams.moved.sum()), 'student')} by hand."
     if before := teams.result.balance:
         text += f" Before that, differences between teams made up {before.between:.0%} of the spread."
-    if np.ptp(teams.sizes) > max(np.ptp(teams.result.sizes), 1):
+    if np.ptp(teams.sizes) > max(int(np.ptp(teams.result.sizes)), 1):
         text += " Team sizes now differ by more than one."
     if strays := int((teams.sections[teams.teams] != teams.cohort.sections).sum()):
         text += f" In a team of another section: {counted(strays, 'student')}."

@@ -27,7 +27,7 @@ def bridged(matrix: Floats) -> Floats:
         return matrix
     joined, levels = matrix.copy(), np.nanmean(matrix, axis=1, keepdims=True)
     for part in parts:
-        joined[np.ix_(part, np.isnan(matrix[part]).all(axis=0))] = levels[part]
+        joined[np.ix_(part, np.flatnonzero(np.isnan(matrix[part]).all(axis=0)))] = levels[part]
     return joined
 
 

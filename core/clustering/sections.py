@@ -75,8 +75,8 @@ def noting_sections(result: Clustering, book: Gradebook) -> Clustering:
     rows = np.flatnonzero(labels >= 0)
     for heading in filter(SECTION_HEADING.search, book.attributes):
         sections = sections_of(book.attributes[heading], rows)
-        table = np.bincount(sections * result.k + labels[rows], minlength=(sections.max() + 1) * result.k)
-        table = table.reshape(-1, result.k)
+        cells = np.bincount(sections * result.k + labels[rows], minlength=(sections.max() + 1) * result.k)
+        table = cells.reshape(-1, result.k)
         whole = table.max(axis=1).sum() >= _COINCIDING * len(rows) and len(table) * 4 <= len(rows)
         if whole and len(set(table.argmax(axis=1).tolist())) == result.k:
             caution = (

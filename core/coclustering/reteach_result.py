@@ -100,7 +100,7 @@ class Reteach(Result):
     def listed(self, topic: int) -> Ints:
         """The students who need a topic, the lowest first."""
         places = np.flatnonzero(self.needs[:, topic])
-        return places[np.argsort(self.shares[places, topic], kind="stable")]
+        return places.take(np.argsort(self.shares[places, topic], kind="stable"))
 
     @property
     def mark(self) -> str:

@@ -58,4 +58,4 @@ class Chains:
 
     def _pooled(self, tallies: Floats) -> Floats:
         totals = tallies.sum(axis=0, keepdims=True)
-        return (totals / (self._leaving(totals) + _TINY)).ravel()  # type: ignore[no-any-return]
+        return (totals / (self._leaving(totals) + _TINY)).ravel()

@@ -131,7 +131,8 @@ def changes(best: Optimum, matrix: Floats, spread: Floats, report: Report) -> tu
     (first, second), left = others[:, usable], left[usable] * len(matrix) / informed.sample.students
     slopes = point.slopes[first, second]
     best_first = np.argsort(-(slopes**2) / left, kind="stable")[:_MOST_CHANGES]
-    first, second, slopes, left = (each[best_first] for each in (first, second, slopes, left))
+    first, second = first[best_first], second[best_first]
+    slopes, left = slopes[best_first], left[best_first]
 
     loadings, correlations = structure.factor_matrices(point.values)
     variances, markers = point.covariance.diagonal(), [members[0] for members in structure.factors]
