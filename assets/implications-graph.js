@@ -119,14 +119,14 @@
         "g",
         {
           key: node.id, className: "node", transform: `translate(${x} ${y})`, opacity: node.faded ? 0.3 : 1, textAnchor: "middle",
-          tabIndex: 0, role: "button", "aria-pressed": node.chosen, "aria-label": `${node.title}, ${node.note}`, ...handlers,
+          tabIndex: 0, role: "button", "aria-pressed": node.chosen, "aria-label": `${node.lines.join(" ")}, ${node.note}`, ...handlers,
         },
         h("title", null, node.title),
         h("rect", {
           x: -box[0] / 2, y: -box[1] / 2, width: box[0], height: box[1], rx: 7,
           fill: "white", stroke: node.chosen ? inks.ink : inks.neutral, strokeWidth: node.chosen ? 2 : 1,
         }),
-        node.lines.map((line, row) => h("text", { key: row, y: top + 15 * row, fontSize: 12.5, fontWeight: 600 }, line)),
+        node.lines.map((line, row) => h("text", { key: row, y: top + 15 * row, fontSize: 12.5, fontWeight: 600 }, line, " ")),
         h("text", { className: "quiet", y: top + 15 * node.lines.length, fontSize: 11, fill: inks.muted }, node.note),
       );
     }

@@ -68,7 +68,9 @@
   cohortlensParts.Implications = ({ kind, ...properties }) => properties.shown && h(own[kind], properties);
   Object.assign(own, { Rules, put, pick, button, card, saveButtons });
 
+  let lastKeyAt = 0;
   document.addEventListener("keydown", (event) => {
+    lastKeyAt = Date.now();
     if (event.key === "Escape" && document.querySelector(".behind")) pick({});
   });
 
@@ -77,6 +79,7 @@
   (dash_clientside.cohortlens ??= {}).focusBehind = (content) => {
     if (content && document.activeElement.closest("#implications-results > :not(#implications-behind)")) opener = document.activeElement;
     setTimeout(() => {
+      if (lastKeyAt > cohortlensParts.stored(PICK)?.at) return; // they have gone on typing, and keep their place
       const next = document.querySelector(".behind") ?? (document.activeElement === document.body ? opener : null);
       next?.focus({ preventScroll: true });
     }, 30);

@@ -3,7 +3,7 @@
 window.cohortlensTeams = {
   TeamBoard({ id, board }) {
     const h = React.createElement;
-    const { put } = dash_clientside.cohortlens;
+    const { put } = cohortlensParts;
     const [picked, setPicked] = React.useState(null);
     const [dragging, setDragging] = React.useState(false);
     const [done, setDone] = React.useState("");

@@ -81,6 +81,7 @@ def test_a_quiz_from_its_graph_to_its_trees(implications):
 
     page.locator("#implications-cohesion .grip").nth(2).dispatch_event("click")
     expect(page.locator(".behind")).to_contain_text("Level 3 of the cohesion tree")
+    expect(page.locator(".behind")).to_be_focused()
     page.get_by_role("slider", name="Level at which the cohesion tree is cut").press("Home")
     page.keyboard.press("ArrowRight")
     expect(page.locator("#implications-cohesion")).to_contain_text("1 class, 9 items alone")

@@ -5,7 +5,7 @@ Factors have variance 1 here, so that a first item that measures nothing cannot 
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -37,9 +37,7 @@ class Structure:
             [(item, loadings.stop) for item in range(items)],
         ]
         ends = list(accumulate(map(len, groups[:-1])))
-        self.loadings, self.correlations, self.variances, self.links = map(
-            slice, [0, *ends], ends, strict=True
-        )
+        self.loadings, self.correlations, self.variances, self.links = starmap(slice, pairwise([0, *ends]))
         self.size: int = ends[-1]
         self.with_means: Ints = np.array([pair for group in groups for pair in group]).T.copy()
         self.pairs: Ints = self.with_means[:, : self.size].copy()
