@@ -10,6 +10,7 @@ from cohortlens.pages.visit import Page, workspace
 from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.store import NotFoundError
 from core.errors import InputError
+from core.gradebook.text import tidy
 from core.registry import find_method
 
 
@@ -17,9 +18,7 @@ def attachment(class_id: str, name: str, data: bytes) -> Response:
     """A download, named after its class. Every export goes through here."""
     group, _ = workspace().classes.get(class_id)
     workspace().classes.record_export(class_id, request.path)
-    return send_file(
-        io.BytesIO(data), as_attachment=True, download_name=f"{' '.join(group.name.split())} {name}"
-    )
+    return send_file(io.BytesIO(data), as_attachment=True, download_name=f"{tidy(group.name)} {name}")
 
 
 def register(server: Flask, pages: Mapping[str, Page]) -> None:

@@ -82,6 +82,12 @@ class Settings(BaseSettings):
             problem = f"{_PREFIX}{fault['loc'][0]}".upper() + f" is wrong: {problem}"
         raise InputError(f"{problem}.")
 
+    @field_validator("data_dir")
+    @classmethod
+    def _from_home(cls, folder: Path) -> Path:
+        """No shell expands the ~ in a service's or a container's environment."""
+        return folder.expanduser()
+
     @field_validator("public_url", "oidc_issuer")
     @classmethod
     def _is_private_in_transit(cls, url: str | None) -> str | None:
@@ -101,6 +107,8 @@ class Settings(BaseSettings):
         parts = urlsplit(url.rstrip("/"))
         if not re.fullmatch(r"(/[A-Za-z0-9_~-]+)*", parts.path):
             raise ValueError("its path may hold only letters, digits, -, _ and ~")
+        if "[" in parts.netloc:  # Werkzeug cannot list one among the trusted hosts
+            raise ValueError("give the host's name, not an IPv6 address")
         host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
         return f"{parts.scheme}://{host}{parts.path}"
 

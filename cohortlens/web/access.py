@@ -38,7 +38,7 @@ type WayIn = Callable[[], Teacher | Response]
 def guard(server: Flask, service: Service, way_in: WayIn, open_paths: tuple[str, ...] = ()) -> None:
     """Give each request its `g.workspace`, or refuse it."""
     public = urlsplit(service.settings.public_url or "")
-    server.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", "[::1]", *filter(None, [public.hostname])]
+    server.config["TRUSTED_HOSTS"] = ["localhost", "127.0.0.1", *filter(None, [public.hostname])]
 
     @server.before_request
     def admit() -> Response | None:

@@ -49,6 +49,11 @@ def check_extent(rows: int, columns: int) -> None:
     check_sheet_size(rows, columns, cells_a_mark=1.2)
 
 
+def shows_percentage(number_format: str) -> bool:
+    """Whether a cell in this format shows a hundred times its value."""
+    return "%" in _LITERAL.sub("", number_format)
+
+
 def _whole_tags(part: IO[bytes]) -> Iterator[bytes]:
     """XML in blocks that end between tags. Reading to the end also makes `zipfile` verify the checksum."""
     rest = b""
@@ -67,7 +72,7 @@ def _elements(archive: zipfile.ZipFile, name: str, path: str) -> list[ElementTre
 def _percentage_styles(archive: zipfile.ZipFile) -> list[bytes]:
     own = _elements(archive, "xl/styles.xml", "{*}numFmts/{*}numFmt")
     formats = _BUILT_IN_PERCENTAGES | {
-        each.get("numFmtId") for each in own if "%" in _LITERAL.sub("", each.get("formatCode", ""))
+        each.get("numFmtId") for each in own if shows_percentage(each.get("formatCode", ""))
     }
     styles = _elements(archive, "xl/styles.xml", "{*}cellXfs/{*}xf")
     return [b"%d" % number for number, style in enumerate(styles) if style.get("numFmtId") in formats]

@@ -26,6 +26,9 @@ _NOT_TEXT = (
     "Download it again, or save it from a spreadsheet as “CSV UTF-8” or XLSX."
 )
 
+# The usual limit would take a long essay, or a quote that never closes, for damage of another kind.
+csv.field_size_limit(max(csv.field_size_limit(), 2 * _BLOCK_BYTES))
+
 
 def read_delimited(data: bytes) -> Sheet:
     """Every cell as text, with short rows padded."""
@@ -36,7 +39,8 @@ def read_delimited(data: bytes) -> Sheet:
     separator = _separator(sample)
     # Arrow cannot skip the space in `a, "b"`. No quoted cell can hold what is sought here.
     if re.search(rf'[{separator}] +"[^"{separator}\r\n]', sample):
-        data = re.sub(rf'[{separator}] +(?=")'.encode(), separator.encode(), data)
+        data = re.sub(rf'(?<![^{separator}\r\n]) *+("(?:[^"]++|"")*+")'.encode(), rb"\1", data)
+        sample = _first_lines(data)
     try:
         widths = Counter(len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator))
         usual_width = max(widths, key=lambda width: (width * widths[width], width)) or 1

@@ -7,19 +7,23 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from core.errors import InputError
 from core.gradebook.archives import Places, check_extent, look_inside
+from core.gradebook.binary_workbooks import binary_percentages
 from core.gradebook.sheet import Sheet, columns_of
 
 
 def read_spreadsheet(data: bytes) -> tuple[Sheet, ...]:
     """Every worksheet, hidden ones last. Formulas give their stored values, and dates ISO text."""
     try:
-        percentages = look_inside(data) if data.startswith(b"PK") else {}
+        is_archive = data.startswith(b"PK")
+        by_place = look_inside(data) if is_archive else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        tabs = [
-            (at, tab) for at, tab in enumerate(book.sheets_metadata) if tab.typ == SheetTypeEnum.WorkSheet
-        ]
-        tabs.sort(key=lambda entry: entry[1].visible != SheetVisibleEnum.Visible)
-        return tuple(_read_sheet(book, tab.name, percentages.get(at, [])) for at, tab in tabs)
+        if is_archive:
+            percentages = {name: by_place.get(at, []) for at, name in enumerate(book.sheet_names)}
+        else:
+            percentages = binary_percentages(data)
+        tabs = [tab for tab in book.sheets_metadata if tab.typ == SheetTypeEnum.WorkSheet]
+        tabs.sort(key=lambda tab: tab.visible != SheetVisibleEnum.Visible)
+        return tuple(_read_sheet(book, tab.name, percentages.get(tab.name, [])) for tab in tabs)
     except InputError, KeyboardInterrupt, SystemExit, MemoryError:
         raise
     except BaseException as error:  # A panic in calamine's Rust is not an Exception.

@@ -28,12 +28,16 @@ def test_a_bad_upload_names_its_cause_and_loses_nothing(client, space, canvas, d
 @pytest.fixture
 def download(client, space, until):
     lines = ["Name,=SUM(A1),<b>x</b>,Change", "=1+1,9,8,-2", "@cmd,8,9,-1.5", "-Lee,2,3,4", "Zoë,1,,5"]
-    class_id = space.classes.create([File("=odd\r\nname.csv", "\n".join(lines).encode())])
+    class_id = space.classes.create([File("=odd\r\nna\x7fme.csv", "\n".join(lines).encode())])
     analysis_id = space.analyses.submit(
         space.classes.get(class_id)[1], "kmeans", KMeansOptions(k="1..3", checks=False)
     )
     until(space, analysis_id)
     return lambda kind: client.get(f"/analyses/{analysis_id}/clusters.{kind}?k=2")
+
+
+def test_a_download_is_named_without_control_characters(download):
+    assert download("csv").headers["Content-Disposition"] == 'attachment; filename="=odd name clusters.csv"'
 
 
 def test_a_csv_keeps_text_as_text_and_numbers_as_numbers(download):

@@ -43,6 +43,7 @@ def test_the_public_address_is_spelt_as_a_browser_does(settings):
         ({"SECRET_KEY": "hush"}, "COHORTLENS_SECRET_KEY is wrong"),
         ({"PUBLIC_URL": "http://grades.example.edu"}, "https://"),
         ({"PUBLIC_URL": "https://grades.example.edu/a b"}, "COHORTLENS_PUBLIC_URL is wrong"),
+        ({"PUBLIC_URL": "http://[::1]:8050"}, "not an IPv6 address"),
         ({"OIDC_ISSUER": "http://id.example.edu"}, "https://"),
         ({"OIDC_SCOPES": "email"}, "COHORTLENS_OIDC_SCOPES is wrong"),
         ({"DATABASE_URL": "postgresql://me:hush@hush@database/x"}, "%40"),
@@ -56,6 +57,10 @@ def test_unsafe_or_mistaken_settings_are_refused_by_name_and_never_quoted(settin
         settings(**changes)
     assert "hush" not in str(refusal.value)
     assert refusal.value.__context__ is None
+
+
+def test_the_data_folder_may_start_at_home(settings):
+    assert settings(DATA_DIR="~/marks").data_dir == Path.home() / "marks"
 
 
 def test_the_manual_lists_every_setting_with_its_default():

@@ -33,6 +33,7 @@ from core.gradebook.reading import read_gradebook
         (b"Name,Town\nAnn Lee,Leeds\nBo Ray,York\n", "No column holds marks"),
         (b"Dear all,\nthe marks follow.\n", "No column holds marks"),
         (b'Name,Quiz\nAnn Lee,4\n"Bo Ray,5\nCy Orr,6\n', "row 3 and never closes"),
+        (b'Name,Quiz\nAnn Lee,4\n"Bo Ray,5\n' + b"Cy Orr,6\n" * 30_000, "row 3 and never closes"),
         (b'Name,Quiz\nAnn Lee,4\nBo Ray,"5', "row 3 and never closes"),
         (b'Name,A,B,C\n"Lee, Ann,4,5,6\n"Ray, Bo",5,6,7\n"Orr, Cy",1,2,3\n', "quotation mark"),
         (b'Name,A,B,C\n"Ann,4,5,6\n"Bo",5,6,7\n"Cy",1,2,3\n', "runs on over other cells"),

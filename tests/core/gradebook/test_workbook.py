@@ -67,3 +67,13 @@ def test_a_file_large_enough_for_threads(tmp_path, title, encoding):
 def test_the_only_accent_may_come_at_the_end_of_a_large_file(encoding):
     (sheet,) = Workbook.open(("Name,Quiz\n" + "Ann Lee,4\n" * 80_000 + "Zoë Ray,5\n").encode(encoding)).sheets
     assert sheet.columns[0][-1].as_py() == "Zoë Ray"
+
+
+def test_a_very_long_cell_is_no_damage():
+    essay = "word " * 30_000
+    assert cells(Workbook.open(f"Name,Essay\nAnn Lee,{essay}\n".encode()))[1] == ["Ann Lee", essay]
+
+
+def test_spaces_are_skipped_before_a_quoted_cell_but_not_within_one():
+    data = b'Name, "Quiz", "Note"\nAnn Lee, 4, "say, ""hi"""\n'
+    assert cells(Workbook.open(data)) == [["Name", "Quiz", "Note"], ["Ann Lee", " 4", 'say, "hi"']]
