@@ -30,7 +30,7 @@
     // The time makes the same action twice count as a change.
     const send = () => dash_clientside.set_props(store, { data: { ...detail, at: Date.now() } });
     // What came ahead is painted before the server is asked for the rest.
-    if (paintAhead(store, detail)) requestAnimationFrame(() => setTimeout(send, 8));
+    if (paintAhead(store, detail)) cohortlensParts.afterPaint(send);
     else send();
     if (store !== "k") return;
     for (const plot of document.querySelectorAll(".js-plotly-plot")) cohortlensParts.markK(plot, detail.k);

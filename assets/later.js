@@ -47,6 +47,20 @@
     return React.createElement("div", { ref: place, style: { minHeight: height } }, ready && children);
   }
 
+  const afterPaint = (work) => requestAnimationFrame(() => setTimeout(work, 8));
+
+  function Relay({ data, setProps }) {
+    React.useEffect(() => {
+      if (data === undefined) return;
+      let current = true;
+      const pass = () => current && setProps({ painted: data });
+      if (data?.provisional) setTimeout(pass, QUIET_MS);
+      else afterPaint(pass);
+      return () => void (current = false);
+    }, [data]);
+    return null;
+  }
+
   function Fold({ title, children }) {
     const [opened, setOpened] = React.useState(false);
     const summary = React.createElement("summary", null, title);
@@ -55,5 +69,5 @@
 
   for (const type of ["pointerdown", "keydown"]) addEventListener(type, postpone, true);
   addEventListener("beforeprint", () => [...waiting.keys()].forEach(finish));
-  Object.assign((window.cohortlensParts ??= {}), { Fold, Later, whenSeen, finish });
+  Object.assign((window.cohortlensParts ??= {}), { Fold, Later, Relay, afterPaint, whenSeen, finish });
 })();

@@ -44,6 +44,15 @@ def later(content: Any, height: int = 0) -> Component:
     return Part("Later", children=content, height=height)
 
 
+def relay(name: str) -> Component:
+    """A store whose `data` becomes its `painted` once the page shows what came with it.
+
+    Callbacks that take `painted` then do not hold that picture up. `provisional` data waits a little longer,
+    since what replaces it may be about to arrive.
+    """
+    return Part("Relay", id=name)
+
+
 def action(store: str, **detail: Any) -> dict[str, Any]:
     """Properties that make an element put `detail` in a `dcc.Store` when it is clicked or its text changes.
 

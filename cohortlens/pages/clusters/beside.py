@@ -42,7 +42,7 @@ def register(app: Dash) -> None:
         ClientsideFunction("cohortlens", "besideWanted"),
         Output("beside-wanted", "data"),
         Input("beside", "value"),
-        Input("drawn-choice", "data"),
+        Input("drawn-choice", "painted"),
         State("beside-wanted", "data"),
         prevent_initial_call=True,
     )

@@ -53,20 +53,20 @@ def register(app: Dash) -> None:
     app.callback(
         *(Output(part, "children") for part in ("method-cards", "roster-sentence")),
         chart_output("profiles"),
-        Input("drawn-choice", "data"),
+        Input("drawn-choice", "painted"),
         prevent_initial_call=True,
     )(_draw_choice)
     app.callback(
         Output("set-aside", "children"),
         *(Output(axis, "data") for axis in _AXES),
         *map(chart_output, _CURVES),
-        Input("drawn", "data"),
+        Input("drawn", "painted"),
         prevent_initial_call=True,
     )(_draw_result)
     app.callback(
         ahead_output("k"),
         ahead_output("item-cut"),
-        Input("drawn", "data"),
+        Input("drawn", "painted"),
         Input("set-aside", "children"),  # so that it goes last
         prevent_initial_call=True,
     )(_send_ahead)
@@ -79,7 +79,7 @@ def register(app: Dash) -> None:
     )(_fill_roster)
     app.clientside_callback(
         ClientsideFunction("cohortlens", "reloadGrid"),
-        Input("drawn-choice", "data"),
+        Input("drawn-choice", "painted"),
         Input("roster-search", "value"),
         State("roster", "id"),
         prevent_initial_call=True,
@@ -113,7 +113,9 @@ def _draw_top(
     show_address(place, job, **({"k": view.exploration.solution.k} if view and k else {}))
     if view is None:
         return [True] * 3 + [None] * 2 + [no_update] * (len(ctx.outputs_list) - 5)
+    result = view.exploration.result
     drawn = {"job": job, "edition": edition, "renamed": renamed, "axes": [across, up]}
+    drawn["provisional"] = result.recipe.options["checks"] and result.verdict is None
     run = f"{job['id']}/{view.exploration.solution.k}"
     number = step["step"] if step and step["run"] == run else None
     return [

@@ -12,16 +12,14 @@ from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.report.clusters import roster_columns
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import card, named, search_box
+from components.controls import card, named, relay, search_box
 from components.grid import grid_later, student_grid
 from core.registry import CLUSTERINGS
 
 
 def layout(visit: Visit) -> list[Any]:
-    stores = (
-        dcc.Store(id=name)
-        for name in ("cluster", "student", "step", "rename", "renamed", "drawn", "drawn-choice")
-    )
+    stores = [dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed")]
+    stores += map(relay, ("drawn", "drawn-choice"))
     factors = {name: visit.query[name] for name in visit.query.keys() & {"factors"}}
     return [*analysis_page(visit, "clusters", CLUSTERINGS, _results, factors), *stores]
 

@@ -50,7 +50,7 @@ def frames() -> list[Any]:
 
 def register(app: Dash) -> None:
     app.callback(
-        *_ITEM_OUTPUTS, Input("drawn", "data"), Input("item-cut", "data"), prevent_initial_call=True
+        *_ITEM_OUTPUTS, Input("drawn", "painted"), Input("item-cut", "data"), prevent_initial_call=True
     )(_draw_items)
 
 
