@@ -18,10 +18,10 @@ from core.registry import CLUSTERINGS
 
 
 def layout(visit: Visit) -> list[Any]:
-    stores = [dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed")]
-    stores += map(relay, ("drawn", "drawn-choice"))
+    stores = (dcc.Store(id=name) for name in ("cluster", "student", "step", "rename", "renamed"))
+    relays = map(relay, ("drawn", "drawn-choice"))
     factors = {name: visit.query[name] for name in visit.query.keys() & {"factors"}}
-    return [*analysis_page(visit, "clusters", CLUSTERINGS, _results, factors), *stores]
+    return [*analysis_page(visit, "clusters", CLUSTERINGS, _results, factors), *stores, *relays]
 
 
 def _results(opened: Opened) -> list[Any]:
