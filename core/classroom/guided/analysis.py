@@ -7,7 +7,6 @@ import numpy as np
 from core.agreement import crosstab, variation_of_information
 from core.arrays import Floats, Ints
 from core.classroom.comparison import best_matches
-from core.classroom.filling import filled
 from core.classroom.groupings import Grouping, from_column, from_words
 from core.classroom.guided import GuidedOptions
 from core.classroom.guided.held_out import hold_out
@@ -20,6 +19,7 @@ from core.clustering.repeats import distinct_rows
 from core.clustering.result import Solution, Verdict
 from core.clustering.verdict.decision import judge_by_kmeans
 from core.errors import InputError
+from core.filling import filled
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared, chosen_columns, prepare
 from core.progress import Listener, Progress, ignore, stage

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.classroom.filling import filled
 from core.classroom.guided import GuidedOptions
 from core.classroom.guided.analysis import labelled_marks
 from core.classroom.guided.result import Guided
 from core.classroom.guided.stretch import stretched
 from core.clustering.plane import Picture, centre_plane, centres_of, draw
+from core.filling import filled
 from core.gradebook.model import Gradebook
 from core.sampling import sample_rows
 

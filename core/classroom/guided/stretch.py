@@ -8,9 +8,9 @@ import numpy as np
 
 from core.agreement import adjusted_rand, crosstab, variation_of_information
 from core.arrays import Floats, Ints
-from core.classroom.filling import principal_axes
 from core.classroom.guided.newton import SoftVI
 from core.clustering.kmeans import KMeansOptions, search
+from core.filling import principal_axes
 from core.progress import ignore
 from core.threads import stop_flag
 

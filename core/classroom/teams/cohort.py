@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Floats, Ints, Mask
-from core.classroom.filling import filled
 from core.classroom.teams import TeamsOptions
 from core.classroom.teams.result import Balance
 from core.errors import InputError
+from core.filling import filled
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.preparation import Prepared, filter_rows, prepare
 from core.kernels import kernel

@@ -35,5 +35,5 @@ GMM = ClusteringMethod(
     summary="Finds clusters that may overlap and differ in spread, and gives each student's chance of each.",
     options=GmmOptions,
     plan="core.clustering.gmm.search:plan",
-    version=3,
+    version=4,
 )

@@ -14,12 +14,13 @@ from core.clustering.gmm import SHAPES, GmmOptions
 from core.clustering.gmm.em import Marks, climber
 from core.clustering.gmm.outliers import suspects
 from core.clustering.gmm.shapes import CORRELATED, Support, parameters, smallest_cluster
-from core.clustering.gmm.units import Units, with_guesses
+from core.clustering.gmm.units import Units
 from core.clustering.gmm.verdict import judge
 from core.clustering.memberships import likeliest
 from core.clustering.method import Fit, Plan
 from core.clustering.mixtures.race import Race, Starts, Winner, heat_rows
 from core.clustering.repeats import for_each_k
+from core.filling import filled
 from core.gradebook.model import Gradebook
 from core.gradebook.preparation import Prepared
 from core.progress import Report
@@ -144,7 +145,7 @@ class _Search:
         self.log_units = float(units.counts @ np.log(units.deviations))
         rows, unit = heat_rows(matrix, options.seed), matrix / units.deviations
         sample = unit[rows]
-        guessed = with_guesses(sample) if units.masked else sample
+        guessed = filled(sample)  # near enough to rank the starts, and much quicker
         self.finals, self.heats = dict[bool, Marks](), dict[bool, Marks]()
         for correlated in {shape in CORRELATED for names in shapes.values() for shape in names}:
             self.heats[correlated] = self.finals[correlated] = units.marks(unit, correlated)

@@ -10,8 +10,6 @@ from core.clustering.mixtures.race import heat_rows
 from core.clustering.verdict.look_alikes import mark_steps
 
 _LEAST_VARIANCE = 1e-3  # of the item's own
-_COMPONENTS = 10  # principal ones, from which blanks are guessed for the heats
-_MOST_GUESSED_ITEMS = 200
 
 
 class Units:
@@ -36,18 +34,3 @@ class Units:
     def marks(self, unit: Floats, correlated: bool) -> Marks:
         uniform = None if self.sides is None else -((unit == unit) @ self.sides)
         return as_marks(unit, correlated, self.masked, uniform)
-
-
-def with_guesses(matrix: Floats) -> Floats:
-    """Blanks filled from the main components. That is near enough to rank the starts, and much quicker."""
-    blank = np.isnan(matrix)
-    filled = np.where(blank, 0, matrix)
-    if matrix.shape[1] > min(len(matrix), _MOST_GUESSED_ITEMS):
-        return filled
-    strengths, axes = np.linalg.eigh(filled.T @ filled)
-    count = min(_COMPONENTS, matrix.shape[1] // 2)
-    rest, axes = strengths[: len(strengths) - count].mean(), axes[:, len(strengths) - count :]
-    shrunk = axes * (1 - rest / np.maximum(strengths[len(strengths) - count :], 1e-12)).clip(0, 1)
-    for _ in range(3):
-        filled = np.where(blank, filled @ shrunk @ axes.T, filled)
-    return filled

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import core
-from core.classroom.filling import filled
 from core.classroom.teams.arrangement import Arrangement
+from core.filling import filled
 from core.gradebook.frames import from_frame
 
 
