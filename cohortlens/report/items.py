@@ -4,7 +4,7 @@ from cohortlens.report.framing import framed
 from cohortlens.report.presenting import Presentation, about
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.report.text import text_table
-from components.factors.review import figure_column
+from components.factors.review import figure_column, scale_lines
 from components.set_aside_table import set_aside_columns
 from components.tables import Column, attribute_label
 from core.factors.items.result import ItemAnalysis, Review
@@ -28,6 +28,7 @@ def sheets(book: Gradebook, result: ItemAnalysis) -> Sheets:
     """Every item first."""
     return {
         **review_sheets(result.review),
+        **({"Scales": _scales(result.review)} if result.review.scales else {}),
         "Set aside": set_aside_columns(book, result.set_aside),
         "About": about(book, result, {"Finding": result.headline, "Reliability": result.explanation}),
     }
@@ -70,9 +71,21 @@ def look_again_text(review: Review) -> str:
 def as_text(book: Gradebook, result: ItemAnalysis) -> str:
     """For the terminal."""
     review = result.review
-    parts = [look_again_text(review), result.explanation, text_table(_figures(review))]
+    scales = (f"  {name}: {' '.join(words.split())}" for name, words in scale_lines(review))
+    parts = [look_again_text(review), "\n".join([result.explanation, *scales]), text_table(_figures(review))]
     parts += [gap.sentence for gap in review.gaps if gap.key is None]
     return framed(book, result, result.set_aside, *parts)
+
+
+def _scales(review: Review) -> list[Column]:
+    scales = review.scales
+    return [
+        Column("Scale", [f"Scale {number}" for number in range(1, len(scales) + 1)]),
+        Column("Items", ["; ".join(review.names(scale.items)) for scale in scales]),
+        Column("Reversed", ["; ".join(review.names(scale.reversed)) for scale in scales]),
+        figure_column("Alpha", [scale.consistency.alpha for scale in scales]),
+        figure_column("Omega", [scale.consistency.omega for scale in scales]),
+    ]
 
 
 def _figures(review: Review) -> list[Column]:

@@ -13,12 +13,25 @@ from components.tables import Column, attribute_label, fixed, percent
 from components.theme import ACCENT, axis, colour, figure, literal
 from core.factors.items.result import FEWEST_JUDGED, ItemFigures, Review
 from core.gradebook.model import shortened
+from core.gradebook.text import quoted
 
 _SHORT_LIST, _LONG_LIST = 5, 200
 _MOST_LABELS = 6
 _LABEL_ROOM = 0.6, 0.08  # of difficulty and discrimination
 _MOST_GAPS = 8
 _MOST_CELLS = 20_000
+_MOST_NAMED = 8
+# The chart's axis across, and its sentence.
+_FOR_MARKS = (
+    "Difficulty: share of full marks (right is easier)",
+    "Discrimination is how closely an item's marks follow those on the other items. The higher an item "
+    "stands, the better it tells apart those who have learnt the material.",
+)
+_FOR_RATINGS = (
+    "Difficulty: mean as a share of the top rating",
+    "Discrimination is how closely an item's ratings follow the rest of its scale. The higher an item "
+    "stands, the better it belongs there.",
+)
 
 
 def look_again_card(review: Review, *tools: Any) -> Component:
@@ -32,6 +45,8 @@ def look_again_card(review: Review, *tools: Any) -> Component:
         sentence = (
             "No item clearly runs against the others, stands apart from them, or is very hard or very easy."
         )
+        if review.scales:
+            sentence = f"No item clearly stands apart from the rest of its scale. {review.reversal}".rstrip()
         if review.students < FEWEST_JUDGED:
             sentence = (
                 f"It takes at least {FEWEST_JUDGED} students to tell whether an item goes with the others."
@@ -76,17 +91,12 @@ def item_chart(review: Review) -> Chart:
                 }
             )
     lowest = min([0, *(item.discrimination or 0 for item in placed)])
+    across, sentence = _FOR_RATINGS if review.scales else _FOR_MARKS
     drawn = figure(
         traces,
-        xaxis=axis(
-            "Difficulty: share of full marks (right is easier)", range=[-0.03, 1.05], tickformat=".0%"
-        ),
+        xaxis=axis(across, range=[-0.03, 1.05], tickformat=".0%"),
         yaxis=axis("Discrimination", range=[lowest - 0.08, 1], zeroline=True, zerolinecolor=colour(-1)),
         showlegend=len(traces) > 1,
-    )
-    sentence = (
-        "Discrimination is how closely an item's marks follow those on the other items. The higher an item "
-        "stands, the better it tells apart those who have learnt the material."
     )
     rows = [
         [shortened(item.name, 100), percent(item.difficulty), fixed(item.discrimination)]
@@ -109,9 +119,10 @@ def _labelled(placed: Sequence[ItemFigures], flagged: Sequence[str]) -> set[str]
 def items_card(review: Review) -> Component:
     """Every item's figures, in the file's order."""
     head = ["Item", "Students", "Mean", "Difficulty", "Discrimination", "95% interval", "Alpha if dropped"]
+    turned = review.reversed
     rows = [
         [
-            shortened(item.name, 100),
+            shortened(item.name, 100) + " (reversed)" * (item.key in turned),
             f"{item.students:,}",
             f"{item.mean:,.2f} / {item.out_of:g}",
             percent(item.difficulty),
@@ -121,16 +132,38 @@ def items_card(review: Review) -> Component:
         ]
         for item in review.items
     ]
-    whole = review.consistency
-    sentence = (
-        f"Alpha is {fixed(whole.alpha)}, and omega {fixed(whole.omega)}. " if whole.omega is not None else ""
-    )
+    whole, sentence = review.scales[0].consistency if review.scales else review.consistency, ""
+    if len(review.scales) > 1:
+        sentence = "Discrimination and alpha are those within the item's own scale. "
+    elif whole.omega is not None:
+        sentence = f"Alpha is {fixed(whole.alpha)}, and omega {fixed(whole.omega)}. "
     sentence += "Alpha rises when an item is dropped that adds more noise than information."
     return card(
         "Every item",
         html.P(sentence, className="sentence"),
         html.Div(small_table(head, rows), className="tall"),
     )
+
+
+def scale_lines(review: Review) -> list[tuple[str, str]]:
+    """Each scale's name and what to say of it, where a survey has several."""
+    return [
+        (
+            f"Scale {number}",
+            f"{quoted(review.names(scale.items), _MOST_NAMED)} are {scale.consistency.in_words()}.",
+        )
+        for number, scale in enumerate(review.scales, 1)
+        if len(review.scales) > 1
+    ]
+
+
+def scales_card(review: Review) -> Component | None:
+    """None unless a survey has several scales."""
+    if not (entries := scale_lines(review)):
+        return None
+    sentence = "Alpha is somewhat flattering here, since the same ratings sorted the items into scales."
+    lines = html.Ul([line(*entry) for entry in entries], className="lines")
+    return card("Scales", html.P(sentence, className="sentence"), lines, id="item-scales")
 
 
 def gaps_card(review: Review) -> Component | None:

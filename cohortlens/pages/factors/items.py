@@ -13,7 +13,7 @@ from cohortlens.service.analyses import Opened
 from components.answer import answer_text
 from components.chart import chart_card
 from components.controls import link_button
-from components.factors.review import gaps_card, item_chart, items_card, look_again_card
+from components.factors.review import gaps_card, item_chart, items_card, look_again_card, scales_card
 from core.factors.items.result import ItemAnalysis
 
 
@@ -26,6 +26,7 @@ def _draw(opened: Opened, _k: int | None) -> Drawing:
     chart = chart_card("items-map", "Difficulty and discrimination", chart=item_chart(review))
     content = [
         html.Div([look_again_card(review), chart], className="side-by-side"),
+        scales_card(review),
         gaps_card(review),
         items_card(review),
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from cohortlens.report.findings.finding import SMALL_CLASS, SMALLEST_GROUP, Finding, Source, is_technical
 from cohortlens.report.spreadsheets import Sheets
 from components.chart import Chart
-from components.factors.review import item_chart
+from components.factors.review import item_chart, scale_lines
 from components.tables import Column, fixed, percent
 from core.factors.items.result import Fault, Flag, ItemAnalysis, Review
 from core.gradebook.model import shortened
@@ -44,15 +44,17 @@ def find(source: Source, result: ItemAnalysis) -> Finding:
             ]
         }
 
+    others = "the rest of its scale" if review.scales else "the others"
     explanation = (
-        "Each dot is an item. The higher it stands, the more closely it follows the others, as it should."
+        f"Each dot is an item. The higher it stands, the more closely it follows {others}, as it should."
     )
+    explanation = f"{explanation} {review.reversal}".rstrip()
     explanation += " In a class of this size, only a glaring fault shows." * (review.students < SMALL_CLASS)
     return Finding(
         review.headline,
         explanation,
         "An item's difficulty is its mean share of full marks; discrimination is the item-rest correlation. "
-        + result.explanation,
+        + " ".join([result.explanation, *(words for _, words in scale_lines(review))]),
         _chart(review),
         [(shortened(flags[0].name, 90), _reason(flags[0])) for flags in list(flagged.values())[:_MOST_LINES]],
         result.cautions,
@@ -68,6 +70,8 @@ def _chart(review: Review) -> Chart:
     """That of the item analysis, with everyday words on its axes."""
     chart = item_chart(review)
     layout, titles = chart.figure["layout"], {"xaxis": "Average mark", "yaxis": "Follows the other items →"}
+    if review.scales:
+        titles = {"xaxis": "Average, as a share of the top rating", "yaxis": "Follows its scale →"}
     axes = {
         name: layout[name] | {"title": layout[name]["title"] | {"text": text}}
         for name, text in titles.items()

@@ -24,6 +24,7 @@ _MEANINGS = {
     "one": "Students who do well on one of those tend to do well on the others. The rest go their own way.",
     "several": "Each colour is a set of items whose marks rise and fall together.",
 }
+_NEGATIVE = " An item with a minus runs the other way."
 _ROUGH = " With so few students this is rough, and another class may sort some items differently."
 
 
@@ -63,13 +64,16 @@ def find(source: Source, result: Factoring) -> Finding:
         (
             names[scale.factor],
             f"{quoted(result.names_of(scale.items), _MOST_NAMED)}."
+            + (f" In reverse: {quoted(result.names_of(scale.reversed))}." if scale.reversed else "")
             + " They go together only loosely." * ((scale.consistency.standardised_alpha or 1) < _LOOSE),
         )
         for scale in solution.scales[:_MOST_LINES]
     ]
     return Finding(
         result.headline,
-        explanation + _ROUGH * (students < SMALL_CLASS),
+        explanation
+        + _NEGATIVE * any(solution.loadings[place] < 0 for place in bars)
+        + _ROUGH * (students < SMALL_CLASS),
         f"{method} {result.explanation}",
         chart,
         lines,

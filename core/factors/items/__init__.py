@@ -25,5 +25,5 @@ ITEMS = PipelineMethod(
     options=ItemOptions,
     result=ItemAnalysis,
     pipeline="core.factors.items.pipeline:analyse_items",
-    version=2,
+    version=3,
 )

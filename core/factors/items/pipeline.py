@@ -1,29 +1,40 @@
 """From a gradebook to the review of its items."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import get_args
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.factors.consistency import Consistency
 from core.factors.correlations import Correlations, correlate, moments, shared_counts
 from core.factors.items import ItemOptions
 from core.factors.items.flags import flag_items
 from core.factors.items.gaps import compare_groups, dividing_attributes
-from core.factors.items.result import Fault, Flag, ItemAnalysis, ItemFigures, Review
-from core.factors.items.sets import set_loadings, within_sets
+from core.factors.items.result import (
+    FEWEST_JUDGED,
+    Fault,
+    Flag,
+    ItemAnalysis,
+    ItemFigures,
+    RatingScale,
+    Review,
+)
+from core.factors.items.sets import Sets, find_sets, within_sets
 from core.factors.marks import Marks, gather
 from core.factors.reliability import consistency, pairwise_covariances
 from core.gradebook.model import Gradebook, counted
-from core.progress import Listener, Progress, Report, stage
+from core.gradebook.scales import scale_ends
+from core.progress import Listener, Progress, Report, ignore, stage
 from core.results import Recipe
 
 _MOST_ITEMS = 2_000
 _SMALL_CLASS = 60
+
+type Link = tuple[float | None, tuple[float, float] | None, float | None]  # the end of an `ItemFigures`
 
 
 def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progress: Listener) -> ItemAnalysis:
@@ -38,7 +49,7 @@ def analyse_items(book: Gradebook, options: ItemOptions, recipe: Recipe, progres
             f"{min(1.8 / np.sqrt(students), 1):.1f} either way. An item is listed only where chance is an "
             "unlikely cause, so some faults will go unseen."
         )
-    if unknown := sum(not item.max_points and item.kind != "binary" for item in marks.items):
+    if unknown := sum(not item.max_points and item.kind not in ("binary", "ordinal") for item in marks.items):
         cautions.append(
             f"The file gives no maximum for {counted(unknown, 'item')}, so difficulty there is a share of "
             "the highest mark in the class."
@@ -60,24 +71,29 @@ def review_items(
     `loadings` are the items' on their own sets, where there are several. None looks for those.
     """
     values, (means, deviations), (lowest, highest) = marks.values, marks.moments, marks.ranges
+    tops = {key: top for key, (_, top) in scale_ends(book).items()}
     maxima = [
-        float(item.max_points or (1 if item.kind == "binary" else top))
+        float(item.max_points or (1 if item.kind == "binary" else tops.get(item.key, top)))
         for item, top in zip(marks.items, highest.tolist(), strict=True)
     ]
     in_test = deviations > 0
     in_test[list(marks.repeats)] = False
     tested = values if in_test.all() else values.compress(in_test, axis=1)
     pearson = correlate(tested)
-    whole, pairs = _consistency(tested, pearson, report)
-    if loadings is None:
-        keys = [item.key for item in compress(marks.items, in_test)]
-        loadings = set_loadings(keys, pearson, len(values))
+    keys = [item.key for item in compress(marks.items, in_test)]
+    whole, links = _consistency(keys, tested, pearson, report)
+    scales = []
+    if keys and all(item.kind == "ordinal" for item in compress(marks.items, in_test)):
+        sets = find_sets(pearson, len(values), 1)
+        for scale, within in _scales(keys, tested, sets):
+            scales.append(scale)
+            links |= within
+        # Surveys word some items in reverse on purpose, so there a loading's sign is no fault.
+        loadings = {key: abs(loading) for key, loading in sets.clear_loadings(keys).items() if sets.count > 1}
+    elif loadings is None:
+        loadings = find_sets(pearson, len(values), 2).clear_loadings(keys)
     report(0.6)
-    intervals = map(_interval, whole.item_rest, pairs.tolist(), strict=True)
-    links = zip(whole.item_rest, intervals, whole.alpha_if_dropped, strict=True)
-    own = zip(
-        marks.items, (values == values).sum(axis=0).tolist(), means.tolist(), maxima, in_test, strict=True
-    )
+    own = zip(marks.items, (values == values).sum(axis=0).tolist(), means.tolist(), maxima, strict=True)
     items = [
         ItemFigures(
             item.key,
@@ -86,9 +102,9 @@ def review_items(
             mean,
             top,
             mean / top if top > 0 and mean >= 0 else None,
-            *(next(links) if linked else ()),
+            *links.get(item.key, ()),
         )
-        for item, count, mean, top, linked in own
+        for item, count, mean, top in own
     ]
 
     units = np.where(lowest >= 0, maxima, highest - lowest).clip(1e-12)
@@ -100,27 +116,50 @@ def review_items(
         *(Flag(gap.key, names[gap.key], "gap", gap.sentence) for gap in gaps if gap.key is not None),
     ]
     flags.sort(key=lambda flag: get_args(Fault).index(flag.fault))
-    return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps, bool(loadings))
+    return Review(len(values), tuple(items), whole, tuple(flags), groups, gaps, bool(loadings), tuple(scales))
 
 
-def _consistency(marks: Floats, pearson: Correlations, report: Report) -> tuple[Consistency, Floats]:
-    """Also the number of students behind each item's discrimination."""
-    present = marks == marks
+def _scales(
+    keys: Sequence[str], ratings: Floats, sets: Sets
+) -> Iterator[tuple[RatingScale, dict[str, Link]]]:
+    """In the order of their first items."""
+    turned = sets.clear & (sets.loadings < 0) & (len(ratings) >= FEWEST_JUDGED)
+    for home in dict.fromkeys(sets.homes.tolist()):
+        inside = sets.homes == home
+        own, members = np.where(turned, -ratings, ratings).compress(inside, axis=1), [*compress(keys, inside)]
+        found, links = _consistency(members, own, correlate(own), ignore)
+        yield RatingScale(tuple(members), tuple(compress(keys, inside & turned)), found), links
+
+
+def _consistency(
+    keys: Sequence[str], marks: Floats, pearson: Correlations, report: Report
+) -> tuple[Consistency, dict[str, Link]]:
+    """Also how each item goes with the rest, by key."""
     report(0.2)
     whole = consistency(pairwise_covariances(marks, pearson), len(marks))
     report(0.4)
-    if shared_counts(marks).min() >= len(marks) / 2:
-        return whole, present.sum(axis=0)
-    # Covariances from different students do not add up, so set each mark against its student's other marks.
+    counts = (marks == marks).sum(axis=0)
+    if shared_counts(marks).min() < len(marks) / 2:
+        item_rest, counts = _pooled_item_rest(marks)
+        whole = replace(whole, item_rest=item_rest)
+    intervals = map(_interval, whole.item_rest, counts.tolist(), strict=True)
+    links = zip(whole.item_rest, intervals, whole.alpha_if_dropped, strict=True)
+    return whole, dict(zip(keys, links, strict=True))
+
+
+def _pooled_item_rest(marks: Floats) -> tuple[tuple[float | None, ...], Ints]:
+    """Covariances from different students do not add up, so set each mark against its student's other marks.
+
+    Also the number of students behind each correlation.
+    """
+    present = marks == marks
     centred, others = np.nan_to_num(marks - moments(marks)[0]), present.sum(axis=1, keepdims=True) - 1
     paired = present & (others > 0)
     rests = np.where(paired, (centred.sum(axis=1, keepdims=True) - centred) / others.clip(1), np.nan)
     own, rest = (_standard(table) for table in (np.where(paired, marks, np.nan), rests))
     counts, defined = paired.sum(axis=0), np.asarray(own.any(axis=0) & rest.any(axis=0))
     links = ((own * rest).sum(axis=0) / (counts - 1).clip(1)).clip(-1, 1).tolist()
-    return replace(
-        whole, item_rest=tuple(r if known else None for r, known in zip(links, defined, strict=True))
-    ), counts
+    return tuple(r if known else None for r, known in zip(links, defined, strict=True)), counts
 
 
 def _standard(marks: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The result of an item analysis."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
@@ -10,13 +11,15 @@ from core.results import Result, SetAside
 
 Fault = Literal["backwards", "hard", "unrelated", "gap", "repeats", "same"]  # the most pressing first
 FEWEST_JUDGED = 8  # students, for an item to be set against the others
+_MOST_NAMED = 8
 
 
 @dataclass(frozen=True)
 class ItemFigures:
     """`difficulty` is the mean as a share of `out_of`, so higher is easier.
 
-    `discrimination` is the correlation with the rest of the items, and `interval` its 95% limits.
+    `discrimination` is the correlation with the rest of the items, or in a survey with the rest of its
+    scale, and `interval` its 95% limits.
     """
 
     key: str
@@ -67,10 +70,20 @@ class Group:
 
 
 @dataclass(frozen=True)
+class RatingScale:
+    """The keys of ratings that add up to one score, once the `reversed` ones are turned round."""
+
+    items: tuple[str, ...]
+    reversed: tuple[str, ...]
+    consistency: Consistency
+
+
+@dataclass(frozen=True)
 class Review:
     """Every item, in the file's order. `flags` and `gaps` have the most pressing first.
 
     With `several_sets`, the items measure several things, and each was judged within its own set.
+    Only a survey has `scales`. `consistency` is always that of all items together, with none reversed.
     """
 
     students: int
@@ -80,6 +93,23 @@ class Review:
     groups: tuple[Group, ...] = ()
     gaps: tuple[Gap, ...] = ()
     several_sets: bool = False
+    scales: tuple[RatingScale, ...] = ()
+
+    def names(self, keys: Collection[str]) -> list[str]:
+        """In the file's order."""
+        return [item.name for item in self.items if item.key in keys]
+
+    @property
+    def reversed(self) -> set[str]:
+        return {key for scale in self.scales for key in scale.reversed}
+
+    @property
+    def reversal(self) -> str:
+        """A sentence on the ratings that were turned round, if there are any."""
+        if not (names := self.names(self.reversed)):
+            return ""
+        verb, were = ("seems", "was") if len(names) == 1 else ("seem", "were")
+        return f"{quoted(names, _MOST_NAMED)} {verb} to be worded in reverse, and {were} turned round."
 
     @property
     def flagged(self) -> dict[str, list[Flag]]:
@@ -116,9 +146,16 @@ class ItemAnalysis(Result):
 
     @property
     def explanation(self) -> str:
-        whole = f"Taken as one test, the items are {self.review.consistency.in_words()}."
-        sets = " They measure more than one thing, so each was judged beside the items that go with it."
-        return whole + sets * self.review.several_sets
+        review, scales = self.review, self.review.scales
+        if not scales:
+            whole = f"Taken as one test, the items are {review.consistency.in_words()}."
+            sets = " They measure more than one thing, so each was judged beside the items that go with it."
+            return whole + sets * review.several_sets
+        if len(scales) == 1:
+            whole = f"Taken as one scale, the ratings are {scales[0].consistency.in_words()}."
+        else:
+            whole = f"The ratings form {len(scales)} scales, and each item was judged within its own."
+        return f"{whole} {review.reversal}".rstrip()
 
     def findings(self) -> dict[str, Any]:
         review, flagged = self.review, self.review.flagged
@@ -131,6 +168,10 @@ class ItemAnalysis(Result):
                 | {"interval": item.interval and list(item.interval)}
                 | {"flags": [flag.fault for flag in flagged.get(item.key, ())]}
                 for item in review.items
+            ],
+            "scales": [
+                {"items": list(scale.items), "reversed": list(scale.reversed), **scale.consistency.summary()}
+                for scale in review.scales
             ],
             "look_again": list(map(asdict, review.flags)),
             "groups": [asdict(group) | {"difficulties": list(group.difficulties)} for group in review.groups],

@@ -1,9 +1,11 @@
 """Where the items measure several things, an item need only go with the rest of its own set."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from core.arrays import Floats, Ints, Mask
 from core.factors.correlations import Correlations, rough_count
 from core.factors.extraction import extract, most_factors
 from core.factors.items.result import Flag
@@ -15,22 +17,45 @@ _CLEAR_LOADING = 0.3
 _OUT_OF_STEP = ("backwards", "unrelated")
 
 
-def set_loadings(keys: Sequence[str], correlations: Correlations, students: int) -> dict[str, float]:
-    """Each item's loading on its own factor, if that is clear. Empty without several such factors."""
-    if not 2 * _FEWEST_MEMBERS <= len(keys) <= _MOST_ITEMS:
-        return {}
-    k = min(rough_count(correlations, students), most_factors(len(keys), students, "paf"), _MOST_SETS)
-    if k < 2:
-        return {}
+@dataclass(frozen=True, eq=False)
+class Sets:
+    """Each item's set, which counts from 0, and its loading on that. Most loadings in a set are positive."""
+
+    homes: Ints
+    loadings: Floats
+    clear: Mask
+
+    @property
+    def count(self) -> int:
+        return int(self.homes.max(initial=0)) + 1
+
+    def clear_loadings(self, keys: Sequence[str]) -> dict[str, float]:
+        return {keys[place]: float(self.loadings[place]) for place in np.flatnonzero(self.clear).tolist()}
+
+
+def find_sets(correlations: Correlations, students: int, fewest: int) -> Sets:
+    """The factors that stand out from chance. Under `fewest` of them, one set with no clear loading."""
+    items = len(correlations.matrix)
+    if fewest * _FEWEST_MEMBERS <= items <= _MOST_ITEMS:
+        most = min(rough_count(correlations, students), most_factors(items, students, "paf"), _MOST_SETS)
+        # Factors that are too small to be sets may still share one general factor.
+        for k in (most, 1) if most > 1 else (most,):
+            if k >= fewest and (sets := _sets(correlations, students, k)):
+                return sets
+    return Sets(np.zeros(items, np.int64), np.zeros(items), np.zeros(items, np.bool_))
+
+
+def _sets(correlations: Correlations, students: int, k: int) -> Sets | None:
     pattern, _ = rotate(extract(correlations.matrix, k, "paf", tolerance=1e-4).loadings, "oblimin")
+    strongest = np.abs(pattern).argmax(axis=1)
+    clear = np.abs(pattern).max(axis=1) >= _CLEAR_LOADING + 1 / students**0.5
+    large = np.bincount(strongest, clear, k) >= _FEWEST_MEMBERS
+    if large.sum() < min(k, 2):
+        return None
+    pattern, clear = pattern[:, large], clear & large[strongest]
     homes = np.abs(pattern).argmax(axis=1)
-    loadings = pattern[np.arange(len(keys)), homes]
-    clear = np.abs(loadings) >= _CLEAR_LOADING + 1 / students**0.5
-    large = np.bincount(homes, clear, k) >= _FEWEST_MEMBERS
-    if large.sum() < 2:
-        return {}
-    loadings *= np.copysign(1, np.bincount(homes, loadings * clear, k))[homes]
-    return {keys[place]: float(loadings[place]) for place in np.flatnonzero(clear & large[homes]).tolist()}
+    loadings = pattern[np.arange(len(homes)), homes]
+    return Sets(homes, loadings * np.copysign(1, np.bincount(homes, loadings * clear))[homes], clear)
 
 
 def within_sets(

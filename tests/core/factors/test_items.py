@@ -132,8 +132,51 @@ def test_one_item_of_wide_spread_does_not_make_a_test_sound_inconsistent():
     )
 
 
-def test_items_of_several_scales_are_judged_within_their_own(reference):
-    result = core.analyse(core.read_gradebook(reference / "data" / "bfi.csv"), "items")
-    worded_in_reverse = ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]
-    assert faults(result) == {(name, "backwards") for name in worded_in_reverse}
+def test_marks_on_several_topics_are_judged_within_their_own():
+    marks = pd.concat([quiz(500, 6, seed).add_prefix(topic) for seed, topic in enumerate("ABC")], axis=1)
+    marks["BQ2"] = 1 - marks["BQ2"]
+    result = core.analyse(marks, "items")
+    assert faults(result) == {("BQ2", "backwards")}
     assert "more than one thing" in result.explanation
+    assert result.to_dict()["scales"] == []
+
+
+def test_a_survey_has_an_alpha_for_each_scale(reference):
+    path = reference / "data" / "bfi.csv"
+    book, table = core.read_gradebook(path), pd.read_csv(path)
+    result = ItemAnalysis.unpack(*core.analyse(book, "items").pack())
+    review, worded_in_reverse = result.review, ["A1", "C4", "C5", "E1", "E2", "O2", "O5"]
+    assert not review.flags and not core.analyse(book, "factors").review.flags
+    assert review.names(review.reversed) == worded_in_reverse
+    table[worded_in_reverse] = 7 - table[worded_in_reverse]
+    for trait, scale in zip("ACENO", result.to_dict()["scales"], strict=True):
+        names = [f"{trait}{number}" for number in range(1, 6)]
+        covariances = table[names].cov().to_numpy()
+        assert review.names(scale["items"]) == names
+        assert scale["alpha"] == pytest.approx(5 / 4 * (1 - covariances.trace() / covariances.sum()))
+        assert f"alpha {scale['alpha']:.2f}" in present(book, result).text()
+    assert f"alpha {review.consistency.alpha:.2f}" not in present(book, result).text()
+    assert min(item.discrimination for item in review.items) > 0.2
+
+
+def test_a_rating_that_is_worded_in_reverse_is_turned_round(samples):
+    book = core.read_gradebook(samples / "survey_likert.csv")
+    result = core.analyse(book, "items")
+    (scale,) = result.review.scales
+    assert result.review.names(scale.reversed) == ["Maths makes me nervous"]
+    assert "“Maths makes me nervous” seems to be worded in reverse" in result.explanation
+    assert not faults(result)
+    assert scale.consistency.alpha > 0.85 > result.to_dict()["alpha"]
+    # Nobody gave the top rating on one of them.
+    assert {item.out_of for item in result.review.items} == {5}
+
+
+def test_a_rating_that_belongs_to_no_scale_is_still_listed(tmp_path):
+    generator = np.random.default_rng(0)
+    traits = generator.normal(size=(400, 2)).repeat(5, axis=1) * np.resize([1, 1, 1, -1, -1], 10)
+    ratings = (3 + np.c_[traits, np.zeros(400)] + 0.8 * generator.normal(size=(400, 11))).round().clip(1, 5)
+    pd.DataFrame(ratings, columns=[*"ABCDEFGHIJ", "Stray"]).to_csv(tmp_path / "survey.csv", index_label="id")
+    result = core.analyse(core.read_gradebook(tmp_path / "survey.csv"), "items")
+    assert len(result.review.scales) == 2
+    assert result.review.names(result.review.reversed) == [*"DEIJ"]
+    assert faults(result) == {("Stray", "unrelated")}
