@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -57,6 +58,11 @@ class Marks:
     dates: Counter[str] = field(default_factory=Counter)
     mixed_units: bool = False
     ambiguous: str | None = None
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The lowest and the highest value when first asked for."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
 
 class Cells:

@@ -76,12 +76,12 @@ def ask_what_is_open(columns: Mapping[Plan, Marks], choices: Choices, reading: R
 def cell_cautions(columns: Mapping[Plan, Marks]) -> list[str]:
     """Tell the teacher of every entry among the marks that was not read as one."""
     cautions = []
-    if strays := _listed({plan: marks.strays for plan, marks in columns.items()}):
+    if strays := listed_entries((plan.name, marks.strays) for plan, marks in columns.items()):
         cautions.append(
             f"Read as blanks, being neither marks nor known words: {strays}. "
             "Correct the file, or say on the Data page what a word is worth."
         )
-    if dates := _listed({plan: marks.dates for plan, marks in columns.items()}):
+    if dates := listed_entries((plan.name, marks.dates) for plan, marks in columns.items()):
         cautions.append(
             f"Dates stand among the marks and were read as blanks: {dates}. Excel turns marks such as "
             "7/10 or 7.5 into dates. Type them again, or export the file afresh."
@@ -94,14 +94,16 @@ def cell_cautions(columns: Mapping[Plan, Marks]) -> list[str]:
     return cautions
 
 
-def _listed(found: Mapping[Plan, Counter[str]]) -> str:
+def listed_entries(found: Iterable[tuple[str, Counter[str]]]) -> str:
+    """The odd entries of each named column, within a sentence; empty if there are none."""
     entries: Counter[str] = Counter()
-    for more in found.values():
+    names = []
+    for name, more in found:
         entries.update(more)
+        names += [name] * bool(more)
     if not entries:
         return ""
-    columns = quoted([plan.name for plan, more in found.items() if more])
-    return f"{quoted(list(entries))} ({counted(entries.total(), 'cell')} in {columns})"
+    return f"{quoted(list(entries))} ({counted(entries.total(), 'cell')} in {quoted(names)})"
 
 
 def words_met(columns: Iterable[Marks]) -> dict[str, float | None]:

@@ -63,11 +63,11 @@ class ItemJudge:
         if marks.scale is LETTERS and len(marks.words) == 1 and marks.strays:
             marks.share = 0.0
         if marks.count and (marks.share >= least_share or expected or self._only_dates_are_unread(marks)):
-            highest = np.fmax.reduce(marks.values)
+            lowest, highest = marks.ends
             if plan.maximum == 0 or marks.maximum == 0:
                 worthless = not highest > 0
                 plan.settle(*(("ignored", "Worth 0 points") if worthless else ("item", "Extra credit")))
-            elif not expected and np.fmin.reduce(marks.values) >= _UNIX_TIMES:
+            elif not expected and lowest >= _UNIX_TIMES:
                 plan.settle("ignored", "Numbers too long for marks, like ids or times")
             else:
                 plan.settle("item", marks.scale.description if marks.scale else "Marks")

@@ -13,6 +13,7 @@ from core.errors import InputError
 from core.gradebook import findings
 from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
+from core.gradebook.codes import find_codes
 from core.gradebook.damage import check_names_whole, ends_in_mid_row
 from core.gradebook.declaration import Format, Plan
 from core.gradebook.long_detection import is_tally, row_groups
@@ -123,6 +124,9 @@ class LongReader:
         items = self._described(
             [items[column] for column in columns], row_items, rows, None if counting else marks
         )
+        if marks and not counting and self._settle_codes(items, scores, row_items, marks):
+            # A code may have hidden the mark of another attempt.
+            scores, blanks = _pivot(events, reasons, (len(students), len(columns)))
         kept = self._kept_items(items, blanks)
         if len(kept) < len(items):
             scores, blanks = scores.take(kept, axis=1), blanks.take(kept, axis=1)
@@ -254,6 +258,21 @@ class LongReader:
             replace(item, max_points=mark.maximum if np.isnan(maximum) else maximum)
             for item, maximum in zip(items, maxima.tolist(), strict=True)
         ]
+
+    def _settle_codes(self, items: list[Item], scores: Floats, row_items: Labels, marks: Marks) -> bool:
+        """Value the codes among the rows' marks, and say whether there are any."""
+        if not scores.size:
+            return False
+        ends = np.stack([np.fmin.reduce(scores), np.fmax.reduce(scores)], axis=1)
+        codes = find_codes(items, scores.T, ends, self._choices)
+        for at in codes.worth:
+            rows = np.flatnonzero(row_items == at)
+            values, blanks = marks.values[rows], marks.blanks[rows]
+            codes.apply(at, values, blanks)
+            marks.values[rows], marks.blanks[rows] = values, blanks
+        self._cautions += codes.cautions
+        self._reading = replace(self._reading, word_values={**self._reading.word_values, **codes.words})
+        return bool(codes.worth)
 
     def _kept_items(self, items: list[Item], blanks: NDArray[np.uint8]) -> Ints:
         kept = []

@@ -13,6 +13,7 @@ from core.arrays import Floats, Ints
 from core.gradebook import findings
 from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
+from core.gradebook.codes import find_codes
 from core.gradebook.columns import owners_of_maxima
 from core.gradebook.damage import check_names_whole, check_one_class, ends_in_mid_row
 from core.gradebook.dates import parse_days
@@ -78,6 +79,7 @@ class WideReader:
         self._cautions += findings.cell_cautions(columns)
 
         items = [self._item(plan, marks) for plan, marks in columns.items()]
+        reading = self._settle_codes(items, list(columns.values()), reading)
         scores = _side_by_side([marks.values for marks in columns.values()])
         blanks = _side_by_side([marks.blanks for marks in columns.values()])
         plans = list(columns)
@@ -263,6 +265,14 @@ class WideReader:
         judge = ItemJudge(self._table, self._plans, columns)
         self._cautions += judge.settle(own_sheet=self._declared.other_items)
         return {plan: marks for plan, marks in columns.items() if plan.role == "item"}
+
+    def _settle_codes(self, items: list[Item], columns: list[Marks], reading: Reading) -> Reading:
+        ends = np.array([marks.ends for marks in columns])
+        codes = find_codes(items, [marks.values for marks in columns], ends, self._choices)
+        for at in codes.worth:
+            codes.apply(at, columns[at].values, columns[at].blanks)
+        self._cautions += codes.cautions
+        return replace(reading, word_values={**reading.word_values, **codes.words})
 
     def _check_not_empty(self, positions: Ints, columns: Sized, reading: Reading) -> None:
         if not positions.size:
