@@ -9,11 +9,13 @@ from contextlib import suppress
 import chardet
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from core.errors import InputError
-from core.gradebook.sheet import Sheet, columns_of
+from core.gradebook.sheet import Sheet, as_mask, columns_of
 from core.gradebook.sizes import check_sheet_size
+from core.gradebook.text import column_letters
 
 _SAMPLE_BYTES = 1 << 19
 _LEAST_LINES, _MOST_LINES, _ENOUGH_CHARACTERS = 5, 24, 2500
@@ -44,10 +46,38 @@ def read_delimited(data: bytes) -> Sheet:
     try:
         widths = Counter(len(row) for row in csv.reader(io.StringIO(sample, newline=""), delimiter=separator))
         usual_width = max(widths, key=lambda width: (width * widths[width], width)) or 1
-        check_sheet_size(_count(data, b"\n") or _count(data, b"\r"), usual_width)
-        return _parse(data, separator, usual_width)
+        lines = _count(data, b"\n") or _count(data, b"\r")
+        check_sheet_size(lines, usual_width)
+        sheet = _parse(data, separator, usual_width)
     except pa.ArrowException, csv.Error:
         raise InputError(_NOT_TEXT) from None
+    if lines + sheet.unterminated > sheet.height:
+        _check_no_row_swallowed(sheet, usual_width)
+    return sheet
+
+
+def _check_no_row_swallowed(sheet: Sheet, width: int) -> None:
+    """Refuse a cell that runs from a stray quotation mark to the next one, further down its column."""
+    separator = sheet.separator
+    for index, column in enumerate(sheet.columns[1:], 1):
+        if not _has_line_breaks(column):
+            continue
+        ending = rf"[\r\n]([^{separator}\r\n]*[{separator}]){{{min(index, 3)}}}[^\r\n]*\z"
+        for row in np.flatnonzero(as_mask(pc.match_substring_regex(column, ending))).tolist():
+            cell = column[row].as_py()
+            # In prose, a space follows each comma.
+            tight = cell.count(separator) - cell.count(separator + " ")
+            if tight >= max(width - 2, 2) and cell.splitlines()[-1].count(separator) == index:
+                raise InputError(
+                    f"A quotation mark opens in row {row + 1:,}, column {column_letters(index)}, and runs on "
+                    "over the rows below it, hiding their students. Remove it, or export the file again."
+                )
+
+
+def _has_line_breaks(column: pa.ChunkedArray) -> bool:
+    """Sought in the bytes behind the cells, which is far quicker than cell by cell."""
+    texts = (bytes(chunk.buffers()[2] or b"") for chunk in column.chunks)
+    return any(b"\n" in text or b"\r" in text for text in texts)
 
 
 def _count(data: bytes, byte: bytes) -> int:
