@@ -34,6 +34,9 @@ _MARK = re.compile(
     rf"'?(?P<number>[+-]?{_NUMBER}[.,]?(e[+-]?\d+)?|--?)( ?(?P<percent>%)|"
     rf" ?(/|out of) ?(?P<out_of>{_NUMBER}))?( ?(pts?|points?))?"
 )
+_MAXIMUM = re.compile(rf"\(?(/|out of|max\.?:?|sur)? ?(?P<number>{_NUMBER})( ?(pts?|points?|marks?))? ?\)?")
+_FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75}
+_WITH_FRACTION = re.compile(rf"(\d*) ?([{''.join(_FRACTIONS)}])")
 _NUMBERED_ANSWER = re.compile(r"(?P<number>\d) ?[-=.:)(] ?(?P<word>[a-z ]+)\)?")
 # Excel counts days from 1900: these are the years 2000 to 2049.
 _DAY_SERIALS = (36526, 54789)
@@ -88,6 +91,8 @@ class Cells:
             found = _MARK.fullmatch(answer["number"] if answer and answer["word"] in SCALE_OF else word)
             if found and (found["out_of"] or parse_number(found["number"]) is not None):
                 spelt[code] = found
+            elif mixed := _WITH_FRACTION.fullmatch(word):
+                self._numbers[code] = float(mixed[1] or 0) + _FRACTIONS[mixed[2]]
             else:
                 self._words[code], self._shown[code] = without_aside(word), tidy(text)
                 self._blanks[code] = blank_reason(self._words[code]) or Blank.UNREADABLE
@@ -113,12 +118,12 @@ class Cells:
         return np.asarray(self._blanks[self._codes[column][positions]] == Blank.EMPTY)
 
     def row(self, position: int, columns: Sequence[int]) -> Floats:
-        """The numbers in one row, which may state maxima as `/20`."""
+        """The numbers in one row, which may state maxima as `/20` or `out of 20`."""
         codes = [int(self._codes[column][position]) for column in columns]
         numbers = self._numbers[codes]
         for slot, code in enumerate(codes):
-            if self._words.get(code, "").startswith(("/", "(")):
-                numbers[slot] = parse_number(self._words[code].strip("/() "))
+            if stated := _MAXIMUM.fullmatch(self._words.get(code, "")):
+                numbers[slot] = parse_number(stated["number"])
         return numbers
 
     def words_in_row(self, position: int, columns: Sequence[int]) -> list[str]:
@@ -148,7 +153,7 @@ class Cells:
         if self._ambiguous.any() and (doubtful := codes[self._ambiguous[codes]]).size:
             marks.ambiguous = tidy(self._texts[doubtful[0]].as_py())
         if self._out_of is not None and not per_cell_maxima:
-            self._read_maximum(marks, codes, self._out_of[codes])
+            self._read_maximum(marks, codes, self._out_of[codes], stated_maximum)
         if self._has_large_numbers:
             self._drop_day_serials(marks, stated_maximum)
         if wordy.size:
@@ -209,7 +214,7 @@ class Cells:
             self._percent[code] = bool(found["percent"])
             self._out_of[code] = 100 if found["percent"] else parse_number(found["out_of"], self.decimal_mark)
 
-    def _read_maximum(self, marks: Marks, codes: Labels, out_of: Floats) -> None:
+    def _read_maximum(self, marks: Marks, codes: Labels, out_of: Floats, given: float | None) -> None:
         """`85 %` and `7 / 10` state a maximum, provided that the whole column agrees."""
         stated = ~np.isnan(out_of)
         if not stated.any():
@@ -220,7 +225,10 @@ class Cells:
         agreed = 2 * counts.max() > counts.sum() and (counts.max() > bare.size or bare.max() <= usual)
         percent = self._percent[codes]
         marks.mixed_units = bool(bare.size and percent.any())
-        if agreed and not (marks.mixed_units and bare.size > counts.max()):
+        if marks.mixed_units and given and bare.max() <= given:
+            marks.values[percent] = marks.values[percent] * given / 100
+            marks.mixed_units = False
+        elif agreed and not (marks.mixed_units and bare.size > counts.max()):
             marks.maximum = usual
         odd = np.flatnonzero(stated & ~percent & ~np.isnan(marks.values) & ((out_of != usual) | (not agreed)))
         marks.strays.update(map(tidy, self._texts.take(codes[odd]).to_pylist()))
@@ -254,7 +262,8 @@ class Cells:
             marks.scale = on_scale.most_common(1)[0][0]
             numbers = np.flatnonzero(~np.isnan(marks.values))
             # 1 and 0 may stand among Yes and No, but 85 among letters is in other units.
-            foreign = numbers[marks.values[numbers] > max(marks.scale.values.values())]
+            top = max(marks.scale.values.values())
+            foreign = numbers[(marks.values[numbers] > top) | (marks.values[numbers] < 0)]
             marks.strays.update(f"{number:g}" for number in marks.values[foreign])
             _discard(marks, foreign)
 

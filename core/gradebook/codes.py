@@ -68,6 +68,13 @@ def find_codes(
     return codes
 
 
+def without_likely_codes(values: Floats) -> Floats:
+    """A first guess, for use before the items are known: NaN for a code that no mark out of 100 could be."""
+    return np.where(
+        np.isin(values, _LOW_CODES + _HIGH_CODES) & ((values < 0) | (values > 100)), np.nan, values
+    )
+
+
 def _high_codes(
     columns: Sequence[Floats] | Floats, highest: Floats, maxima: dict[int, float]
 ) -> dict[float, list[int]]:
@@ -124,12 +131,10 @@ def _add_low_codes(
     doubtful: dict[float, list[int]] = {}
     coded = [at for at, low in lowest.items() if low in _LOW_CODES]
     # Unlike a question that is marked 4, 0 or -1, or a column of adjustments.
-    graded = {at for at in coded if _has_many_steps(columns[at][:_CLOSER_LOOK])}
-    negatives = {
-        at: set(np.unique(columns[at][columns[at] < 0]).tolist())
-        for at in coded
-        if graded or lowest[at] < -_LEAST_SLIP
-    }
+    graded = {at for at in coded if _has_many_steps(columns[at][:_CLOSER_LOOK]) or lowest[at] < -1}
+    if not graded:
+        return doubtful
+    negatives = {at: set(np.unique(columns[at][columns[at] < 0]).tolist()) for at in coded}
     for code in _LOW_CODES:
         others = {at: numbers.difference(_LOW_CODES) for at, numbers in negatives.items() if code in numbers}
         alone = [at for at, numbers in others.items() if not numbers]
@@ -144,13 +149,13 @@ def _add_low_codes(
 
 
 def _has_many_steps(column: Floats) -> bool:
-    steps = np.unique(column[column >= 0])
-    return len(steps) >= _FEWEST_STEPS and steps[-1] >= _FEWEST_MARKS
+    return len(np.unique(column[column >= 0])) >= _FEWEST_STEPS
 
 
 def _stands_apart(code: float, marks: Floats) -> bool:
-    """Under negative marking, the marks just above 0 are commoner than those below it."""
-    return bool(code < -1 or 2 * (marks == code).sum() > ((marks > 0) & (marks <= 2)).sum())
+    """Under negative marking, 0 occurs, and the marks just above it are commoner than those below it."""
+    many, low = (marks == code).sum(), ((marks > 0) & (marks <= 2)).sum()
+    return bool(code < -1 or 2 * many > low or (many > 2 and not (marks == 0).any()))
 
 
 def _is_occasional(code: float, column: Floats) -> bool:

@@ -14,6 +14,7 @@ from core.gradebook.numbers import parse_number, parse_numbers
 from core.gradebook.table import Table
 from core.gradebook.text import column_letters, fold, narrow
 from core.gradebook.vocabulary import (
+    ALSO_A_SKILL,
     ALSO_A_SUBJECT,
     ASKS_FOR_A_NAME,
     RUNNING_NUMBER,
@@ -22,6 +23,7 @@ from core.gradebook.vocabulary import (
     row_label,
 )
 
+_MOST_GROUPS = 6
 _NAME_ROLES: tuple[Role, ...] = ("name", "first_name", "last_name")
 _REASONS: dict[Role | None, str] = {
     "item": "Marks",
@@ -41,6 +43,10 @@ _STATED_MAXIMA = [
         rf"(?P<name>.+?) ?[(\[](?:/|out of|max\.?:?|sur)? ?{_POINTS}[)\]]",
         # Not `Quiz 3/10`, which may be a date.
         rf"(?P<name>.+?)(?: /|(?<=[^\W\d])/|(?<=[^\W\d]\d)/|(?<=[^\W\d]\d\d)/| out of) ?{_POINTS}",
+        rf"(?P<name>.+?)[ ,:-]+max\.?:? ?{_POINTS}",
+        # Not `Quiz 2 marks`, where the number belongs to the title.
+        r"(?P<name>.+?)(?: ?[,:] ?| - |(?<=\d) | (?=\d+pts))"
+        r"(?P<max>\d+(?:[.,]\d+)?) ?(?:pts\.?|points|marks|punkte|puntos)",
     )
 ]
 
@@ -201,6 +207,8 @@ def _is_an_item_after_all(plan: Plan, heading: str, table: Table) -> bool:
         parse_number(row[plan.index]) and " ".join(row).split()[0] != "Max" for row in maxima
     ):
         return True
+    if ALSO_A_SKILL.fullmatch(fold(heading)):
+        return len(set(parse_numbers(table.sample(plan.index)))) > _MOST_GROUPS
     return (
         bool(ALSO_A_SUBJECT.fullmatch(fold(heading)))
         and has_marks(table.sample(plan.index))

@@ -88,8 +88,8 @@ def cell_cautions(columns: Mapping[Plan, Marks]) -> list[str]:
         )
     if mixed := [plan.name for plan, marks in columns.items() if marks.mixed_units]:
         cautions.append(
-            f"Percentages and plain numbers are mixed in {quoted(mixed)}, and each was read as written. "
-            "Check that they are in the same units."
+            f"Percentages and plain numbers are mixed in {quoted(mixed)}. Check that they are in the same "
+            "units, or state the maximum in the heading, as in “Quiz /10”."
         )
     return cautions
 

@@ -1,6 +1,7 @@
 """Which columns of a wide table are items, judged by their cells."""
 
 from collections import defaultdict
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,15 +9,16 @@ from core.gradebook.cells import Marks
 from core.gradebook.columns import holds_dates
 from core.gradebook.declaration import ANSWERS, Plan
 from core.gradebook.model import Blank
-from core.gradebook.numbers import binary_columns
+from core.gradebook.numbers import binary_columns, parse_numbers
 from core.gradebook.scales import LETTERS, Scale, blank_reason
 from core.gradebook.table import Table
 from core.gradebook.text import as_word, fold, quoted
 from core.gradebook.totals import set_totals_aside
-from core.gradebook.vocabulary import SCHOOLWORK, TASK
+from core.gradebook.vocabulary import NUMBERING, SCHOOLWORK, TASK
 
 _UNIX_TIMES = 10**9
 _FACTS_IN_A_RECORD = 6
+_FEWEST_NUMBERED = 8
 
 
 class ItemJudge:
@@ -38,6 +40,8 @@ class ItemJudge:
         self._drop_twins()
         cautions = []
         if own_sheet:
+            self._drop_side_table()
+            self._drop_numberings()
             undeclared = [p for p in self._columns if p.role == "item" and p not in self._declared]
             cautions = set_totals_aside({plan: self._columns[plan].values for plan in undeclared})
             self._drop_background()
@@ -111,6 +115,39 @@ class ItemJudge:
                 if best is not None and plan.rank != best:
                     plan.settle("ignored", "The same item, shown another way")
                     self._unread = [name for name in self._unread if name != plan.name]
+
+    def _drop_side_table(self) -> None:
+        """Beyond an empty column, a few rows of labels and numbers are grade boundaries or statistics."""
+        table = self._table
+        used = [plan for plan in self._plans if table.sample(plan.index)]
+        gaps = [
+            plan.index
+            for before, plan in pairwise(used)
+            if plan.index > before.index + 1 and not table.headings[plan.index - 1]
+        ]
+        if not gaps or not any(plan.role == "item" for plan in self._plans[: gaps[-1]]):
+            return
+        beside = self._plans[gaps[-1] :]
+        labels = table.sample(gaps[-1])
+        short = not any(any(row[gaps[-1] :]) for row in table.top[len(table.top) // 2 + 1 :])
+        if short and not parse_numbers(labels) and len(set(labels)) == len(labels) > 1:
+            for plan in beside:
+                if plan in self._columns and self._columns[plan].count <= len(labels):
+                    plan.settle("ignored", "Part of a small table beside the class")
+                    self._unread = [name for name in self._unread if name != plan.name]
+
+    def _drop_numberings(self) -> None:
+        """Long numbers that all differ are labels, if they precede the names or have such a heading."""
+        names = next((plan.index for plan in self._plans if plan.role in ("name", "last_name")), 0)
+        items = [plan for plan in self._columns if plan.role == "item"]
+        for plan in items:
+            leads = plan.index < names < items[-1].index
+            if self._columns[plan].ends[0] < 100 or plan.maximum or SCHOOLWORK.search(fold(plan.name)):
+                continue
+            sample = self._table.sample(plan.index)
+            differ = len(set(sample)) == len(sample) >= _FEWEST_NUMBERED and all(map(str.isdigit, sample))
+            if differ and (leads or NUMBERING.search(fold(plan.name))):
+                plan.settle("ignored", "Long numbers, all different, like ids")
 
     def _drop_background(self) -> None:
         """After a right/wrong test, a lone number among totals and facts about the student is a fact too."""

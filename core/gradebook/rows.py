@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Mask
+from core.gradebook.answers import is_choice
 from core.gradebook.cells import Cells
 from core.gradebook.columns import holds_dates
 from core.gradebook.damage import check_one_table
@@ -16,7 +17,7 @@ from core.gradebook.parallel import each
 from core.gradebook.roster import Roster
 from core.gradebook.table import Table
 from core.gradebook.text import fold
-from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, is_phrase, row_label
+from core.gradebook.vocabulary import ROW_LABEL_HINT, SUMMARY_WORD, RowLabel, is_name, is_phrase, row_label
 
 _REASONS: dict[RowLabel, str] = {
     "maxima": "The maximum of each item",
@@ -24,15 +25,21 @@ _REASONS: dict[RowLabel, str] = {
     "dates": "The date of each item",
     "categories": "The topic of each item",
     "weights": "The weight of each item",
+    "key": "The right answer to each question",
+    "targets": "A mark to reach on each item",
 }
-_EDGE_ROWS = 12
+_EDGE_ROWS, _SPARE_ROWS = 12, 200
 _TOTALS = slice(2, None)
 _KEY = re.compile(
     r"key|legend|notes?|(grade|mark) boundaries|grad(e|ing) scale|legende|leyenda|notenschlussel"
 )
 _FULL_MARKS = re.compile(r"possible|available|points|pts|marks|punkt")
 _LIKE_A_NAME = re.compile(r"(Max|Min) [A-Z][a-z]+")
-_NOTE = re.compile(r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3})")
+_NOTE = re.compile(
+    r".*[:=`].*|(\S+ ){6,}.*|(?i:(group|section|class|set|period|table|team|year) \w{1,3}|"
+    r"boys|girls|(fe)?males?|withdrawn|dropped|transferred|leavers|(new|former) students)"
+)
+_FEWEST_NAMES = 8
 
 
 @dataclass
@@ -54,6 +61,11 @@ def matching_rows(table: Table, rule: RowRule) -> Mask:
     for index in table.find(rule.unless_filled) if rule.unless_filled and found.any() else ():
         found &= ~table.matches(index, "^.")
     return ~found if rule.negated and columns else found
+
+
+def _is_full_name(text: str) -> bool:
+    name = text.partition(" (")[0]
+    return (" " in name or "," in name) and is_name(name) and not is_phrase(name)
 
 
 class RowSorter:
@@ -131,8 +143,12 @@ class RowSorter:
 
     def _starts_a_key(self, at: int, label: str) -> bool:
         near_the_end = 0 < at >= self._size - _EDGE_ROWS
-        after_a_gap = self._table.rows[at] - self._table.rows[at - 1] > 1
-        return bool(near_the_end and after_a_gap and _KEY.fullmatch(fold(label)) and not self._has_marks[at])
+        return bool(
+            near_the_end
+            and self._follows_a_gap(at)
+            and _KEY.fullmatch(fold(label))
+            and not self._has_marks[at]
+        )
 
     def _is_sparse(self, at: int) -> bool:
         """Whether the row says less about who it is than a student's row does."""
@@ -151,6 +167,16 @@ class RowSorter:
             return "summary" if SUMMARY_WORD.fullmatch(fold(name)) and self._is_statistic(at) else None
         kind = row_label(label)
         sparse = self._is_sparse(at)
+        if kind == "key" or fold(label) == "key":
+            row = self._table.row(at)
+            if any(is_choice(row[column]) for column in self._columns) and (heading or self._is_closing(at)):
+                if not (kind or self._has_full_names):  # a surname too
+                    self._caution(at, label, "key", found)
+                return "key"
+            kind = kind and ("maxima" if heading and self._tops_the_class(at) else "summary")
+        if kind is None and (by_place := self._kind_by_place(at, label, heading, found)):
+            self._caution(at, label, by_place, found)
+            return by_place
         if kind is None and not sparse:
             # Mean is a surname too, and somebody has the highest marks: only an average or a sum counts.
             return "summary" if SUMMARY_WORD.search(fold(label)) and self._is_statistic(at, _TOTALS) else None
@@ -172,9 +198,17 @@ class RowSorter:
         if heading and "maxima" not in found.details:
             if self._declared.labels_lack_ids and not np.isnan(self._cells.row(at, self._columns)).all():
                 return "maxima"
+            if not self._roster.filled(at) and self._are_shares(at):
+                return "weights"
             if not self._roster.filled(at) and self._tops_the_class(at):
                 return "maxima"
         return None
+
+    def _are_shares(self, at: int) -> bool:
+        """Whether the row holds percentages that add up to 100."""
+        row, values = self._table.row(at), self._cells.row(at, self._columns)
+        shown = [row[column].endswith("%") for column in self._columns if row[column]]
+        return len(shown) > 1 and all(shown) and bool(abs(np.nansum(values) - 100) < 1)
 
     def _is_closing(self, at: int) -> bool:
         """Whether no student follows."""
@@ -195,11 +229,41 @@ class RowSorter:
         ):
             kind = "maxima"
         if kind and not any(" " in name for name in self._roster.names[:50]):
-            found.cautions[at] = (
-                f"“{label}” in {self._table.place(at)} was read as {_REASONS[kind].lower()}. "
-                "If this is a student, bring them back on the Data page."
-            )
+            self._caution(at, label, kind, found)
         return kind
+
+    def _caution(self, at: int, label: str, kind: RowLabel, found: SortedRows) -> None:
+        found.cautions[at] = (
+            f"“{label}” in {self._table.place(at)} was read as {_REASONS[kind].lower()}. "
+            "If this is a student, bring them back on the Data page."
+        )
+
+    def _kind_by_place(self, at: int, label: str, heading: bool, found: SortedRows) -> RowLabel | None:
+        """In a class with full names, what a row at an edge holds if its label is none."""
+        if not (label and self._has_full_names) or self._may_be_a_student(at):
+            return None
+        values = self._cells.row(at, self._columns)
+        if not (values := values[~np.isnan(values)]).size:
+            return None
+        if heading:
+            is_round = "maxima" not in found.details and (values % 5 == 0).all()
+            return "maxima" if is_round and self._tops_the_class(at) else None
+        if at < self._size - _EDGE_ROWS or any(map(self._may_be_a_student, range(at, self._size))):
+            return None
+        apart = found.reasons.get(at - 1) == _REASONS["summary"] or self._follows_a_gap(at)
+        return "summary" if apart or self._is_statistic(at) else None
+
+    @cached_property
+    def _has_full_names(self) -> bool:
+        full = [_is_full_name(name) for name in self._roster.names[:50] if name]
+        return sum(full) >= max(_FEWEST_NAMES, 0.7 * len(full))
+
+    def _may_be_a_student(self, at: int) -> bool:
+        name = self._roster.names[at]
+        return self._has_real_id(at) or (_is_full_name(name) and not row_label(name))
+
+    def _follows_a_gap(self, at: int) -> bool:
+        return bool(self._table.rows[at] - self._table.rows[at - 1] > 1)
 
     def _other_reason(self, at: int, label: str, heading: bool) -> str | None:
         if not self._identity:
@@ -217,6 +281,9 @@ class RowSorter:
         sparse = self._is_sparse(at)
         if sparse and self._declared.labels_lack_ids and self._roster.identifiers:
             return "Has no e-mail address or id, so not a student"
+        # Formulas that were filled down past the class show errors.
+        if at >= self._size - _SPARE_ROWS and not self._roster.filled(at) and self._shows_only_errors(at):
+            return "No name and no marks"
         if not self._has_marks[at]:
             if not self._roster.filled(at):
                 return "No name and no marks"
@@ -227,6 +294,10 @@ class RowSorter:
         elif heading and sparse and self._is_all_words(at):
             return "Describes the columns, not a student"
         return None
+
+    def _shows_only_errors(self, at: int) -> bool:
+        words = self._cells.words_in_row(at, self._columns)
+        return self._is_all_words(at) and all(word.startswith("#") for word in words)
 
     def _is_all_words(self, at: int) -> bool:
         no_numbers = np.isnan(self._cells.row(at, self._columns)).all()

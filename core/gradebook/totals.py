@@ -5,12 +5,15 @@ import re
 import numpy as np
 
 from core.arrays import Floats
+from core.gradebook.codes import without_likely_codes
 from core.gradebook.declaration import Plan
+from core.gradebook.formulas import is_banded, is_rescaled, is_weighted_sum
 from core.gradebook.text import fold
-from core.gradebook.vocabulary import SUMMARY_WORD
+from core.gradebook.vocabulary import BAND_WORD, OUTCOME_WORD, SUMMARY_WORD, TASK
 
 _ROWS = 60
 _LEAST_ROWS = 6
+_MOST_OUTCOMES, _MOST_PARTS = 20, 100
 _LIKE_A_TOTAL = re.compile(rf".*{SUMMARY_WORD.pattern}( \S+)?")
 
 
@@ -24,7 +27,7 @@ def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
     filled = np.nan_to_num(sample)
     words = [fold(plan.name) for plan in plans]
     is_item = np.ones(len(plans), dtype=np.bool_)
-    cautions = []
+    doubtful = []
     for slot in _suspects(filled, words):
         plan, announced = plans[slot], bool(SUMMARY_WORD.search(words[slot]))
         if plan.chosen:
@@ -40,12 +43,46 @@ def set_totals_aside(columns: dict[Plan, Floats]) -> list[str]:
         elif announced and _sums_up_namesakes(words[slot], words):
             plan.settle("total", "Named as the total or average of other columns")
         elif announced and SUMMARY_WORD.fullmatch(words[slot].split()[-1]):
-            cautions.append(
-                f"“{plan.name}” is read as an item, since it is not the sum or average of the columns "
-                "beside it. If it is a total, say so on the Data page."
-            )
+            doubtful.append(plan)
         is_item[slot] = plan.role == "item"
-    return cautions
+    outcomes = [
+        slot for slot, word in enumerate(words) if OUTCOME_WORD.search(word) or slot == len(plans) - 1
+    ]
+    # A formula may or may not pass over the codes for an absence.
+    cleared = without_likely_codes(sample)
+    for marks in (sample,) if np.array_equal(cleared, sample, equal_nan=True) else (sample, cleared):
+        for slot in outcomes[-_MOST_OUTCOMES:]:
+            parts = marks[np.flatnonzero(is_item[:slot])[-_MOST_PARTS:]]
+            if (
+                is_item[slot]
+                and len(parts)
+                and _is_an_outcome(marks[slot], words[slot], parts, marks[slot - 1])
+            ):
+                plans[slot].settle("total", "Worked out from the columns before it")
+                is_item[slot] = plans[slot].role == "item"
+    return [
+        f"“{plan.name}” is read as an item, since it is not the sum or average of the columns beside it. "
+        "If it is a total, say so on the Data page."
+        for plan in doubtful
+        if plan.role == "item"
+    ]
+
+
+def _is_an_outcome(column: Floats, name: str, parts: Floats, neighbour: Floats) -> bool:
+    """Whether the column is a percentage, a weighted total or a grade that comes from the parts before it."""
+    # Two items with the same marks are for the item analysis to point out.
+    if ((parts == column) | np.isnan(parts + column)).all(axis=1).any():
+        return False
+    sums = np.nancumsum(parts[::-1], axis=0)[1:]
+    means = sums / np.maximum(np.cumsum(~np.isnan(parts[::-1]), axis=0)[1:], 1)
+    if not OUTCOME_WORD.search(name):
+        return is_rescaled(column, np.vstack([sums[-1:], means[-1:]]))
+    if is_rescaled(column, np.vstack([neighbour, sums, means])) or is_weighted_sum(column, parts):
+        return True
+    # A task that is passed or failed may well be passed by just the strongest students.
+    is_a_hurdle = TASK.search(name) and len(np.unique(column[~np.isnan(column)])) <= 2
+    sources = np.vstack([neighbour] if is_a_hurdle else [neighbour, sums[-1:], means[-1:]])
+    return bool(BAND_WORD.search(name)) and is_banded(column, sources)
 
 
 def _suspects(filled: Floats, words: list[str]) -> list[int]:

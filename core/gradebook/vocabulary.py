@@ -27,9 +27,12 @@ _MAXIMUM = (
     r"out of|(marks?|points|score) out of|"
     r"max(imum)?( possible)?( (points?|pts|marks?|scores?|grade|punkte|punktzahl))?|"
     r"(total )?((points?|pts|marks?) )?(possible|available)|(possible|available|full) (points|marks|score)|"
+    r"highest possible( (score|mark|points))?|perfect score|points? value|"
     r"bareme|(note )?sur|note max(imale)?|maximale? punkt(e|zahl)|maximalpunkt(e|zahl)|(puntuacion|"
     r"nota) maxima|maximo"
 )
+
+_GROUP_OR_SKILL = r"block|sec|div|per|table|pp|target"
 
 RUNNING_NUMBER = "A running number"
 
@@ -76,7 +79,7 @@ _HEADINGS: list[tuple[Role, str, str]] = [
     ),
     (
         "ignored",
-        r"#|n|no|nr|num|number|numero|s no|sl no|sr no|lfd nr|row|index|unnamed \d+",
+        r"#|n|no|nr|num|number|numero|s no?|s[lr]( no)?|lfd nr|row|index|unnamed \d+",
         RUNNING_NUMBER,
     ),
     (
@@ -91,7 +94,8 @@ _HEADINGS: list[tuple[Role, str, str]] = [
         r"date|time ?stamp|horodateur|zeitstempel|marca temporal|datum|fecha|dob|date of .*|birth ?(date|"
         r"day)|(start|end|due|birth|submission|completion) (date|time)|time( taken| spent)?( (s|secs?|"
         r"seconds|mins?|minutes))?|duration( in seconds)?|last (access|login|modified.*)|submitted( at|"
-        r" on)?|(tele)?phone( number)?|mobile|(zip|post|postal) ?code|zip",
+        r" on)?|((parent|guardian|home|cell|mobile)( s)? )?((tele)?phone|tel)( number| no)?|mobile|"
+        r"(zip|post|postal) ?code|zip",
         "A date, a time or a contact detail",
     ),
     (
@@ -105,7 +109,9 @@ _HEADINGS: list[tuple[Role, str, str]] = [
         r"program(me)?|degree|study|education|faculty|"
         r"department|institution|instructor|status|country|city|address|nationality|ethnicity|race|"
         r"religion|(home|first) language|disability|sen|send|iep|ell|eal|fsm|pupil premium|guardian|"
-        r"absences|days absent|tardies|health|geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|"
+        r"absences|days (absent|late|present)|tardies|lates|born|locker( no| number)?|"
+        rf"(target|predicted|expected) (grade|level)|{_GROUP_OR_SKILL}|"
+        r"health|geschlecht|alter|klasse|gruppe|kurs|schule|jahrgang|"
         r"abteilung|sexe|genre|classe|groupe|ecole|departement|sexo|genero|edad|grupo|curso|clase|seccion|"
         r"escuela|institucion|departamento)",
         "Describes the student",
@@ -144,13 +150,21 @@ ASKS_FOR_A_NAME = re.compile(
     r"\b(ton|votre) nom\b|\b[ts]u nombre\b|\b(dein|ihr)(en)? namen?\b"
 )
 ALSO_A_SUBJECT = re.compile(r"religion|health|education|study|notes( \d+)?|.+ (comments?|remarks)|time|form")
+ALSO_A_SKILL = re.compile(_GROUP_OR_SKILL)
 TASK = re.compile(
     r"\b(assessment|assignment|task|question|item|problem|exercise|activity|quiz|test|exam|homework|hw|lab|"
     r"essay|project|midterm|worksheet|unit|week|chapter|topic|subject|q|aufgabe|klausur|devoir|exercice|"
     r"controle|evaluation|tarea|examen|pregunta|actividad)(s|\d+[a-z]?)?\b"
 )
+NUMBERING = re.compile(r"(#|\b(no|nr|num|code|ref|pin))$")
 SUMMARY_WORD = re.compile(
     r"\b((sub)?total|sum|average|avg|mean|overall|gesamt|summe|moyenne|promedio|durchschnitt)\b"
+)
+BAND_WORD = re.compile(r"\b(grade|letter|result|pass(ed)?|fail|ran[gk]|place|platz|level|band|not[ea])$")
+# These head marked work too, so the numbers decide.
+OUTCOME_WORD = re.compile(
+    rf"{SUMMARY_WORD.pattern}|{BAND_WORD.pattern}|%|\b(finale?|marks?|scores?|percent(age)?|pct|weighted|"
+    r"scaled|curved|out of|tot|ave?|moy|diff(erence)?|gain|progress|change|ergebnis|resultat|resultado)\b"
 )
 
 SCHOOLWORK = re.compile(
@@ -182,10 +196,10 @@ def is_phrase(text: str) -> bool:
     )
 
 
-RowLabel = Literal["maxima", "summary", "dates", "categories", "weights"]
+RowLabel = Literal["maxima", "summary", "dates", "categories", "weights", "key", "targets"]
 
 _STATISTIC = (
-    r"averages?|avg|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|"
+    r"averages?|avg|variance|quartile|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|"
     r"mediane|promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt|ø"
 )
 # These are people's names too, so no initial or short word may stand beside them.
@@ -198,14 +212,16 @@ _ROW_FILLER = (
 _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
     "maxima": re.compile(rf"{_MAXIMUM}|(total )?(points|pts|marks)|punkte|puntos|punti|pontos|punten"),
     "dates": re.compile(r"(due )?dates?|due|date (due|set)|deadline|fecha( de entrega)?|datum"),
-    "categories": re.compile(r"topics?|category|skills?|strand|thema|theme|tema"),
-    "weights": re.compile(r"weights?|weighting|coef|coeff|coefficient|gewichtung|peso"),
+    "categories": re.compile(r"topics?|category|week|unit|chapter|skills?|strand|thema|theme|tema"),
+    "weights": re.compile(r"(weights?|weighting|coef|coeff|coefficient|gewichtung|peso)( %)?"),
+    "key": re.compile(r"answer key|(correct|right) answers?|answers|losung(en)?|corrige"),
+    "targets": re.compile(r"(target|pass(ing)?) (mark|score|grade)|target|threshold|benchmark"),
     "summary": re.compile(
         rf"(({_ROW_FILLER}|\w|\w*\d\w*) )*({_STATISTIC})( ({_STATISTIC}|{_ROW_FILLER}|dev|mark|%|"
         r"\w|\w*\d\w*))*|"
         rf"(({_ROW_FILLER}) )*({_STATISTIC_OR_NAME})( ({_ROW_FILLER}|mark))*|"
         r"st(andard)? dev|(number|no|count) of .*|(top|best|worst|high|low) (score|mark)s?|"
-        r"pass rate|facility|difficulty"
+        r"pass rate|facility|difficulty|(whole )?class|% .*"
     ),
 }
 # Found in every row label, and in few names: a quick first sieve for a long column.
@@ -213,7 +229,7 @@ ROW_LABEL_HINT = (
     r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
     r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
     r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |score|mark$|"
-    r"rate|facil|diffic| dev|ø"
+    r"varian|quartil|answer|target|rate|facil|diffic| dev|ø"
 )
 
 

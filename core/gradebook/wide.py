@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 from core import limits
 from core.arrays import Floats, Ints
 from core.gradebook import findings
+from core.gradebook.answers import ask_whether_answers, is_choice, marked_against
 from core.gradebook.cells import Cells, Marks
 from core.gradebook.choices import ChoiceNeededError, Choices, NoMarksError, Option
-from core.gradebook.codes import find_codes
+from core.gradebook.codes import Codes, find_codes
 from core.gradebook.columns import owners_of_maxima
 from core.gradebook.damage import check_names_whole, check_one_class, ends_in_mid_row
 from core.gradebook.dates import parse_days
@@ -75,18 +76,20 @@ class WideReader:
             decimal_mark=self._cells.decimal_mark,
         )
         self._check_not_empty(positions, columns, reading)
+        ask_whether_answers(columns, self._choices, reading)
         findings.ask_what_is_open(columns, self._choices, reading)
         self._cautions += findings.cell_cautions(columns)
 
         items = [self._item(plan, marks) for plan, marks in columns.items()]
-        reading = self._settle_codes(items, list(columns.values()), reading)
+        codes = self._settle_codes(items, list(columns.values()))
+        reading = replace(reading, word_values={**reading.word_values, **codes.words})
         scores = _side_by_side([marks.values for marks in columns.values()])
         blanks = _side_by_side([marks.blanks for marks in columns.values()])
         plans = list(columns)
         columns.clear()
         if (best := self._best_attempts(keys, names, positions, scores, reading)) is not None:
             scores, blanks, positions = scores[best], blanks[best], positions[best]
-        if best is not None or self._void.any():
+        if best is not None or self._void.any() or codes.worth:
             kept = self._still_marked(plans, blanks)
             scores, blanks, items = (
                 scores.take(kept, axis=1),
@@ -251,11 +254,14 @@ class WideReader:
                 void |= matching_rows(self._table, rule)
         self._void = void[positions]
         rows, void_rows = as_run(positions), np.flatnonzero(self._void)
+        key = self._table.row(self._rows.details["key"]) if "key" in self._rows.details else None
 
         def read(plan: Plan) -> Marks:
             marks = self._cells.read(plan.index, rows, plan.maximum)
             unordered = self._choices.kinds.get(plan.key) == "categories"
-            if unordered or (plan.chosen and marks.strays and not marks.count):
+            if key and is_choice(key[plan.index]) and not unordered:
+                marks = marked_against(key[plan.index], self._table.texts(plan.index, positions))
+            elif unordered or (plan.chosen and marks.strays and not marks.count):
                 marks = as_categories(self._table.texts(plan.index, positions))
             marks.values[void_rows], marks.blanks[void_rows] = np.nan, Blank.UNGRADED
             return marks
@@ -266,13 +272,13 @@ class WideReader:
         self._cautions += judge.settle(own_sheet=self._declared.other_items)
         return {plan: marks for plan, marks in columns.items() if plan.role == "item"}
 
-    def _settle_codes(self, items: list[Item], columns: list[Marks], reading: Reading) -> Reading:
+    def _settle_codes(self, items: list[Item], columns: list[Marks]) -> Codes:
         ends = np.array([marks.ends for marks in columns])
         codes = find_codes(items, [marks.values for marks in columns], ends, self._choices)
         for at in codes.worth:
             codes.apply(at, columns[at].values, columns[at].blanks)
         self._cautions += codes.cautions
-        return replace(reading, word_values={**reading.word_values, **codes.words})
+        return codes
 
     def _check_not_empty(self, positions: Ints, columns: Sized, reading: Reading) -> None:
         if not positions.size:
@@ -286,11 +292,13 @@ class WideReader:
             numeric = [plan for plan in self._plans if plan.role == "total" and self._is_numeric(plan)]
             roles = self._choices.roles | {plan.key: "item" for plan in numeric}
             headings = quoted([plan.heading for plan in numeric])
+            facts = quoted([p.heading for p in self._plans if p.role == "attribute" and self._is_numeric(p)])
             raise NoMarksError(
                 " ".join(
                     [
                         "No column holds marks: numbers, letter grades or survey answers.",
                         *([f"Totals are not read as items: {headings}."] if numeric else []),
+                        *([f"Taken for facts about the student: {facts}."] if facts else []),
                         *self._cautions,
                         "Export the grades with a column for each assignment or question, or choose the "
                         "items and say what their words are worth.",
@@ -337,10 +345,10 @@ class WideReader:
 
     @staticmethod
     def _still_marked(plans: list[Plan], blanks: NDArray[np.uint8]) -> Ints:
-        """The items that have a mark in an attempt that counts."""
+        """The items that still have a mark, without codes and the attempts that do not count."""
         for plan, least in zip(plans, blanks.min(axis=0).tolist(), strict=True):
             if least != Blank.NOT_BLANK:
-                plan.settle("ignored", "No marks in the attempts that count")
+                plan.settle("ignored", "No marks that count")
         return np.flatnonzero([plan.role == "item" for plan in plans])
 
     def _earliness(self) -> Floats:

@@ -88,3 +88,21 @@ def test_a_code_in_a_long_table_hides_no_later_attempt(read):
     book = read("Student,Assignment,Score\n" + "".join(rows) + "P0,Quiz,6\n")
     assert column(book) == [6, None, *QUIZ[2:]]
     assert np.nanmax(book.events.marks) == 20
+
+
+@pytest.mark.parametrize(
+    ("code", "rest"), [(-1, [1, 2, 3, 4, 2, 2, 1, 3, 4]), (-9, [0, 1, 1] * 3), (-1, list("ABC" * 3))]
+)
+def test_negative_codes_on_short_scales(read, code, rest):
+    book = read(sheet([code] * 3 + rest))
+    assert [mark is None for mark in column(book)] == [True] * 3 + [False] * 9
+
+
+def test_an_item_with_nothing_but_codes_is_left_out(read):
+    assert [item.name for item in read(sheet([-99] * 12)).items] == ["Essay"]
+
+
+def test_a_percentage_that_passes_over_codes_is_no_item(read):
+    rows = [f"P{n},{quiz},{ESSAY[n]},{(quiz + ESSAY[n]) / 0.3:.1f}\n" for n, quiz in enumerate(QUIZ)]
+    book = read("Name,Quiz,Essay,Final mark\nAnn,999,15,50\n" + "".join(rows))
+    assert [item.name for item in book.items] == ["Quiz", "Essay"]
