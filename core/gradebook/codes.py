@@ -18,7 +18,7 @@ _HIGH_CODES = (77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
 _LOW_CODES = (-1, -9, *(-code for code in _HIGH_CODES))
 _GLANCE = 48  # students who rule out most items
 _CLOSER_LOOK = 2_000
-_FEWEST_MARKS, _FEWEST_STEPS, _LEAST_SLIP = 5, 4, 20
+_FEWEST_MARKS, _FEWEST_UNSTATED, _FEWEST_STEPS, _LEAST_SLIP = 5, 8, 4, 20
 # How many times the rest of its column a number must be. Extra credit does not come near.
 _CODE_OVER_MAXIMUM, _FAR, _SLIP_OVER_MARKS = 1.5, 3, 4
 
@@ -107,18 +107,22 @@ def _far_above(column: Floats, maximum: float, usual_top: float) -> list[float]:
     for gap in np.flatnonzero((numbers >= _LEAST_SLIP) & (numbers >= _CODE_OVER_MAXIMUM * below)).tolist():
         above, top = numbers[gap:].tolist(), float(below[gap])
         many, others = int(counts[gap:].sum()), int(counts[:gap].sum())
+        # Minutes, counts and hard tests have long tails, while most marks gather near their top.
+        gathered = 2 * counts[:gap][numbers[:gap] * 2 >= top].sum() > others
         if np.isin(above, _HIGH_CODES).all():
             # Without a maximum, 99 may be the one good mark out of 100, but 999 hardly is.
-            enough = others >= (max(_FEWEST_MARKS, many) if above[0] <= 100 else 2)
+            enough = others >= 2 if above[0] > 100 else others >= max(_FEWEST_MARKS, many) and gathered
             far = bool(maximum) or (enough and above[0] >= _FAR * top)
         elif top < _FEWEST_MARKS or others < max(_FEWEST_MARKS, 4 * many):
             far = False
         elif maximum:
             far = above[0] > _FAR * top
         else:
-            # Minutes and counts have long tails, while marks gather near their top.
-            gathered = 2 * counts[:gap][numbers[:gap] * 2.5 >= top].sum() > others
-            far = gathered and above[0] > max(_SLIP_OVER_MARKS * top, 2 * usual_top)
+            far = (
+                gathered
+                and others >= _FEWEST_UNSTATED
+                and above[0] > max(_SLIP_OVER_MARKS * top, 2 * usual_top)
+            )
         if far:
             return list(above)
     return []

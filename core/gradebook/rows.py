@@ -245,13 +245,17 @@ class RowSorter:
         values = self._cells.row(at, self._columns)
         if not (values := values[~np.isnan(values)]).size:
             return None
+        # A student with a single name may well have full marks, or zero, on everything.
+        uniform = values.min() == values.max()
         if heading:
             is_round = "maxima" not in found.details and (values % 5 == 0).all()
+            if uniform and self._is_a_ceiling(at):
+                return None
             return "maxima" if is_round and self._tops_the_class(at) else None
         if at < self._size - _EDGE_ROWS or any(map(self._may_be_a_student, range(at, self._size))):
             return None
         apart = found.reasons.get(at - 1) == _REASONS["summary"] or self._follows_a_gap(at)
-        return "summary" if apart or self._is_statistic(at) else None
+        return "summary" if apart or self._is_statistic(at, _TOTALS if uniform else slice(None)) else None
 
     @cached_property
     def _has_full_names(self) -> bool:

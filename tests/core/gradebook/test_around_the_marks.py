@@ -96,6 +96,13 @@ def test_a_late_arrival_is_a_student(read, foot):
     assert read(text(HEADINGS, *ROWS, *foot)).students == (*NAMES, foot[-1][0])
 
 
+@pytest.mark.parametrize("place", [0, len(NAMES)])
+def test_a_student_with_a_single_name_may_have_full_marks(read, place):
+    rows = [[name, *(min(mark + 3, 10) for mark in marks)] for name, *marks in ROWS]
+    rows.insert(place, ["Sukarno", 10, 10, 10, 10])
+    assert read(text(HEADINGS, *rows)).students == tuple(row[0] for row in rows)
+
+
 @pytest.mark.parametrize(
     "head",
     [

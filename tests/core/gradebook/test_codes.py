@@ -58,6 +58,7 @@ def test_right_or_wrong_with_a_code_is_binary(read):
         ("Quiz", [-1, -2.5, *QUIZ[2:]]),
         ("Quiz", [-9, -1, -4, *QUIZ[3:]]),
         ("Penalty", [-1, 0, 0, 0, -1, 0, 0, 0, 0, 0, 0, 0]),
+        ("Hard test", [77, 4, 9, 25, 6, 8, 5, 17, 3, 9, 12, 8]),
         ("Posts", [1, 2, 1, 3, 140, 2, 5, 1, 9, 22, 4, 1]),
     ],
 )
