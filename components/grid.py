@@ -41,7 +41,9 @@ def student_grid(name: str, columns: Sequence[Column]) -> Component:
         | ({"type": "rightAligned", "minWidth": 112, "flex": 1} if column.is_numeric else {"width": 130})
         for index, column in enumerate(columns)
     ]
-    definitions[0] |= {"pinned": "left", "width": 190, "tooltipField": "c0"}
+    # What tells namesakes apart comes last, so it would be the first to be cut off.
+    width = min(max(32 + 7 * max(map(len, columns[0].values), default=0), 190), 280)
+    definitions[0] |= {"pinned": "left", "width": width, "tooltipField": "c0"}
     options = {
         "cacheBlockSize": min(max(_CELLS_PER_BLOCK // len(columns), 15), 100),
         "maxConcurrentDatasourceRequests": 1,

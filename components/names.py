@@ -43,7 +43,7 @@ def without_naming_attributes(book: Gradebook) -> Gradebook:
 
 def with_names_apart(book: Gradebook) -> Gradebook:
     """For lists in which two students who are called the same must not be mistaken for each other."""
-    return replace(book, students=told_apart(book))
+    return book if len(set(book.students)) == len(book.students) else replace(book, students=told_apart(book))
 
 
 def told_apart(book: Gradebook) -> tuple[str, ...]:

@@ -14,6 +14,7 @@ from cohortlens.service.analyses import Opened
 from cohortlens.service.classes import Contents
 from cohortlens.service.schema import Class, Recipe, Revision
 from cohortlens.service.workspace import Workspace
+from components.names import with_names_apart
 from components.tables import without_names
 from core.gradebook.model import Gradebook
 
@@ -81,9 +82,9 @@ def names_hidden() -> bool:
 
 
 def as_shown(book: Gradebook, revision: Revision) -> Gradebook:
-    """A revision's gradebook, with its names hidden if the teacher wants that."""
+    """A revision's gradebook, with namesakes told apart, or its names hidden if the teacher wants that."""
     if not names_hidden():
-        return book
+        return with_names_apart(book)
     return workspace().memory.get(("nameless", revision.id), lambda: without_names(book))
 
 

@@ -5,7 +5,6 @@ from dash import html
 from dash.development.base_component import Component
 
 from components.controls import action, button, line, named
-from components.names import told_apart
 from components.teams.balance import averages_sentence
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
@@ -42,7 +41,7 @@ def rule_lines(teams: Arrangement, shown: Gradebook) -> Component:
     """Broken rules first. `shown` may have its names hidden."""
     if not teams.rules:
         return html.P("No rules yet. Choose two students to keep apart or together.", className="sentence")
-    names, lines = told_apart(shown), []
+    names, lines = shown.students, []
     for (kind, first, second), reason in sorted(teams.rules, key=lambda entry: not entry[1])[:_MOST_RULES]:
         words = f"Keep {kind}: {names[first]} and {names[second]}"
         remove = action("team-rule", do="remove", kind=kind, rows=[first, second])

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from components.controls import ScriptedComponent
-from components.names import told_apart
 from core.classroom.teams.arrangement import Arrangement
 from core.gradebook.model import Gradebook, counted
 
@@ -21,7 +20,7 @@ class TeamBoard(ScriptedComponent):
 
 def board(teams: Arrangement, shown: Gradebook, search: str, page: int) -> dict[str, Any]:
     """A page, from 1, of the teams that a search finds. `shown` may have its names hidden."""
-    wanted, names = search.strip().casefold(), told_apart(shown)
+    wanted, names = search.strip().casefold(), shown.students
     hits = {row for row in teams.cohort.rows.tolist() if wanted in names[row].casefold()} if wanted else set()
     found = np.unique(teams.labels[list(hits)]).tolist() if wanted else list(range(teams.count))
     each = max(_STUDENTS_A_PAGE * teams.count // len(teams.teams), 2)

@@ -18,6 +18,12 @@ def downloaded(page, link):
     return list(csv.DictReader(fetched(page, link).decode("utf-8-sig").splitlines()))
 
 
+def test_a_caution_of_both_the_lists_and_the_blocks_is_shown_once(page, drop):
+    rows = (f"Pupil {row},{row % 7},{row * 3 % 11},{row * 5 % 13},{row * 2 % 9}" for row in range(14))
+    to_blocks(page, drop, "marks.csv", "\n".join(["Name,Maps,Rivers,Rocks,Towns", *rows]).encode())
+    expect(page.get_by_text("The file gives no maximum")).to_have_count(1)
+
+
 def test_from_the_items_names_to_printed_lists(page, drop):
     to_blocks(page, drop, "groups.csv", EXAMPLES["groups"].make())
     lists, titles = page.locator("#reteach"), page.locator(".topic-list h3")

@@ -14,6 +14,12 @@ def choose_role(page, heading, role):
     page.locator(".list-editor").select_option(role)
 
 
+def test_namesakes_are_told_apart_before_one_is_erased(page, drop, samples):
+    drop(page, "canvas_gradebook.csv", (samples / "canvas_gradebook.csv").read_bytes(), "data")
+    page.locator("#table").get_by_text("Iverundry, Thea (tiverundry2)").click()
+    expect(page.get_by_role("button", name="Erase Iverundry, Thea (tiverundry2)")).to_be_visible()
+
+
 def test_choices_are_saved_and_put_earlier_results_out_of_date(canvas_page, finished):
     page, earlier = canvas_page, canvas_page.url
     reading = to_data(page)

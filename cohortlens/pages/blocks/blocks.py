@@ -9,9 +9,10 @@ from dash.exceptions import PreventUpdate
 
 from cohortlens.pages.ahead import ahead_output, sent_ahead
 from cohortlens.pages.analysis import Data, asked_k, download_links, show_address
-from cohortlens.pages.blocks.views import named_book, open_blocks
+from cohortlens.pages.blocks.views import open_blocks, own_cautions
 from cohortlens.pages.running import JOB_INPUTS
-from cohortlens.pages.visit import workspace
+from cohortlens.pages.visit import as_shown, workspace
+from cohortlens.service.analyses import Opened
 from components.answer import caution_notices
 from components.blocks.answer import answer, block_cards
 from components.blocks.heatmap import block_at, heatmap_chart
@@ -78,24 +79,25 @@ def register(app: Dash) -> None:
     )(_send_ahead)
 
 
-def _open(job: Data, k: Data | None, first_sets: int | None) -> tuple[Exploration | None, Gradebook]:
+def _open(job: Data, k: Data | None, first_sets: int | None) -> tuple[Exploration | None, Opened]:
     opened, pair = workspace().analyses.open(job["id"]), k or {}
-    return open_blocks(opened, pair.get("k"), pair.get("sets", first_sets)), named_book(opened)
+    return open_blocks(opened, pair.get("k"), pair.get("sets", first_sets)), opened
 
 
 def _draw(
     job: Data, _edition: Any, k: Data | None, _topics: Any, first_sets: int | None, place: Data
 ) -> list[Any]:
-    exploration, book = _open(job, k, first_sets)
+    exploration, opened = _open(job, k, first_sets)
     if exploration is None:
         show_address(place, job)
         return [True] * 3 + [no_update] * (len(ctx.outputs_list) - 3)
+    book = as_shown(opened.book, opened.revision)
     result, blocks = exploration.result, exploration.blocks
     pair = {"k": blocks.k, "sets": blocks.column_k}
     show_address(place, job, **(pair if k else {}))
     return [
         *[False] * 3,
-        static(caution_notices(result.cautions, result.set_aside)),
+        static(caution_notices(own_cautions(opened, result), result.set_aside)),
         static(set_aside_card(book, result.set_aside, result.recipe.options["put_back"])),
         static(download_links("blocks", job["id"], **pair)),
         *_in_sight(exploration, book),
@@ -115,9 +117,10 @@ def _in_sight(exploration: Exploration, book: Gradebook) -> list[Any]:
 
 def _send_ahead(_drawn: Any, job: Data, k: Data | None, first_sets: int | None) -> Data | None:
     """The pairs that one button leads to, the nearest first."""
-    exploration, book = _open(job, k, first_sets)
+    exploration, opened = _open(job, k, first_sets)
     if exploration is None:
         return None
+    book = as_shown(opened.book, opened.revision)
     result, (groups, sets) = exploration.result, exploration.blocks.shape
     shapes = [each.shape for each in result.solutions if each.k == groups or each.column_k == sets]
     shapes.sort(key=lambda shape: abs(sum(shape) - groups - sets))
@@ -130,9 +133,10 @@ def _send_ahead(_drawn: Any, job: Data, k: Data | None, first_sets: int | None) 
 
 
 def _pick_block(block: Data, click: Data, job: Data, k: Data | None, first_sets: int | None) -> Any:
-    exploration, book = _open(job, k, first_sets)
+    exploration, opened = _open(job, k, first_sets)
     if exploration is None:
         raise PreventUpdate
+    book = as_shown(opened.book, opened.revision)
     if ctx.triggered_id == _HEATMAP:
         picked = block_at(exploration, book, *(str(click["points"][0][side]) for side in "xy"))
     else:

@@ -8,9 +8,9 @@ from dash import Dash, Input, Output, ctx, html, no_update
 from dash.development.base_component import Component
 from flask import Response, request
 
-from cohortlens.pages.blocks.views import MASTERY_EDIT, mastery_of, named_book, open_lists
+from cohortlens.pages.blocks.views import MASTERY_EDIT, mastery_of, open_lists
 from cohortlens.pages.downloads import attachment
-from cohortlens.pages.visit import address, options_in_sight, workspace
+from cohortlens.pages.visit import address, as_shown, options_in_sight, workspace
 from cohortlens.report.reteach import sheets
 from cohortlens.report.spreadsheets import WRITERS
 from cohortlens.service.analyses import Opened
@@ -80,7 +80,7 @@ def _draw_table(job: dict[str, Any], percent: float, _changed: Any, clicks: int 
     opened = workspace().analyses.open(job["id"])
     with suppress(InputError):  # the answer says why there are no lists
         if result := open_lists(opened, _share(percent)):
-            return students_by_topics(named_book(opened), result)
+            return students_by_topics(as_shown(opened.book, opened.revision), result)
     return None
 
 
@@ -92,7 +92,8 @@ def _parts(opened: Opened, percent: float) -> list[Any]:
         return [False, "Mastery mark", html.P(str(error)), None]
     if result is None:
         return [True, None, None, None]
-    book, within = named_book(opened), filter_label(options_in_sight(opened.recipe)["where"])
+    book = as_shown(opened.book, opened.revision)
+    within = filter_label(options_in_sight(opened.recipe)["where"])
     onward = html.A("Put items into topics" if result.origin == "items" else "Edit topics", href="#topics")
     words = f"Only {within}. " * bool(within) + f"{result.explanation} {ORIGINS[result.origin]} "
     links = (

@@ -8,12 +8,11 @@ from typing import Any
 
 from cohortlens.pages.analysis import asked_k
 from cohortlens.pages.topics import class_topics
-from cohortlens.pages.visit import as_shown, workspace
+from cohortlens.pages.visit import workspace
 from cohortlens.report import blocks, reteach
 from cohortlens.report.spreadsheets import Sheets
 from cohortlens.service.analyses import Opened
 from cohortlens.service.store import NotFoundError
-from components.names import with_names_apart
 from core.coclustering.exploration import Exploration
 from core.coclustering.result import Coclustering
 from core.coclustering.reteach import RETEACH, ReteachOptions
@@ -29,11 +28,6 @@ MASTERY_EDIT = "mastery"
 def mastery_of(class_id: str) -> float:
     """The class's mastery mark, as a share."""
     return float(workspace().classes.edits(class_id, MASTERY_EDIT).get("", ReteachOptions().mastery))
-
-
-def named_book(opened: Opened) -> Gradebook:
-    """With names hidden if the teacher wants that, and namesakes told apart."""
-    return with_names_apart(as_shown(opened.book, opened.revision))
 
 
 def list_options(class_id: str, book: Gradebook, blocks: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,6 +49,14 @@ def open_lists(opened: Opened, mastery: float) -> Reteach | None:
         lambda: RETEACH.run(book, ReteachOptions.parse(values), ignore),
     )
     return lists.at(mastery)
+
+
+def own_cautions(opened: Opened, result: Coclustering) -> list[str]:
+    """Those of the blocks, less any that the reteach lists above them already show."""
+    lists = None
+    with suppress(InputError):  # topics without marks make no lists
+        lists = open_lists(opened, mastery_of(opened.analysis.class_id))
+    return [text for text in result.cautions if not lists or text not in lists.cautions]
 
 
 def suggestion_for(opened: Opened) -> Suggestion:

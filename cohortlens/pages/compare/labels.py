@@ -23,7 +23,6 @@ from components.compare.grid import stretchy_grid
 from components.compare.guided import roster_columns
 from components.controls import action, button, card, search_box
 from components.grid import grid_later, grid_rows
-from components.names import with_names_apart
 from components.tables import Column
 from core.classroom.groupings import from_column
 from core.classroom.guided.result import Guided
@@ -165,7 +164,7 @@ def _fill_roster(
     visit, opened = visit_of(place["class"]), workspace().analyses.open(job["id"]) if job else None
     book, revision = (opened.book, opened.revision) if opened else (visit.contents.book, visit.revision)
     result = opened.result if opened and isinstance(opened.result, Guided) else None
-    shown = with_names_apart(as_shown(book, revision))
+    shown = as_shown(book, revision)
     columns, rows = roster_columns(shown, result), filter_rows(book, place["where"])
     if source == BY_HAND:
         stored = workspace().classes.edits(visit.group.id, _LABELS)

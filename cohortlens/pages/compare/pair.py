@@ -23,7 +23,6 @@ from components.compare import agreement
 from components.compare.grid import stretchy_grid
 from components.controls import action, button, card, later, named, notice, search_box, small_table, static
 from components.grid import grid_later, grid_rows
-from components.names import with_names_apart
 from components.tables import as_table
 from core.arrays import Ints
 from core.classroom.comparison import Comparison, compare
@@ -246,6 +245,6 @@ def _fill_grid(wanted: Data | None, search: str | None, flow: Data | None, place
     visit, comparison = _ready(place, picks)
     if comparison is None:
         return {"rowData": [], "rowCount": 0}
-    shown = with_names_apart(as_shown(visit.contents.book, visit.revision))
+    shown = as_shown(visit.contents.book, visit.revision)
     columns = agreement.student_columns(shown, comparison)
     return grid_rows(columns, _listed(comparison, flow or {})[0], search, wanted, by_name=names_hidden())

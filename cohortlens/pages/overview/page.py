@@ -28,7 +28,6 @@ from components.controls import (
     small_table,
     static,
 )
-from components.names import with_names_apart
 from components.tables import as_table
 from core.errors import InputError
 
@@ -118,7 +117,7 @@ def _answer(question: Question, opened: Opened) -> Component:
         return _unanswered(question, opened, link)
     # A finding lists no attributes, but needs them to apply the filter.
     book = replace(as_shown(opened.book, opened.revision), attributes=opened.book.attributes)
-    source = Source(with_names_apart(book), renames_of(analysis.class_id))
+    source = Source(book, renames_of(analysis.class_id))
     onward = html.A(f"{question.onward} →", href=link, className="onward") if question.onward else None
     return _framed(question.words, _card(question, question.find(source, opened.result), onward))
 

@@ -14,7 +14,6 @@ from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
 from components.controls import action, button, card, named, search_box, static
-from components.names import told_apart
 from components.teams.board import TeamBoard
 from core.classroom.groupings import dividing_attributes
 from core.classroom.teams import TEAMS
@@ -37,7 +36,7 @@ def layout(visit: Visit) -> list[Any]:
 
 def student_choices(opened: Opened, search: str = "", chosen: str | None = None) -> list[dict[str, str]]:
     """For a picker of students: the first by name of those that a search finds, and the one it holds."""
-    names, wanted = told_apart(as_shown(opened.book, opened.revision)), search.casefold()
+    names, wanted = as_shown(opened.book, opened.revision).students, search.casefold()
     found = (row for row, name in enumerate(names) if wanted in name.casefold())
     rows = heapq.nsmallest(MOST_OFFERED, found, key=lambda row: names[row].casefold())
     rows += [int(chosen)] if chosen and int(chosen) not in rows else []
