@@ -200,3 +200,13 @@ def test_drawn_bars_are_as_long_as_their_values():
     short, long = (float(bar.get("width")) for bar in bars)
     assert long / short == pytest.approx(3, rel=0.01)
     assert float(bars[0].get("y")) < float(bars[1].get("y"))
+
+
+def test_a_count_that_is_held_back_claims_no_more_than_is_known(samples):
+    source = Source(core.read_gradebook(samples / "canvas_gradebook.csv"), nameless=True)
+    assert [source.count(students, 12) for students in (4, 7, 8, 12)] == [
+        "fewer than 5",
+        "7",
+        "all but fewer than 5",
+        "12",
+    ]

@@ -41,7 +41,7 @@ class Source:
         if self.nameless and 0 < students < SMALLEST_GROUP:
             return f"fewer than {SMALLEST_GROUP}"
         if self.nameless and 0 < among - students < SMALLEST_GROUP:
-            return "nearly all"
+            return f"all but fewer than {SMALLEST_GROUP}"
         return f"{students:,}"
 
 
