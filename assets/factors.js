@@ -14,15 +14,19 @@
       return h("td", { key: column, className: look, style: { "--size": Math.min(Math.abs(value), 1) } }, text(value));
     }
 
+    const notes = values.map((own) => {
+      const loads = own.slice(0, factors).filter(counts).length;
+      return loads > 1 ? `On ${loads} factors` : loads ? "" : "Below the cutoff";
+    });
+    const noted = notes.some(Boolean);
+
     function row(item, index) {
-      const loads = values[index].slice(0, factors).filter(counts).length;
-      const note = loads > 1 ? `On ${loads} factors` : loads ? "" : "Below the cutoff";
       return h(
         "tr",
         { key: index },
         h("th", { scope: "row", title: item }, labels[index]),
         values[index].map(cell),
-        h("td", { className: "note" }, note),
+        noted && h("td", { className: "note" }, notes[index]),
       );
     }
 
@@ -30,7 +34,8 @@
       type: "range", min: 0, max: 0.9, step: 0.05, value: cutoff,
       onChange: ({ target }) => setCutoff((chosenCutoff = Number(target.value))),
     });
-    const head = ["Item", ...headings, "Note"].map((heading, key) => h("th", { key, scope: "col" }, heading));
+    const head = ["Item", ...headings].map((heading, key) => h("th", { key, scope: "col" }, heading));
+    if (noted) head.push(h("th", { key: "note", scope: "col", className: "note" }, "Note"));
     return h(
       "div",
       { className: "loadings" },

@@ -38,6 +38,7 @@ def method_form(
             data=choice,
             value=method.name,
             allowDeselect=False,
+            w=280,
             maxDropdownHeight=420,
             display="none" if len(methods) == 1 else None,
         )

@@ -33,9 +33,8 @@ def layout() -> list[Any]:
         html.Button(
             [
                 html.Img(src=address(f"/assets/icons/example-{name}.svg"), alt=""),
-                html.Span(
-                    [html.Strong(example.title), html.Span("Simulated", className="badge")], className="row"
-                ),
+                html.Strong(example.title),
+                html.Span("Simulated", className="badge"),
                 html.Span(example.summary, className="fine"),
             ],
             className="example",

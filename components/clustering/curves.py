@@ -152,7 +152,7 @@ def look_alike_chart(result: Clustering, k: int) -> Chart | None:
         [each, *(f"{number(value)}%" for value in values)]
         for each, *values in zip(ks, own, typical, low, high, strict=True)
     ]
-    head = ["k", "This class", "Typical look-alike", "Band from", "Band to"]
+    head = ["k", "This class", "Typical look-alike", "Look-alikes from", "Look-alikes to"]
     measure = "Ease of the cut" if result.verdict.criterion == "links" else "Spread explained"
     up = axis(f"{measure}, beyond chance", ticksuffix="%", zeroline=True, zerolinecolor=NEUTRAL)
     return Chart(over_k([band, line_over_k("This class", ks, lead, ACCENT)], ks, k, up), sentence, head, rows)

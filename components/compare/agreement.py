@@ -168,8 +168,8 @@ def _flow_sentence(comparison: Comparison) -> str:
     row, column = np.unravel_index(moves.argmax(), moves.shape)
     return (
         f"{percent(moves.sum() / comparison.table.sum())} of the students are outside their group's match. "
-        f"The largest such flow is {moves.max():,}, from {comparison.first.names[row]} to "
-        f"{comparison.second.names[column]}."
+        f"The largest such flow is {counted(int(moves.max()), 'student')}, from "
+        f"“{comparison.first.names[row]}” to “{comparison.second.names[column]}”."
     )
 
 

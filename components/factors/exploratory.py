@@ -66,7 +66,7 @@ def factors_card(shown: Shown, *tools: Any) -> Component:
     for factor, name in enumerate(shown.names):
         key, items = shown.key(factor), [shown.result.item_names[row] for row in shown.members(factor)]
         share = percent(shown.solution.variances[factor] / len(shown.result.item_keys))
-        detail = f"{quoted(items, 4) or 'No item of its own'}. {share} of the variation in marks."
+        detail = f"{quoted(items, 6) or 'No item of its own'}. {share} of the variation in marks."
         lines.append(
             line(
                 editable_name(key, name, f"Name of factor {factor + 1}", action(RENAME_STORE, factor=key)),

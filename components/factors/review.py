@@ -46,7 +46,7 @@ def look_again_card(review: Review, *tools: Any) -> Component:
             "No item clearly runs against the others, stands apart from them, or is very hard or very easy."
         )
         if review.scales:
-            sentence = f"No item clearly stands apart from the rest of its scale. {review.reversal}".rstrip()
+            sentence = "No item clearly stands apart from the rest of its scale."
         if review.students < FEWEST_JUDGED:
             sentence = (
                 f"It takes at least {FEWEST_JUDGED} students to tell whether an item goes with the others."

@@ -297,6 +297,8 @@ def test_sections_with_different_work_can_be_opened_one_by_one(page, drop, finis
 def test_methods_side_by_side_and_help_in_place(canvas_page):
     page = canvas_page
     page.get_by_placeholder("Add a method").click()
+    page.get_by_role("option", name="k-means", exact=True).click()
+    expect(page.locator("#beside-charts")).to_contain_text("already shows k-means")
     page.get_by_role("option", name="Fuzzy c-means").click()
     page.keyboard.press("Escape")
     expect(page.locator("#beside-silhouette-card .legendtext")).to_have_text(["k-means", "Fuzzy c-means"])

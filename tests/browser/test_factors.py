@@ -44,7 +44,7 @@ def test_from_an_export_to_factor_scores_and_items_to_rewrite(page, drop, export
 
     page.get_by_label("Shade loadings from").press("Home")
     expect(page.locator(".loadings .shaded")).to_have_count(16)
-    expect(page.locator(".loadings .note").first).to_have_text("On 2 factors")
+    expect(page.locator(".loadings td.note").first).to_have_text("On 2 factors")
 
     page.get_by_label("Name of factor 1").fill("Number")
     page.keyboard.press("Enter")

@@ -87,7 +87,7 @@ def _draw(ids: Sequence[str] | None, _polls: int, wanted: Data) -> tuple[list[An
     ]
     shown, results = view.exploration.solution.k, results_beside(job["id"], ids or ())
     if len(results) < 2:
-        return notes, True
+        return notes or [notice(f"This page already shows {''.join(results)}. Add another method.")], True
     link = address(f"/analyses/{job['id']}/clusters.csv", k=shown, beside=",".join(ids or ()))
     download = html.Div(link_button("Download every method's labels", link, download=""), className="row")
     curves = [

@@ -12,7 +12,7 @@ from cohortlens.pages.visit import Visit, as_shown
 from cohortlens.report.clusters import roster_columns
 from cohortlens.service.analyses import Opened
 from components.chart import chart_card
-from components.controls import card, named, relay, search_box
+from components.controls import card, hidden_from_readers, named, relay, search_box
 from components.grid import grid_later, student_grid
 from core.registry import CLUSTERINGS
 
@@ -29,6 +29,8 @@ def _results(opened: Opened) -> list[Any]:
         dmc.Select(
             id=f"axis-{way}",
             placeholder=f"{way.title()}: best view",
+            leftSection=html.Span(arrow, **hidden_from_readers()),
+            leftSectionPointerEvents="none",
             clearable=True,
             searchable=True,
             limit=200,
@@ -38,7 +40,7 @@ def _results(opened: Opened) -> list[Any]:
             clearButtonProps=named("Back to the best view"),
             **named(f"Item on the axis that runs {way}"),
         )
-        for way in ("across", "up")
+        for way, arrow in (("across", "→"), ("up", "↑"))
     ]
     steps = html.Div(id="stepper", className="row")
     roster = student_grid("roster", roster_columns(as_shown(opened.book, opened.revision)))
