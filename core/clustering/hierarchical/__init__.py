@@ -44,5 +44,5 @@ HIERARCHICAL = _HierarchicalMethod(
     summary="Joins the most alike students, then the most alike clusters, into a tree that you can cut.",
     options=HierarchicalOptions,
     plan="core.clustering.hierarchical.search:plan",
-    version=5,
+    version=6,
 )

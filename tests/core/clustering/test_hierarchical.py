@@ -64,6 +64,32 @@ def test_ward_is_exact_where_single_precision_is_not_and_in_any_slices(monkeypat
     np.testing.assert_allclose(student_tree(scores, "ward", ignore), hierarchy.ward(scores), rtol=1e-6)
 
 
+@pytest.fixture
+def many_chains(monkeypatch):
+    """Has a small class worked on as a large one is, and counts the searches that chains shared."""
+    shared, search = [], ward_module._search
+    for name, cells in (("_CACHED_CELLS", 0), ("_CELLS_PER_SLICE", 1)):
+        monkeypatch.setattr(ward_module, name, cells)
+    monkeypatch.setattr(ward_module, "_search", lambda *task: shared.append(search(*task)))
+    return shared
+
+
+@pytest.mark.parametrize("shape", [(2, 3), (40, 1), (3000, 2), (900, 60)])
+def test_many_chains_grow_scipys_tree(many_chains, shape):
+    scores = np.random.default_rng(4).normal(size=shape)
+    np.testing.assert_allclose(student_tree(scores, "ward", ignore), hierarchy.ward(scores), rtol=1e-10)
+    assert many_chains
+
+
+def test_many_chains_join_equal_students_first(many_chains):
+    generator = np.random.default_rng(5)
+    scores = generator.normal(size=(12, 5))[generator.integers(12, size=600)]
+    merges = student_tree(scores, "ward", ignore)
+    np.testing.assert_allclose(
+        hierarchy.cophenet(merges), hierarchy.cophenet(hierarchy.ward(scores)), atol=1e-9
+    )
+
+
 @pytest.mark.parametrize("linkage", LINKAGES[1:])
 def test_blanks_are_compared_on_shared_items(linkage):
     scores = with_blanks(60, 8, 0.3, 3)
@@ -72,8 +98,10 @@ def test_blanks_are_compared_on_shared_items(linkage):
 
 
 @pytest.mark.filterwarnings("ignore:Mean of empty slice")
-@pytest.mark.parametrize("seed", range(6))
-def test_ward_with_blanks_joins_at_the_cost_of_its_centres(seed):
+@pytest.mark.parametrize("seed", range(12))
+def test_ward_with_blanks_joins_at_the_cost_of_its_centres(request, seed):
+    if seed % 2:
+        request.getfixturevalue("many_chains")
     scores = with_blanks(70, 6, 0.5, seed)
     merges = student_tree(scores, "ward", ignore)
     assert hierarchy.is_valid_linkage(merges) and hierarchy.is_monotonic(merges)
