@@ -75,7 +75,7 @@ def settings(reading: Reading | None, choices: Choices) -> list[Component]:
     parts = [html.Div(common, className="fields"), fold("More choices", html.Div(rare, className="fields"))]
     if words:
         parts += [
-            html.H3("What letters and words are worth"),
+            html.H3("What letters, words and codes are worth"),
             html.P("Type a number, or leave a box empty to read that word as a blank.", className="sentence"),
             html.Div(words, className="fields words"),
         ]

@@ -85,6 +85,12 @@ class Report:
             text += f" This report names nobody, and describes no group of fewer than {SMALLEST_GROUP}."
         return text
 
+    def _on_the_file(self) -> str:
+        """The cautions about its reading, which may name students."""
+        if self.nameless and self.book.cautions:
+            return "There are notes on how the file was read, which only the report with names has."
+        return " ".join(self.book.cautions)
+
     def _sayable(self, cautions: Sequence[str]) -> list[str]:
         return [text for text in cautions if not (self.nameless and _SMALL_COUNT.search(text))]
 
@@ -115,6 +121,7 @@ class Report:
             for question, finding, _ in self._findings
         )
         parts = [f"<h1>{escape(self._title)}</h1>", _paragraph(self._about(), "fine"), f"<ul>{summary}</ul>"]
+        parts.append(_paragraph(self._on_the_file(), "caution"))
         for question, finding, _ in self._findings:
             parts += ["<section>", *self._section(question, finding), "</section>"]
         parts += ["<section><h2>Methods</h2>", *map(_paragraph, self._methods())]
@@ -145,7 +152,8 @@ class Report:
 
     def _workbook(self) -> bytes:
         findings = self._findings
-        about = {"Class": self._title, "File": self._about(), "Methods": " ".join(self._methods())}
+        file = f"{self._about()} {self._on_the_file()}".strip()
+        about = {"Class": self._title, "File": file, "Methods": " ".join(self._methods())}
         about |= {f"Recipe: {question.words}": self._recipe(recipe) for question, _, recipe in findings}
         sheets: dict[str, Sequence[Column]] = {
             "Findings": [

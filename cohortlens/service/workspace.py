@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from importlib import import_module
 from importlib.util import find_spec
 
 from cohortlens.service.analyses import Analyses
@@ -24,6 +25,8 @@ from core.errors import InputError
 from core.registry import METHODS
 
 _CAMPUS_PACKAGES = ("authlib", "celery", "pg8000")
+# These import each other's insides, so two threads that first need them at the same time can deadlock.
+_TANGLED_IMPORTS = ("numba", "scipy.linalg", "scipy.special", "scipy.cluster.hierarchy")
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,8 @@ class Service:
 
     def __init__(self, settings: Settings, worker: bool = False) -> None:
         self.settings, self.store = settings, open_store(settings)
+        for name in _TANGLED_IMPORTS:
+            import_module(name)
         self.token = "" if settings.oidc_issuer else workspace_token(settings, self.store)
         self.cache = Cache(self.store)
         self.upkeep = Upkeep(self.store, settings, self.cache, self.scope)

@@ -71,6 +71,16 @@ def test_a_small_group_gets_no_figures_and_cannot_be_worked_out(with_a_trio, tmp
     assert nameless["About"][1] == ("Class", "Report on a class")
 
 
+@pytest.mark.parametrize("kind", ["html", "xlsx"])
+def test_cautions_about_the_file_are_given_but_not_quoted_without_names(with_a_trio, tmp_path, kind):
+    with_a_trio.write_text(with_a_trio.read_text() + "Late Comer,50,50,see Kiki,50,50,50\n")
+    named, nameless = (
+        all_text(report(with_a_trio, tmp_path / f"r.{kind}", *flags)) for flags in ([], ["--hide-names"])
+    )
+    assert "neither marks nor known words: “see Kiki”" in named
+    assert "Kiki" not in nameless and "notes on how the file was read" in nameless
+
+
 def test_the_page_is_self_contained_and_keeps_text_as_text(with_a_trio, tmp_path):
     page = report(with_a_trio, tmp_path / "r.html").decode()
     assert not re.search(r"<script|<link|<img|<b>|src=|href=|url\(", page)

@@ -60,5 +60,5 @@ FACTORS = _Factors(
     options=FactorOptions,
     result=Factoring,
     pipeline="core.factors.exploratory.pipeline:analyse_factors",
-    version=3,
+    version=4,
 )

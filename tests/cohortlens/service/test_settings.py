@@ -79,5 +79,5 @@ def test_a_local_start_imports_no_campus_package(tmp_path, monkeypatch):
     modules = subprocess.run(
         [sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True
     ).stdout.split()
-    assert "waitress" in modules
+    assert {"waitress", "scipy.linalg.cython_blas", "scipy.special"} <= set(modules)  # ahead of any thread
     assert not {"authlib", "celery", "gunicorn", "kombu", "pg8000", "redis"}.intersection(modules)
