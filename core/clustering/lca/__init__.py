@@ -18,5 +18,5 @@ LCA = ClusteringMethod(
     options=LcaOptions,
     plan="core.clustering.lca.search:plan",
     categories=True,
-    version=3,
+    version=4,
 )

@@ -34,5 +34,5 @@ MARKOV = GraphMethod(
     "caught. Clusters can have any shape.",
     options=MarkovOptions,
     plan="core.clustering.markov.search:plan",
-    version=5,
+    version=6,
 )

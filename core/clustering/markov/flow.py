@@ -7,6 +7,7 @@ so a round costs the flows that are left times the nodes that still attract.
 import numpy as np
 
 from core.arrays import Floats32, Ints, Labels
+from core.exponential import log_series
 from core.kernels import inner, kernel
 from core.lanes import filled, load, store
 
@@ -78,14 +79,7 @@ def _inflate(row: Floats32, before: Floats32, inflow: Floats32, alive: int, powe
 def _raised(share: np.float32, power: np.float32) -> np.float32:
     """`share ** power` to five digits, by series that run in vectors, as the library's function does not."""
     single = np.float32
-    bits = single(share).view(np.int32)
-    mantissa = np.int32(bits & 0x7FFFFF | 0x3F800000).view(np.float32)
-    ratio = (mantissa - single(1)) / (mantissa + single(1))
-    series = single(0)
-    for term in range(5):
-        series = series * ratio * ratio + single(2 / (9 - 2 * term))
-    logarithm = single(np.int32((bits >> 23) - 127)) * single(np.log(2)) + ratio * series
-    step = max(power * logarithm, single(-12)) * single(1 / 16)
+    step = max(power * log_series(share), single(-12)) * single(1 / 16)
     value = single(1)
     for term in range(7):
         value = single(1) + value * step * single(1 / (7 - term))

@@ -22,6 +22,7 @@ from core.clustering.mixtures.features import (
 )
 from core.clustering.mixtures.race import Climb, Race, Runs, Starts, Winner
 from core.clustering.points import TILE
+from core.exponential import log_series
 from core.kernels import inner, kernel
 
 _TOLERANCE, _LOOSEST = 1e-8, 3e-4
@@ -127,10 +128,13 @@ def _refit(sums: Floats32, choices: Choices, k: int, weights: Floats32) -> float
         counts, logs = sums[cluster, 1:], weights[cluster, 1:]
         weights[cluster, 0] = np.log((sums[cluster, 0] + _LEAST_COUNT) / students)
         for choice in range(len(edges) - 1):
-            whole = 0.0
-            for outcome in range(edges[choice], edges[choice + 1]):
+            whole, outcomes = 0.0, range(np.uint64(edges[choice]), np.uint64(edges[choice + 1]))
+            for outcome in outcomes:
                 whole += counts[outcome] + prior[outcome] + _LEAST_COUNT
-            for outcome in range(edges[choice], edges[choice + 1]):
-                logs[outcome] = np.log(np.float32((counts[outcome] + prior[outcome] + _LEAST_COUNT) / whole))
-                from_prior += prior[outcome] * logs[outcome]
+            share = 1 / whole
+            for outcome in outcomes:
+                logs[outcome] = (counts[outcome] + prior[outcome] + _LEAST_COUNT) * share
+        for outcome in range(len(prior)):  # apart, so that it runs in vectors
+            logs[outcome] = log_series(logs[outcome])
+            from_prior += prior[outcome] * logs[outcome]
     return from_prior

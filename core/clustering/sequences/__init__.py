@@ -52,5 +52,5 @@ SEQUENCES = _SequencesMethod(
     summary="For activity logs: groups students by what they tend to do next, with a Markov chain a cluster.",
     options=SequencesOptions,
     plan="core.clustering.sequences.search:plan",
-    version=2,
+    version=3,
 )
