@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Floats, Mask
-from core.correlation import pairwise_correlations
+from core.correlation import pairwise, shared_counts
 from core.factors.polychoric import Levels, as_levels, polychoric_correlations
 from core.gradebook.model import Item
 from core.gradebook.passes import summarise
@@ -24,11 +24,13 @@ _LIFTED = 0.005
 class Correlations:
     """`raw` may have negative eigenvalues. `guessed` marks the pairs that too few students share.
 
-    `levels` is None for Pearson's correlations.
+    `shared` counts them. Pearson's correlations have the `products` behind them, and the others `levels`.
     """
 
     raw: Floats
     guessed: Mask
+    shared: Floats
+    products: Floats | None = None
     levels: Levels | None = None
 
     @cached_property
@@ -46,6 +48,14 @@ class Correlations:
         return bool(self.eigenvalues[-1] > _ROUNDING)
 
     @cached_property
+    def covariances(self) -> Floats:
+        """Each pair over the students who have both marks, as psych takes them."""
+        assert self.products is not None
+        found = self.products / (self.shared.clip(2) - 1)
+        deviations = np.sqrt(found.diagonal().clip(0))
+        return np.asarray(np.where(self.guessed, self.raw * np.outer(deviations, deviations), found))
+
+    @cached_property
     def matrix(self) -> Floats:
         """`raw`, with any negative eigenvalues lifted and its diagonal scaled back to 1."""
         if not self.smoothed:
@@ -59,27 +69,20 @@ class Correlations:
 def correlate(marks: Floats, polychoric: bool = False, report: Report | None = None) -> Correlations:
     """Each pair over the students who have both marks."""
     levels = as_levels(marks) if polychoric else None
-    raw = polychoric_correlations(levels, report) if levels else pairwise_correlations(marks)
-    shared = shared_counts(marks)
+    if levels:
+        raw, products, shared = polychoric_correlations(levels, report), None, shared_counts(marks)
+    else:
+        raw, products, shared = pairwise(marks)
     thin = shared < min(_FEWEST_SHARED, shared.diagonal().min())
     guessed = thin | np.isnan(raw)
     np.fill_diagonal(guessed, False)
-    return Correlations(without_holes(raw, guessed), guessed, levels)
+    return Correlations(without_holes(raw, guessed), guessed, shared, products, levels)
 
 
 def rough_count(correlations: Correlations, students: int) -> int:
     """Without simulation: the eigenvalues beyond Marchenko and Pastur's limit for unrelated items."""
     eigenvalues = correlations.eigenvalues
     return int((eigenvalues > (1 + np.sqrt(len(eigenvalues) / students)) ** 2).sum())
-
-
-def shared_counts(marks: Floats) -> Floats:
-    """How many students have both marks, for each pair of items."""
-    present = marks == marks
-    if present.all():
-        return np.full((marks.shape[1],) * 2, float(len(marks)))
-    weights = present.astype(np.float32)
-    return np.asarray(weights.T @ weights, np.float64)
 
 
 def without_holes(raw: Floats, holes: Mask) -> Floats:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.correlation import pairwise_correlations
-from core.factors.correlations import moments, shared_counts
+from core.correlation import pairwise
+from core.factors.correlations import moments
 from core.gradebook.text import quoted
 from core.sampling import sample_rows
 
@@ -38,8 +38,8 @@ def find_redundancy(marks: Floats, names: Sequence[str]) -> Redundancy:
     counts = (marks == marks).sum(axis=0)
     apart = counts - (marks == ordered[counts // 2, np.arange(len(counts))]).sum(axis=0)
     telling = (apart >= _FEWEST_APART) & ((np.diff(ordered, axis=0) > 0).sum(axis=0) >= 2)
-    pearson = pairwise_correlations(marks)
-    shared = shared_counts(marks) >= np.maximum(0.8 * np.maximum.outer(counts, counts), _FEWEST_STUDENTS)
+    pearson, _, both = pairwise(marks)
+    shared = both >= np.maximum(0.8 * np.maximum.outer(counts, counts), _FEWEST_STUDENTS)
     # Two right/wrong items can agree throughout a small class.
     sure = telling | ((apart >= _FEWEST_APART) & (counts >= 20))
     for copy, original in np.argwhere(np.tril((np.abs(pearson) > _SAME) & shared & sure, -1)).tolist():

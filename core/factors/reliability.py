@@ -7,22 +7,9 @@ from scipy.special import fdtri
 
 from core.arrays import Floats
 from core.factors.consistency import Consistency
-from core.factors.correlations import Correlations, moments, shared_counts
 from core.factors.extraction import extract
 
 _MOST_FOR_OMEGA = 300  # items
-
-
-def pairwise_covariances(marks: Floats, pearson: Correlations) -> Floats:
-    """Each pair over the students who have both marks, as psych takes them."""
-    means, deviations = moments(marks)
-    present = marks == marks
-    implied = pearson.raw * np.outer(deviations, deviations)
-    if present.all():
-        return implied
-    centred, counts = np.where(present, marks - means, 0.0), shared_counts(marks).clip(2)
-    sums = centred.T @ present.astype(np.float64)
-    return np.where(pearson.guessed, implied, (centred.T @ centred - sums * sums.T / counts) / (counts - 1))
 
 
 def consistency(covariances: Floats, students: int) -> Consistency:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats
+from core.correlation import shared_counts
 from core.errors import InputError
 from core.factors.confirmatory import CFAOptions, wording
 from core.factors.confirmatory.inference import changes, parameters, unidentified
@@ -14,7 +15,6 @@ from core.factors.confirmatory.result import Confirmation
 from core.factors.confirmatory.sample import SINGULAR, Sample, Saturated, saturate
 from core.factors.confirmatory.search import maximise
 from core.factors.confirmatory.structure import Structure
-from core.factors.correlations import shared_counts
 from core.factors.keeping import prepare_keeping
 from core.gradebook.model import Gradebook, Item, counted
 from core.gradebook.preparation import chosen_columns, resolve

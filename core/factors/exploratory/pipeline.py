@@ -16,7 +16,6 @@ from core.factors.items.pipeline import review_items
 from core.factors.items.result import Review
 from core.factors.marks import Marks, gather
 from core.factors.prediction import cross_validated_r_squared, score_weights
-from core.factors.reliability import pairwise_covariances
 from core.factors.rotation import rotate, variances
 from core.gradebook.model import Gradebook, counted
 from core.progress import Listener, Progress, stage
@@ -110,7 +109,7 @@ def _solve(
     progress: Listener,
 ) -> list[Solution]:
     students, keys, matrix = len(marks.values), [item.key for item in marks.items], correlations.matrix
-    covariances = pairwise_covariances(marks.values, pearson)
+    covariances = pearson.covariances
     builder = ScaleBuilder(keys, matrix, covariances, students, options.cutoff)
     topics = wording.topics_among(marks.items)
     testable = method == "ml" and correlations is pearson and pearson.invertible

@@ -10,7 +10,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.factors.consistency import Consistency
-from core.factors.correlations import Correlations, correlate, moments, shared_counts
+from core.factors.correlations import Correlations, correlate, moments
 from core.factors.items import ItemOptions
 from core.factors.items.flags import flag_items
 from core.factors.items.gaps import compare_groups, dividing_attributes
@@ -25,7 +25,7 @@ from core.factors.items.result import (
 )
 from core.factors.items.sets import Sets, find_sets, within_sets
 from core.factors.marks import Marks, gather
-from core.factors.reliability import consistency, pairwise_covariances
+from core.factors.reliability import consistency
 from core.gradebook.model import Gradebook, counted
 from core.gradebook.scales import scale_ends
 from core.progress import Listener, Progress, Report, ignore, stage
@@ -136,10 +136,10 @@ def _consistency(
 ) -> tuple[Consistency, dict[str, Link]]:
     """Also how each item goes with the rest, by key."""
     report(0.2)
-    whole = consistency(pairwise_covariances(marks, pearson), len(marks))
+    whole = consistency(pearson.covariances, len(marks))
     report(0.4)
-    counts = (marks == marks).sum(axis=0)
-    if shared_counts(marks).min() < len(marks) / 2:
+    counts = pearson.shared.diagonal().astype(np.int64)
+    if pearson.shared.min() < len(marks) / 2:
         item_rest, counts = _pooled_item_rest(marks)
         whole = replace(whole, item_rest=item_rest)
     intervals = map(_interval, whole.item_rest, counts.tolist(), strict=True)

@@ -13,7 +13,7 @@ from core.factors.adequacy import bartlett
 from core.factors.correlations import correlate
 from core.factors.extraction import best_extraction
 from core.factors.prediction import cross_validated_r_squared
-from core.factors.reliability import consistency, pairwise_covariances
+from core.factors.reliability import consistency
 
 ROTATIONS = {
     "none": "unrotated",
@@ -132,7 +132,7 @@ def test_reliability(answer, table):
         unreversed = core.analyse(marks, "items").to_dict()
         assert unreversed["alpha"] == pytest.approx(right["alpha_without_reversing"], abs=1e-6)
         values = marks.to_numpy(float) * np.where(marks.columns.isin(right["reversed"]), -1, 1)
-        found = consistency(pairwise_covariances(values, correlate(values)), len(values))
+        found = consistency(correlate(values).covariances, len(values))
         assert_allclose(
             [found.alpha, found.standardised_alpha, *found.interval, *found.alpha_if_dropped],
             [right["alpha"], right["alpha_standardised"], *right["feldt_95"], *right["alpha_if_dropped"]],
