@@ -80,7 +80,8 @@ class Teacher:
                 if cause in inputs and client.belongs(callback):
                     waiting.remove(callback)
                     client.call(callback, cause)
-                    changed += map(".".join, outputs_of(callback))
+                    for name, part in outputs_of(callback):
+                        changed += [f"{name}.{part}", f"{name}.painted"]  # a relay passes its data on
 
     def work(self, checks: bool, every: float, until: float) -> list[float]:
         """At uneven intervals, and never waiting longer because the service is slow."""

@@ -94,7 +94,11 @@ class Client:
             self.properties.setdefault(name, {}).update(values)
         for node in nodes(answer):
             if "namespace" in node and "id" in node.get("props", ()):
-                self.properties[as_text(node["props"]["id"])] = node["props"]
+                relayed = {"painted": None} if node["type"] == "Relay" else {}
+                self.properties[as_text(node["props"]["id"])] = node["props"] | relayed
+        for properties in self.properties.values():
+            if "painted" in properties:
+                properties["painted"] = properties.get("data")
         return response
 
     def send(self, body):
