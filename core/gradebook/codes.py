@@ -16,6 +16,7 @@ from core.gradebook.text import as_word
 
 _HIGH_CODES = (77, 88, 97, 98, 99, 777, 888, 997, 998, 999, 9999, 99999)
 _LOW_CODES = (-1, -9, *(-code for code in _HIGH_CODES))
+_RATING_CODE, _TOP_RATING, _FEWEST_RATINGS = 9, 5, 100
 _GLANCE = 48  # students who rule out most items
 _CLOSER_LOOK = 2_000
 _FEWEST_MARKS, _FEWEST_UNSTATED, _FEWEST_STEPS, _LEAST_SLIP = 5, 8, 4, 20
@@ -44,6 +45,8 @@ def find_codes(
     marked = [at for at, item in enumerate(items) if item.kind == "marks"]
     tops = {at: choices.max_points.get(items[at].key, items[at].max_points) or 0.0 for at in marked}
     found = _high_codes(columns, ends[:, 1], tops)
+    if nines := _nines_among_ratings(columns, ends, tops):
+        found[_RATING_CODE] = nines
     doubtful = _add_low_codes(columns, {at: ends[at, 0] for at in marked if ends[at, 0] < 0}, found)
 
     codes = Codes()
@@ -98,6 +101,23 @@ def _high_codes(
                 if 0 < _FAR * rest.max(initial=0) < code:
                     found[code].append(at)
     return found
+
+
+def _nines_among_ratings(
+    columns: Sequence[Floats] | Floats, ends: Floats, maxima: dict[int, float]
+) -> list[int]:
+    """Surveys write 9 for no answer. Marks out of 10 would not all miss the numbers between."""
+    coded = [at for at in maxima if ends[at, 1] == _RATING_CODE and maxima[at] <= _TOP_RATING]
+    if not coded or ends[list(maxima), 0].min() < 1:
+        return []
+    ratings = np.array([columns[at][:_CLOSER_LOOK] for at in maxima])
+    ratings = ratings[ratings == ratings]
+    if (
+        len(ratings) < _FEWEST_RATINGS
+        or not np.isin(ratings, [*range(1, _TOP_RATING + 1), _RATING_CODE]).all()
+    ):
+        return []
+    return coded if all(_is_occasional(_RATING_CODE, columns[at]) for at in coded) else []
 
 
 def _far_above(column: Floats, maximum: float, usual_top: float) -> list[float]:

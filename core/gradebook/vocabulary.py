@@ -199,11 +199,12 @@ def is_phrase(text: str) -> bool:
 RowLabel = Literal["maxima", "summary", "dates", "categories", "weights", "key", "targets"]
 
 _STATISTIC = (
-    r"averages?|avg|variance|quartile|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|overall|moyenne|"
+    r"averages?|avg|variance|quartile|median|totals?|highest|lowest|minimum|stdev|stddev|std|sd|deviation|"
+    r"overall|moyenne|"
     r"mediane|promedio|mediana|durchschnitt|mittelwert|(gesamt|gruppen|klassen)(durch)?schnitt|gesamt|ø"
 )
 # These are people's names too, so no initial or short word may stand beside them.
-_STATISTIC_OR_NAME = r"mean|sum|min|max|maximum|mode|range|count|summe|media|%"
+_STATISTIC_OR_NAME = r"ave|mean|sum|min|max|maximum|mode|range|count|summe|media|%"
 _ROW_FILLER = (
     r"class|group|section|set|year|course|cohort|grand|standard|score|scores|marks|grade|points|"
     r"correct|question|item|task|of|the|de|du|del|la|classe|groupe|clase|grupo|general|generale|globale|"
@@ -227,9 +228,9 @@ _ROW_LABELS: dict[RowLabel, re.Pattern[str]] = {
 # Found in every row label, and in few names: a quick first sieve for a long column.
 ROW_LABEL_HINT = (
     r"out of|max|m.xim|min|poss|avail|p[ou]i?n[kt]|pts|marks|bar.me|\bsur\b|da?t[eu]|due|deadl|fecha|topic|"
-    r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|m.dia|mean|total|est\b|std|\bsd\b|"
-    r"deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |score|mark$|"
-    r"varian|quartil|answer|target|rate|facil|diffic| dev|ø"
+    r"categ|skill|strand|th?.m[ae]\b|weight|coef|gewicht|peso|av(era)?g|\bave\b|m.dia|mean|total|est\b|"
+    r"std|\bsd\b|deviat|overall|moyenne|schnitt|mittel|gesamt|\bsum|\bmode|range|count|%|full|promed| of |"
+    r"score|mark$|varian|quartil|answer|target|rate|facil|diffic| dev|ø"
 )
 
 

@@ -77,6 +77,7 @@ def test_long_numbers_before_the_names_are_no_item_and_change_no_key(read, marks
         [["Average", 6, 6, 13, 13], ["Last year", 6, 7, 12, 13]],
         [["Low", *(min(row[at] for row in ROWS) for at in range(1, 5))]],
         [["", "", "", "", "#DIV/0!"]] * 3,
+        [["Ave", 7, 6, 13, 12]],
         [["Withdrawn"]],
     ],
 )

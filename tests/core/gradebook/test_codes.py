@@ -107,3 +107,13 @@ def test_a_percentage_that_passes_over_codes_is_no_item(read):
     rows = [f"P{n},{quiz},{ESSAY[n]},{(quiz + ESSAY[n]) / 0.3:.1f}\n" for n, quiz in enumerate(QUIZ)]
     book = read("Name,Quiz,Essay,Final mark\nAnn,999,15,50\n" + "".join(rows))
     assert [item.name for item in book.items] == ["Quiz", "Essay"]
+
+
+@pytest.mark.parametrize(("top", "is_code"), [(5, True), (6, False), (8, False)])
+def test_nine_is_a_code_only_among_ratings_up_to_five(read, top, is_code):
+    answers = np.random.default_rng(0).integers(1, top + 1, (24, 6))
+    answers[[3, 11], [0, 4]] = 9
+    rows = [f"P{number}," + ",".join(map(str, row)) for number, row in enumerate(answers)]
+    book = read("\n".join(["Name,Q1,Q2,Q3,Q4,Q5,Q6", *rows, ""]))
+    np.testing.assert_array_equal(book.scores, np.where(is_code & (answers == 9), np.nan, answers))
+    assert len(book.cautions) == is_code
