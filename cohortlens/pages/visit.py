@@ -83,9 +83,8 @@ def names_hidden() -> bool:
 
 def as_shown(book: Gradebook, revision: Revision) -> Gradebook:
     """A revision's gradebook, with namesakes told apart, or its names hidden if the teacher wants that."""
-    if not names_hidden():
-        return with_names_apart(book)
-    return workspace().memory.get(("nameless", revision.id), lambda: without_names(book))
+    show = without_names if names_hidden() else with_names_apart
+    return workspace().memory.get((show.__name__, revision.id), lambda: show(book))
 
 
 def options_in_sight(recipe: Recipe) -> dict[str, Any]:

@@ -11,8 +11,6 @@ from core.clustering.method import ClusteringOptions
 from core.clustering.points import Points, as_points, subset
 from core.sampling import sample_rows
 
-# A run's objective, its centres, and whatever else it gives.
-
 _SAMPLE = 3_000  # students on whom the restarts compete
 
 
@@ -53,6 +51,7 @@ class Restarts:
         """The winner, finished on everyone, and how far each restart ended above it.
 
         `run` takes the points, a start, and whether it is the final run, which deserves more care.
+        It returns its objective, its centres, and whatever else it has.
         """
         starts = [self._leads.get(k, self._starts[0, :k]), *self._starts[1 : 1 if k == 1 else None, :k]]
         heats = [run(self._sample, start, False) for start in starts]

@@ -24,7 +24,7 @@ _LIFTED = 0.005
 class Correlations:
     """`raw` may have negative eigenvalues. `guessed` marks the pairs that too few students share.
 
-    `shared` counts them. Pearson's correlations have the `products` behind them, and the others `levels`.
+    `shared` counts each pair's students. Pearson's correlations have `products`, and the others `levels`.
     """
 
     raw: Floats

@@ -35,10 +35,10 @@ def find_redundancy(marks: Floats, names: Sequence[str]) -> Redundancy:
     if len(marks) < _FEWEST_STUDENTS:
         return found
     ordered = np.sort(marks, axis=0)
-    counts = (marks == marks).sum(axis=0)
+    pearson, _, both = pairwise(marks)
+    counts = both.diagonal().astype(np.int64)
     apart = counts - (marks == ordered[counts // 2, np.arange(len(counts))]).sum(axis=0)
     telling = (apart >= _FEWEST_APART) & ((np.diff(ordered, axis=0) > 0).sum(axis=0) >= 2)
-    pearson, _, both = pairwise(marks)
     shared = both >= np.maximum(0.8 * np.maximum.outer(counts, counts), _FEWEST_STUDENTS)
     # Two right/wrong items can agree throughout a small class.
     sure = telling | ((apart >= _FEWEST_APART) & (counts >= 20))

@@ -109,8 +109,7 @@ def _solve(
     progress: Listener,
 ) -> list[Solution]:
     students, keys, matrix = len(marks.values), [item.key for item in marks.items], correlations.matrix
-    covariances = pearson.covariances
-    builder = ScaleBuilder(keys, matrix, covariances, students, options.cutoff)
+    builder = ScaleBuilder(keys, matrix, pearson.covariances, students, options.cutoff)
     topics = wording.topics_among(marks.items)
     testable = method == "ml" and correlations is pearson and pearson.invertible
 

@@ -124,9 +124,10 @@ def _scales(
 ) -> Iterator[tuple[RatingScale, dict[str, Link]]]:
     """In the order of their first items."""
     turned = sets.clear & (sets.loadings < 0) & (len(ratings) >= FEWEST_JUDGED)
+    aligned = np.where(turned, -ratings, ratings)
     for home in dict.fromkeys(sets.homes.tolist()):
         inside = sets.homes == home
-        own, members = np.where(turned, -ratings, ratings).compress(inside, axis=1), [*compress(keys, inside)]
+        own, members = aligned.compress(inside, axis=1), [*compress(keys, inside)]
         found, links = _consistency(members, own, correlate(own), ignore)
         yield RatingScale(tuple(members), tuple(compress(keys, inside & turned)), found), links
 
